@@ -1,0 +1,30 @@
+//! Slipway's vocabulary: profiles, clusters, operations, errors and their validation. Nothing here does I/O.
+
+mod addresses;
+mod cluster;
+mod credential;
+mod error;
+mod machine;
+mod operation;
+mod plan;
+pub mod profile;
+mod question;
+mod secret;
+mod settings;
+mod version;
+
+pub use addresses::*;
+pub use cluster::*;
+pub use credential::*;
+pub use error::*;
+pub use machine::*;
+pub use operation::*;
+pub use plan::*;
+pub use profile::{BackendKind, Host, Network, NetworkPlugin, Pool, Profile, Role, SshSettings};
+pub use question::*;
+pub use secret::*;
+pub use settings::*;
+pub use version::*;
+
+/// Milliseconds since the Unix epoch.
+pub type Millis = i64;

@@ -1,0 +1,212 @@
+//! A profile says what a cluster should be. Doc comments here become the JSON Schema's descriptions.
+
+mod host;
+mod outline;
+mod parse;
+mod validate;
+
+use std::{collections::BTreeMap, fmt};
+
+pub use host::Host;
+pub use parse::MAX_PROFILE_BYTES;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+pub use validate::{MAX_MACHINES, is_address, is_node_name, overlap};
+
+pub const DEFAULT_PODS: &str = "10.244.0.0/16";
+pub const DEFAULT_SERVICES: &str = "10.96.0.0/12";
+pub const DEFAULT_DOMAIN: &str = "cluster.local";
+
+/// What a cluster should be.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields, expecting = "a profile, with keys such as `name` and `pools`")]
+#[ts(optional_fields)]
+pub struct Profile {
+    /// Lower-case letters, digits and hyphens.
+    pub name: String,
+    /// Omitted: kubeadm.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backend: Option<BackendKind>,
+    /// 1.34.3, or 1.34 for its newest patch. Omitted: the stable release at creation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("type" = ["string", "number", "null"]))]
+    pub kubernetes: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub network: Option<Network>,
+    /// How to log in to every machine. A pool or a host may override it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ssh: Option<SshSettings>,
+    #[serde(default)]
+    pub pools: Vec<Pool>,
+    /// Not available in this release.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub addons: Option<Vec<serde_json::Value>>,
+    /// The cluster that a nested cluster runs in. Not available in this release.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum BackendKind {
+    #[default]
+    Kubeadm,
+    Eks,
+    Kops,
+    ClusterApi,
+    Nested,
+    Ack,
+}
+
+impl fmt::Display for BackendKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields, expecting = "network settings, such as `pods: 10.244.0.0/16`")]
+#[ts(optional_fields)]
+pub struct Network {
+    /// Omitted: whatever works for these machines; the plan says which.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plugin: Option<NetworkPlugin>,
+    /// Omitted: 10.244.0.0/16. Each node gets a /24 of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pods: Option<String>,
+    /// Omitted: 10.96.0.0/12.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub services: Option<String>,
+    /// The cluster's DNS domain. Omitted: cluster.local.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub domain: Option<String>,
+    /// Ranges that may reach the API through a firewall that Slipway opens. Omitted: this computer's address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allow: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum NetworkPlugin {
+    /// A bridge on each node and a route to each other node's pods: direct where that works, else over VXLAN.
+    Routed,
+}
+
+/// What is omitted comes from `~/.ssh/config`, the agent and the default key files, as with `ssh`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "SSH settings, such as `user: ops`")]
+#[ts(optional_fields)]
+pub struct SshSettings {
+    /// root, or a user who may run sudo.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    /// The path of a private key file. A relative path starts at the profile's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// The name of a key or password saved in Slipway, instead of `key`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub credential: Option<String>,
+    /// The name of a password saved in Slipway, for sudo.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sudo_credential: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub port: Option<u16>,
+    /// Jump hosts as in ProxyJump: `[user@]host[:port]`, joined by commas; or `none`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub jump: Option<String>,
+}
+
+impl SshSettings {
+    /// These settings, with `base` filling the gaps. `key` and `credential` are one choice, so they go together.
+    pub fn over(&self, base: &Self) -> Self {
+        let login = if self.key.is_some() || self.credential.is_some() { self } else { base };
+        Self {
+            user: self.user.as_ref().or(base.user.as_ref()).cloned(),
+            key: login.key.clone(),
+            credential: login.credential.clone(),
+            sudo_credential: self.sudo_credential.as_ref().or(base.sudo_credential.as_ref()).cloned(),
+            port: self.port.or(base.port),
+            jump: self.jump.as_ref().or(base.jump.as_ref()).cloned(),
+        }
+    }
+
+    /// The names of the saved credentials that these settings use.
+    pub fn credentials_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.credential.iter_mut().chain(&mut self.sudo_credential)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    ControlPlane,
+    #[default]
+    Worker,
+}
+
+/// Machines that share a role and settings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields, expecting = "a pool, with `name`, `role` and `hosts`")]
+#[ts(optional_fields)]
+pub struct Pool {
+    pub name: String,
+    pub role: Role,
+    #[serde(default)]
+    pub hosts: Vec<Host>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ssh: Option<SshSettings>,
+    /// Labels for each of the pool's nodes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub labels: Option<BTreeMap<String, String>>,
+    /// Becomes the label topology.kubernetes.io/region.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub region: Option<String>,
+    /// Becomes the label topology.kubernetes.io/zone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zone: Option<String>,
+    /// For cloud pools. Not available in this release.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
+    /// For cloud pools. Not available in this release.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<String>,
+    /// For cloud pools. Not available in this release.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u32>,
+    /// For cloud pools. Not available in this release.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
+}
+
+impl Profile {
+    pub fn backend(&self) -> BackendKind {
+        self.backend.unwrap_or_default()
+    }
+
+    /// Every host with its pool, in the profile's order.
+    pub fn hosts(&self) -> impl Iterator<Item = (&Pool, &Host)> {
+        self.pools.iter().flat_map(|pool| pool.hosts.iter().map(move |host| (pool, host)))
+    }
+
+    /// A host's own settings over its pool's, over the profile's.
+    pub fn ssh_for(&self, pool: &Pool, host: &Host) -> SshSettings {
+        [&self.ssh, &pool.ssh, &host.ssh]
+            .into_iter()
+            .flatten()
+            .fold(SshSettings::default(), |base, settings| settings.over(&base))
+    }
+
+    /// Every `ssh` block, at whichever level it stands.
+    pub fn ssh_blocks_mut(&mut self) -> impl Iterator<Item = &mut SshSettings> {
+        let below = self
+            .pools
+            .iter_mut()
+            .flat_map(|pool| pool.ssh.iter_mut().chain(pool.hosts.iter_mut().filter_map(|host| host.ssh.as_mut())));
+        self.ssh.iter_mut().chain(below)
+    }
+
+    pub fn json_schema() -> serde_json::Value {
+        schemars::schema_for!(Profile).to_value()
+    }
+}

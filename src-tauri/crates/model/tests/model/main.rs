@@ -1,0 +1,4 @@
+mod addresses;
+mod errors;
+mod profiles;
+mod versions;

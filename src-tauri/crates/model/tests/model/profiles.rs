@@ -1,0 +1,155 @@
+use slipway_model::{Error, ErrorCode, Profile, SshSettings};
+
+const GOOD: &str = "\
+name: demo
+kubernetes: 1.34.3
+network:
+  plugin: routed
+  pods: 10.244.0.0/16
+ssh: {user: ops, key: /keys/a}
+pools:
+  - {name: control, role: control-plane, hosts: [10.77.0.11]}
+  - name: workers
+    role: worker
+    ssh: {port: 2222}
+    hosts:
+      - 10.77.0.12
+      - {address: 10.77.0.13, name: big, ssh: {credential: saved}}
+";
+
+fn refused(from: &str, to: &str) -> Error {
+    assert!(GOOD.contains(from));
+    Profile::parse(&GOOD.replace(from, to)).unwrap_err()
+}
+
+#[test]
+fn a_profile_survives_yaml_and_json() {
+    let profile = Profile::parse(GOOD).unwrap();
+    assert_eq!(profile.hosts().count(), 3);
+    assert_eq!(Profile::parse(&profile.to_yaml().unwrap()).unwrap(), profile);
+    let json = serde_json::to_string_pretty(&profile).unwrap();
+    assert_eq!(Profile::parse(&json).unwrap(), profile);
+    assert_eq!(Profile::parse(&json.replace("  ", "\t")).unwrap(), profile);
+    assert_eq!(serde_json::from_str::<Profile>(&json).unwrap(), profile);
+}
+
+#[test]
+fn files_as_editors_save_them_read_the_same() {
+    let clean = Profile::parse(GOOD).unwrap();
+    for text in [format!("\u{feff}{GOOD}"), GOOD.replace('\n', "\r\n"), format!("# Ours\n---\n{GOOD}\n\n")] {
+        assert_eq!(Profile::parse(&text).unwrap(), clean);
+    }
+}
+
+#[test]
+fn a_bare_release_keeps_its_trailing_zero() {
+    let profile = Profile::parse(&GOOD.replace("1.34.3", "1.40")).unwrap();
+    assert_eq!(profile.kubernetes.as_deref(), Some("1.40"));
+    assert_eq!(Profile::parse(&profile.to_yaml().unwrap()).unwrap(), profile);
+}
+
+#[test]
+fn ssh_settings_are_inherited_and_a_credential_replaces_a_key() {
+    let profile = Profile::parse(GOOD).unwrap();
+    let settings: Vec<_> = profile.hosts().map(|(pool, host)| profile.ssh_for(pool, host)).collect();
+    let base = SshSettings { user: Some("ops".into()), key: Some("/keys/a".into()), ..Default::default() };
+    assert_eq!(settings[0], base);
+    assert_eq!(settings[1], SshSettings { port: Some(2222), ..base.clone() });
+    assert_eq!(settings[2], SshSettings { port: Some(2222), key: None, credential: Some("saved".into()), ..base });
+}
+
+#[test]
+fn an_unknown_key_names_its_line_and_the_nearest_key() {
+    for (from, to, line, nearest) in [
+        ("kubernetes:", "kubernets:", 2, "kubernetes"),
+        ("  pods:", "  Pods:", 5, "pods"),
+        ("    hosts:\n", "    host:\n", 12, "hosts"),
+        ("{address:", "{adress:", 14, "address"),
+        ("role: worker", "role: workers", 10, "worker"),
+    ] {
+        let error = refused(from, to);
+        assert_eq!(error.subject, Some(format!("line {line}")), "{error}");
+        assert!(error.remedy.as_ref().unwrap().starts_with(&format!("Did you mean `{nearest}`?")), "{error}");
+    }
+}
+
+#[test]
+fn a_wrong_value_names_its_line_and_cause() {
+    for (from, to, line, cause) in [
+        ("name: demo", "name: My Cluster", 1, "not a valid name"),
+        ("1.34.3", "1.29", 2, "too old"),
+        ("1.34.3", "latest", 2, "not a Kubernetes release"),
+        ("10.244.0.0/16", "10.0.0.0/8", 5, "overlaps the service range 10.96.0.0/12"),
+        ("10.244.0.0/16", "10.244.1.0/16", 5, "does not start its range"),
+        ("10.244.0.0/16", "10.244.0.0/23", 5, "holds 2 of these 3"),
+        ("port: 2222", "port: 70000", 11, "whole number"),
+        ("- 10.77.0.12", "- 10.77.0.11", 13, "listed twice"),
+        ("- 10.77.0.12", "- 10.77.0.312", 13, "not an address"),
+        ("- 10.77.0.12", "- a;reboot", 13, "not an address"),
+        ("hosts: [10.77.0.11]", "hosts: 10.77.0.11", 8, "should be a list"),
+        ("name: big", "name: Big", 14, "not a valid node name"),
+        ("role: control-plane", "role: worker", 7, "No machine is a control plane"),
+    ] {
+        let error = refused(from, to);
+        assert_eq!(error.code, ErrorCode::BadInput);
+        assert_eq!(error.subject.as_ref().unwrap().split(' ').nth(1), Some(&*line.to_string()), "{error}");
+        assert!(error.cause.contains(cause) && error.remedy.is_some(), "{error}");
+    }
+}
+
+#[test]
+fn overlapping_ipv6_ranges_are_named_as_overlapping() {
+    let error = refused("10.244.0.0/16", "fd00:10::/64\n  services: fd00:10::/108");
+    assert!(error.parts()[0].cause.contains("overlaps"), "{error}");
+}
+
+#[test]
+fn every_problem_is_reported_together() {
+    let text = GOOD.replace("demo", "Demo").replace("1.34.3", "2").replace("big", "BIG");
+    assert_eq!(Profile::parse(&text).unwrap_err().problems.len(), 3);
+}
+
+#[test]
+fn what_this_release_cannot_do_is_refused_not_ignored() {
+    for (from, to) in [
+        ("name: demo", "name: demo\nbackend: cluster-api"),
+        ("name: demo", "name: demo\naddons: [metrics-server]"),
+        ("role: worker", "role: control-plane"),
+        ("role: worker", "role: worker\n    count: 2"),
+    ] {
+        assert_eq!(refused(from, to).code, ErrorCode::Unsupported, "{to}");
+    }
+}
+
+#[test]
+fn errors_never_repeat_a_secret() {
+    for error in [
+        refused("key: /keys/a", "password: hunter2"),
+        refused("/keys/a", r#""-----BEGIN PRIVATE KEY-----\nhunter2""#),
+        refused("{user: ops, key: /keys/a}", "hunter2"),
+        refused("{user: ops, key: /keys/a}", "{user: ops, key: 'hunter2"),
+        Profile::parse("hunter2").unwrap_err(),
+    ] {
+        assert!(!format!("{error:?}").contains("hunter2"), "{error}");
+    }
+}
+
+#[test]
+fn empty_huge_and_deep_files_are_refused() {
+    let deep = format!("name: a\naddons: {}", "[".repeat(100_000));
+    for text in ["", "# nothing\n", &"#".repeat(3 << 20), &deep, "name: a\n---\nname: b\n"] {
+        assert_eq!(Profile::parse(text).unwrap_err().code, ErrorCode::BadInput);
+    }
+}
+
+#[test]
+fn the_largest_cluster_is_read() {
+    let hosts: String =
+        (0..4999).map(|n| format!("    - {{address: 10.1.{}.{}, name: n{n}}}\n", n / 250, n % 250)).collect();
+    let text = format!(
+        "name: big\nnetwork: {{pods: 10.128.0.0/10}}\npools:\n- {{name: c, role: control-plane, hosts: [c]}}\n\
+         - name: w\n  role: worker\n  hosts:\n{hosts}"
+    );
+    assert_eq!(Profile::parse(&text).unwrap().hosts().count(), 5000);
+    assert!(Profile::parse(&format!("{text}    - one-more\n")).unwrap_err().cause.contains("at most 5000"));
+}
