@@ -1,0 +1,1 @@
+"""The jobs of `./x`, one file each, and what they share."""

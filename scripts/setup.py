@@ -1,0 +1,78 @@
+"""Installs what a job needs and this computer lacks, after saying what that is."""
+
+import os
+import shutil
+import subprocess
+import sys
+from enum import Flag, auto
+
+from scripts.shell import LAB, PYTHON, ROOT, VENV, as_root, is_newer, run, say
+
+
+class Needs(Flag):
+    BUILD = auto()
+    PYTHON = auto()
+    LINTERS = auto()
+    LAB = auto()
+    TEST_TOOLS = auto()
+
+
+DEBIAN_PACKAGES = {
+    Needs.BUILD: "build-essential pkg-config libwebkit2gtk-4.1-dev librsvg2-dev ca-certificates",
+    Needs.PYTHON: "python3-venv",
+    Needs.LINTERS: "shellcheck",
+    Needs.LAB: "mmdebstrap debian-archive-keyring apt-utils iproute2 nftables openssh-client openssl",
+    Needs.TEST_TOOLS: "webkit2gtk-driver xvfb xauth dbus-daemon gnome-keyring fonts-dejavu-core putty-tools git",
+}
+REQUIREMENTS = ROOT / "scripts/requirements.txt"
+INSTALLED_REQUIREMENTS = VENV / "requirements.txt"
+
+
+def missing_packages(needs: Needs) -> list[str]:
+    wanted = [name for need, names in DEBIAN_PACKAGES.items() if need in needs for name in names.split()]
+    if not shutil.which("dpkg-query"):
+        say(f"this is not Debian, so these packages or their equivalents are yours to install: {' '.join(wanted)}")
+        return []
+    listing = subprocess.check_output(["dpkg-query", "-Wf", "${Package} ${db:Status-Status}\n"], text=True)
+    return [name for name in wanted if f"{name} installed" not in listing.splitlines()]
+
+
+def prepare(needs: Needs) -> None:
+    if needs & (Needs.LAB | Needs.LINTERS):
+        needs |= Needs.PYTHON
+    for program in (os.environ.get("CARGO", "cargo"), "npm"):
+        if not shutil.which(program):
+            raise SystemExit(f"x: {program} is not on PATH. Install Rust 1.95 or later and Node.js 20.19 or later.")
+
+    packages = missing_packages(needs)
+    node = not is_newer(ROOT / "node_modules/.package-lock.json", ROOT / "package-lock.json")
+    python = Needs.PYTHON in needs and not is_newer(INSTALLED_REQUIREMENTS, REQUIREMENTS)
+    lab = Needs.LAB in needs and subprocess.run([LAB, "built"]).returncode != 0
+
+    if packages:
+        say(f"will install with apt-get, which needs root: {' '.join(packages)}")
+    if node:
+        say("will install the window's npm packages in node_modules/")
+    if python:
+        say("will install pytest, Ruff and py-rattler in target/venv/")
+    if lab:
+        home = os.environ.get("LAB_HOME", "/var/lib/kubelab")
+        say(f"will build the lab in {home} from Debian and conda-forge packages (2 GB); its disk image needs root")
+    if Needs.LAB in needs:
+        say("lab machines need root: they are namespaces, cgroups and mounts, on a network with no way out")
+        if os.geteuid() and not shutil.which("sudo"):
+            raise SystemExit("x: sudo is not installed. Install it, or run this as root.")
+
+    if packages or lab:  # The lab finds its Debian mirror in apt's lists.
+        as_root("apt-get", "update")
+    if packages:
+        install = ["apt-get", "install", "-y", "--no-install-recommends", "-oDPkg::Lock::Timeout=300"]
+        as_root("env", "DEBIAN_FRONTEND=noninteractive", *install, *packages)
+    if node:
+        run("npm", "ci", "--no-audit", "--no-fund")
+    if python:
+        run(sys.executable, "-m", "venv", VENV)
+        run(PYTHON, "-m", "pip", "install", "--quiet", "--requirement", REQUIREMENTS)
+        shutil.copyfile(REQUIREMENTS, INSTALLED_REQUIREMENTS)
+    if lab:
+        as_root(PYTHON, "-B", LAB, "build")
