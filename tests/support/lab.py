@@ -11,7 +11,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 LAB = ROOT / "tests/lab"
 LAB_HOME = Path(os.environ.get("LAB_HOME", "/var/lib/kubelab"))
-HUB_ADDRESS = "10.77.0.1"
 
 
 def run(*argv: object, stdin: str = "", timeout: float = 600) -> str:
@@ -38,6 +37,10 @@ class Machine:
     def name(self) -> str:
         """Its host name, which is also the name of its port on the lab's bridge."""
         return "m" + "-".join(self.address.split(".")[2:])
+
+    @property
+    def namespace(self) -> str:
+        return f"kubelab-{self.name}"
 
     @property
     def folder(self) -> Path:
