@@ -1,0 +1,75 @@
+//! Clusters, and the ledger of what was made for each.
+
+use rusqlite::{Connection, Row};
+use slipway_model::{ClusterRecord, Error, ErrorCode, Resource, Result};
+
+use crate::{
+    Store,
+    columns::{Columns, Json, exists, select},
+    database::Outcome,
+};
+
+impl Store {
+    pub fn save_cluster(&self, cluster: &ClusterRecord) -> Result<()> {
+        self.write(|db| save(db, cluster))
+    }
+
+    pub fn cluster(&self, name: &str) -> Result<Option<ClusterRecord>> {
+        self.read(|db| Ok(select(db, "SELECT * FROM clusters WHERE name = ?", [name], from_row)?.pop()))
+    }
+
+    /// By name.
+    pub fn clusters(&self) -> Result<Vec<ClusterRecord>> {
+        self.read(|db| select(db, "SELECT * FROM clusters ORDER BY name", [], from_row))
+    }
+
+    /// Its ledger goes with it; its operations stay.
+    pub fn remove_cluster(&self, id: &str) -> Result<()> {
+        self.execute("DELETE FROM clusters WHERE id = ?", [id]).map(drop)
+    }
+
+    /// Adds or updates a line of the ledger, which is on the disk when this returns. The cluster must be saved first.
+    pub fn record_resource(&self, cluster_id: &str, resource: &Resource) -> Result<()> {
+        let sql = "INSERT INTO resources (cluster_id, kind, name, detail) VALUES (?, ?, ?, ?)
+                   ON CONFLICT (cluster_id, kind, name) DO UPDATE SET detail = excluded.detail";
+        self.execute(sql, (cluster_id, &resource.kind, &resource.name, Json(&resource.detail))).map(drop)
+    }
+
+    /// In the order that they were first recorded.
+    pub fn resources(&self, cluster_id: &str) -> Result<Vec<Resource>> {
+        self.read(|db| {
+            select(db, "SELECT * FROM resources WHERE cluster_id = ? ORDER BY id", [cluster_id], |row| {
+                Ok(Resource { kind: row.get("kind")?, name: row.get("name")?, detail: row.json("detail")? })
+            })
+        })
+    }
+
+    pub fn remove_resource(&self, cluster_id: &str, kind: &str, name: &str) -> Result<()> {
+        self.execute("DELETE FROM resources WHERE cluster_id = ? AND kind = ? AND name = ?", [cluster_id, kind, name])
+            .map(drop)
+    }
+}
+
+fn save(db: &Connection, cluster: &ClusterRecord) -> Outcome<()> {
+    let ClusterRecord { id, profile, kubernetes, resolved, created_at } = cluster;
+    if exists(db, "SELECT 1 FROM clusters WHERE name = ? AND id != ?", [&profile.name, id])? {
+        let taken = Error::new(ErrorCode::Conflict, "Another cluster has this name.");
+        return Err(taken.about(&profile.name).remedy("Choose another name.").into());
+    }
+    db.execute(
+        "INSERT INTO clusters VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+         ON CONFLICT (id) DO UPDATE SET name = ?2, profile = ?3, kubernetes = ?4, resolved = ?5",
+        (id, &profile.name, Json(profile), kubernetes, Json(resolved), created_at),
+    )?;
+    Ok(())
+}
+
+fn from_row(row: &Row<'_>) -> rusqlite::Result<ClusterRecord> {
+    Ok(ClusterRecord {
+        id: row.get("id")?,
+        profile: row.json("profile")?,
+        kubernetes: row.get("kubernetes")?,
+        resolved: row.json("resolved")?,
+        created_at: row.get("created_at")?,
+    })
+}
