@@ -1,0 +1,45 @@
+//! All that SSH takes from this computer's user. The default has no home folder and no agent.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    pub home: Option<PathBuf>,
+    /// The agent's socket, or its pipe on Windows.
+    pub agent: Option<PathBuf>,
+    /// The user to log in as when nothing names one.
+    pub user: Option<String>,
+}
+
+impl Environment {
+    pub fn of_process() -> Self {
+        let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
+        let standard_agent = cfg!(windows).then(|| r"\\.\pipe\openssh-ssh-agent".to_owned());
+        Self {
+            home: env::home_dir(),
+            agent: variable("SSH_AUTH_SOCK").or(standard_agent).map(PathBuf::from),
+            user: ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(variable),
+        }
+    }
+
+    /// Replaces a leading `~` with the home folder.
+    pub fn expand(&self, path: impl AsRef<Path>) -> PathBuf {
+        match (path.as_ref().strip_prefix("~"), &self.home) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => path.as_ref().to_owned(),
+        }
+    }
+
+    pub(crate) fn ssh_folder(&self) -> Option<PathBuf> {
+        self.home.as_ref().map(|home| home.join(".ssh"))
+    }
+}
+
+/// The first `limit` bytes of a file, without a byte order mark.
+pub(crate) fn read_text(path: &Path, limit: u64) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+}

@@ -1,0 +1,149 @@
+//! Tells a key's format by its content, undoes what pasting did to it, and says why it cannot be read.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use russh::keys::{Algorithm, PrivateKey, PublicKey, decode_secret_key};
+use slipway_model::{Error, ErrorCode, Result, Secret};
+
+/// Stands for the key's path in a remedy.
+pub const FILE: &str = "KEYFILE";
+const PUTTY: &str = "PuTTY-User-Key-File-";
+const OPENSSH: &str = "OPENSSH PRIVATE KEY";
+
+pub fn decode(text: &str, passphrase: Option<&Secret>) -> Result<PrivateKey> {
+    let (tidy, encrypted) = match (putty(text), Pem::find(text)) {
+        (Some(putty), _) => {
+            let encrypted = !putty.expose().contains("\nEncryption: none\n");
+            (putty, encrypted)
+        }
+        (None, Some(pem)) => (pem.text(), pem.is_encrypted()?),
+        (None, None) => return Err(not_a_private_key(text)),
+    };
+    let passphrase = passphrase.filter(|_| encrypted).map(Secret::expose);
+    if encrypted && passphrase.is_none() {
+        return Err(Error::new(ErrorCode::NeedsAnswer, "The key is protected by a passphrase."));
+    }
+    let key = decode_secret_key(tidy.expose(), passphrase).map_err(|_| match encrypted {
+        true => Error::new(ErrorCode::Unauthorised, "The passphrase is wrong.").remedy("Enter it again."),
+        false => damaged(),
+    })?;
+    match key.algorithm() {
+        Algorithm::Dsa => Err(dsa()),
+        Algorithm::SkEd25519 | Algorithm::SkEcdsaSha2NistP256 => {
+            Err(Error::new(ErrorCode::Unsupported, "This key lives on a security key, which only the agent can use.")
+                .remedy(format!("Run `ssh-add {FILE}`.")))
+        }
+        _ => Ok(key),
+    }
+}
+
+/// OpenSSH and PuTTY files keep the public key outside the encryption.
+pub fn public_half(text: &str) -> Option<PublicKey> {
+    if let Some(putty) = putty(text) {
+        let mut lines = putty.expose().lines();
+        let count = lines.find_map(|line| line.strip_prefix("Public-Lines: "))?.parse().ok()?;
+        return PublicKey::from_bytes(&BASE64_STANDARD.decode(lines.take(count).collect::<String>()).ok()?).ok();
+    }
+    match Pem::find(text) {
+        Some(pem) => Some(PrivateKey::from_bytes(&pem.bytes().ok()?).ok()?.public_key().clone()),
+        None => PublicKey::from_openssh(text.trim_start_matches('\u{feff}').trim()).ok(),
+    }
+}
+
+fn putty(text: &str) -> Option<Secret> {
+    let lines = text[text.find(PUTTY)?..].split(['\r', '\n']).map(str::trim_start).filter(|line| !line.is_empty());
+    // The file's checksum covers the comment, blanks included.
+    let lines = lines.map(|line| if line.starts_with("Comment:") { line } else { line.trim_end() });
+    Some(Secret::new(lines.flat_map(|line| [line, "\n"]).collect::<String>()))
+}
+
+struct Pem<'a> {
+    label: &'a str,
+    /// `CIPHER,IV`, in OpenSSL's traditional encryption.
+    dek_info: Option<&'a str>,
+    base64: Secret,
+}
+
+impl<'a> Pem<'a> {
+    /// Goes by words and not by lines, because a one-line text field turns line breaks into blanks.
+    fn find(text: &'a str) -> Option<Self> {
+        let mut blocks = text.split("-----BEGIN ").skip(1).filter_map(|block| block.split_once("-----"));
+        let (label, rest) = blocks.find(|(label, _)| label.ends_with("PRIVATE KEY"))?;
+        let mut words = rest.split("-----END").next()?.split_whitespace();
+        let dek_info = if rest.contains("DEK-Info:") {
+            words.find(|word| *word == "DEK-Info:").and_then(|_| words.next())
+        } else {
+            None
+        };
+        Some(Self { label, dek_info, base64: Secret::new(words.collect::<String>()) })
+    }
+
+    fn text(&self) -> Secret {
+        let header = self.dek_info.map(|info| format!("DEK-Info: {info}\n")).unwrap_or_default();
+        Secret::new(format!("-----BEGIN {0}-----\n{header}{1}\n-----END {0}-----\n", self.label, self.base64.expose()))
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>> {
+        BASE64_STANDARD.decode(self.base64.expose()).map_err(|_| damaged())
+    }
+
+    /// Fails for what no passphrase would open, so that the passphrase is not blamed for it.
+    fn is_encrypted(&self) -> Result<bool> {
+        let bytes = self.bytes()?;
+        let cipher = self.dek_info.and_then(|info| info.split(',').next());
+        match (self.label, cipher) {
+            ("DSA PRIVATE KEY", _) => Err(dsa()),
+            ("RSA PRIVATE KEY", Some("AES-128-CBC")) => Ok(true),
+            (_, Some("DES-EDE3-CBC")) => Err(unsupported_cipher(TRIPLE_DES)),
+            (_, Some(cipher)) => Err(unsupported_cipher(cipher)),
+            ("ENCRYPTED PRIVATE KEY", _) => old_pkcs8_cipher(&bytes).map(unsupported_cipher).map_or(Ok(true), Err),
+            (OPENSSH, _) => Ok(PrivateKey::from_bytes(&bytes).map_err(|_| damaged())?.is_encrypted()),
+            _ => Ok(false),
+        }
+    }
+}
+
+const TRIPLE_DES: &str = "3DES (DES-EDE3-CBC)";
+
+/// Looks for the object identifiers of RFC 8018, which all start with RSADSI's arc, 1.2.840.113549.
+fn old_pkcs8_cipher(der: &[u8]) -> Option<&'static str> {
+    let has = |arc: &[u8]| {
+        let identifier = [&[0x2a, 0x86, 0x48, 0x86, 0xf7, 0x0d], arc].concat();
+        der.windows(identifier.len()).any(|window| window == identifier)
+    };
+    let (pbes2, pbkdf2, triple_des) = (has(&[1, 5, 13]), has(&[1, 5, 12]), has(&[3, 7]));
+    let sha2 = (8..=11).any(|hmac| has(&[2, hmac]));
+    if triple_des {
+        Some(TRIPLE_DES)
+    } else if !pbes2 {
+        Some("a PKCS#5 1.5 or PKCS#12 cipher")
+    } else {
+        (pbkdf2 && !sha2).then_some("PBKDF2 over SHA-1")
+    }
+}
+
+fn unsupported_cipher(cipher: &str) -> Error {
+    Error::new(
+        ErrorCode::Unsupported,
+        format!("The key is encrypted with {cipher}, which Slipway cannot open in this format."),
+    )
+    .remedy(format!("Convert it with `ssh-keygen -p -f {FILE}`; it stays the same key."))
+}
+
+fn dsa() -> Error {
+    Error::new(ErrorCode::Unsupported, "This is a DSA key, which current SSH servers refuse.")
+        .remedy("Make a new key with `ssh-keygen -t ed25519`.")
+}
+
+fn damaged() -> Error {
+    Error::bad_input("The private key is damaged, cut short, or of a kind that SSH does not use.")
+        .remedy("Copy it again, from its first line to its last.")
+}
+
+fn not_a_private_key(text: &str) -> Error {
+    if public_half(text).is_some() || text.contains("PUBLIC KEY") {
+        Error::bad_input("This is a public key, and logging in needs the private one.")
+            .remedy("Use the private key, usually the file of the same name without `.pub`.")
+    } else {
+        Error::bad_input("This is not a private key.").remedy("Use an OpenSSH, PEM, PKCS#8 or PuTTY private key.")
+    }
+}

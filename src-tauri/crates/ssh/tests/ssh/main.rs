@@ -1,0 +1,2 @@
+//! Tests of the SSH layer.
+use slipway_ssh as _;
