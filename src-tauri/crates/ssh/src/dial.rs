@@ -36,7 +36,7 @@ pub async fn dial(
     patience: Duration,
 ) -> Result<Connection> {
     let known = KnownKeys::of(hop, &*context.keychain)?;
-    let mut stage = "accept a connection";
+    let (mut stage, mut remedy) = ("accept a connection", CHECK_ROUTE);
     let dialling = async {
         let _turn = context.handshake_turn(hop).await?;
         let (mut handle, host_key) = match &jump {
@@ -56,7 +56,7 @@ pub async fn dial(
                 shake_hands(stream, hop, &known, context).await?
             }
         };
-        stage = "finish the login";
+        (stage, remedy) = ("finish the login", "Try again. If your agent asks you to approve a key, do so sooner.");
         let password = log_in(&mut handle, hop, identities, &context.answers).await?;
         tracing::debug!(host = hop.label, user = hop.user, "logged in");
         Ok(Connection::new(handle, hop.clone(), host_key, password, jump.clone()))
@@ -65,7 +65,7 @@ pub async fn dial(
     outcome.unwrap_or_else(|_| {
         let (noun, seconds) = (hop.noun(), DEADLINE.as_secs());
         let cause = format!("The {noun} did not {stage} on port {} within {seconds} seconds.", hop.port);
-        Err(hop.unreachable(cause).remedy(CHECK_ROUTE))
+        Err(hop.unreachable(cause).remedy(remedy))
     })
 }
 

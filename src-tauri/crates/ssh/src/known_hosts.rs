@@ -1,4 +1,4 @@
-//! Decides whether a host key is the expected one, from Slipway's pins and the user's `known_hosts`, which is only read.
+//! Judges a host key against the pins and `known_hosts`. That file is never written to.
 
 use std::io;
 

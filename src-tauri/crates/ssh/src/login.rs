@@ -208,7 +208,7 @@ fn wants_more(hop: &Hop, what: &str) -> Error {
     hop.error(ErrorCode::Unsupported, cause).remedy("Use an account that a key or a current password alone opens.")
 }
 
-/// The server asks for a signature only if it would take the key, which tells whether its passphrase is worth asking for.
+/// The server asks for a signature only if it would take the key, so its passphrase is worth asking for.
 struct NoSigner;
 
 impl Signer for NoSigner {

@@ -28,7 +28,7 @@ LC_ALL=C sudo -n -k -H -- bash --norc -c : </dev/null
 "#;
 
 /// Passes through the login shell in single quotes, so it has no `'`, `\`, `!` or line break for fish or tcsh to read.
-/// It skips to the line with the tag, and so past a password that sudo left unread, then takes the whole script or none.
+/// It skips to the line with the tag, and so past a password that sudo left unread, then runs all the script or none.
 const LOADER: &str = concat!(
     r#"LC_ALL=C; echo "$1-begin" >&2; echo "$1-begin"; tag=; "#,
     r#"until [ "$tag" = "$1" ]; do read -r tag size || exit 125; done; "#,
@@ -123,7 +123,8 @@ impl Machine {
         log: &(dyn Fn(&str) + Send + Sync),
     ) -> Result<Outcome> {
         if script.contains('\0') {
-            return Err(self.hop().error(ErrorCode::BadInput, "A script cannot hold a NUL character."));
+            let error = self.hop().error(ErrorCode::BadInput, "A script cannot hold a NUL character.");
+            return Err(error.remedy("Remove it."));
         }
         let tag = Tag::new();
         let (sudo, password) = match &self.way {

@@ -3,29 +3,25 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use russh::keys::{Algorithm, PrivateKey, PublicKey, decode_secret_key};
 use slipway_model::{Error, ErrorCode, Result, Secret};
+use zeroize::Zeroizing;
+
+use super::traditional;
 
 /// Stands for the key's path in a remedy.
 pub const FILE: &str = "KEYFILE";
 const PUTTY: &str = "PuTTY-User-Key-File-";
-const OPENSSH: &str = "OPENSSH PRIVATE KEY";
+const PUTTY_LAST_LINE: &str = "Private-MAC:";
 
 pub fn decode(text: &str, passphrase: Option<&Secret>) -> Result<PrivateKey> {
-    let (tidy, encrypted) = match (putty(text), Pem::find(text)) {
-        (Some(putty), _) => {
+    let key = match (putty(text), Pem::find(text)) {
+        (Some(putty), _) if putty.expose().contains(PUTTY_LAST_LINE) => {
             let encrypted = !putty.expose().contains("\nEncryption: none\n");
-            (putty, encrypted)
+            open(encrypted, passphrase, |passphrase| decode_secret_key(putty.expose(), passphrase).ok())?
         }
-        (None, Some(pem)) => (pem.text(), pem.is_encrypted()?),
+        (None, Some(pem)) if text.contains("-----END") => pem.decode(passphrase)?,
         (None, None) => return Err(not_a_private_key(text)),
+        _ => return Err(damaged()),
     };
-    let passphrase = passphrase.filter(|_| encrypted).map(Secret::expose);
-    if encrypted && passphrase.is_none() {
-        return Err(Error::new(ErrorCode::NeedsAnswer, "The key is protected by a passphrase."));
-    }
-    let key = decode_secret_key(tidy.expose(), passphrase).map_err(|_| match encrypted {
-        true => Error::new(ErrorCode::Unauthorised, "The passphrase is wrong.").remedy("Enter it again."),
-        false => damaged(),
-    })?;
     match key.algorithm() {
         Algorithm::Dsa => Err(dsa()),
         Algorithm::SkEd25519 | Algorithm::SkEcdsaSha2NistP256 => {
@@ -33,6 +29,20 @@ pub fn decode(text: &str, passphrase: Option<&Secret>) -> Result<PrivateKey> {
                 .remedy(format!("Run `ssh-add {FILE}`.")))
         }
         _ => Ok(key),
+    }
+}
+
+/// `read` gets the passphrase only if the key is encrypted, and only then is the passphrase blamed for a failure.
+fn open(
+    encrypted: bool,
+    passphrase: Option<&Secret>,
+    read: impl Fn(Option<&str>) -> Option<PrivateKey>,
+) -> Result<PrivateKey> {
+    match (encrypted, passphrase) {
+        (false, _) => read(None).ok_or_else(damaged),
+        (true, None) => Err(Error::new(ErrorCode::NeedsAnswer, "The key is protected by a passphrase.")),
+        (true, Some(passphrase)) => read(Some(passphrase.expose()))
+            .ok_or_else(|| Error::new(ErrorCode::Unauthorised, "The passphrase is wrong.").remedy("Enter it again.")),
     }
 }
 
@@ -50,10 +60,22 @@ pub fn public_half(text: &str) -> Option<PublicKey> {
 }
 
 fn putty(text: &str) -> Option<Secret> {
+    let mut tidy = String::with_capacity(text.len() + 2);
     let lines = text[text.find(PUTTY)?..].split(['\r', '\n']).map(str::trim_start).filter(|line| !line.is_empty());
-    // The file's checksum covers the comment, blanks included.
-    let lines = lines.map(|line| if line.starts_with("Comment:") { line } else { line.trim_end() });
-    Some(Secret::new(lines.flat_map(|line| [line, "\n"]).collect::<String>()))
+    // The checksum covers the comment, so its final blanks stay unless other lines have gained some too.
+    let padded = lines.clone().next()?.ends_with(char::is_whitespace);
+    for line in lines {
+        match line.strip_prefix("Comment:").map(str::trim) {
+            Some("") => tidy.push_str("Comment: "),
+            Some(_) if !padded => tidy.push_str(line),
+            _ => tidy.push_str(line.trim_end()),
+        }
+        tidy.push('\n');
+        if line.starts_with(PUTTY_LAST_LINE) {
+            break;
+        }
+    }
+    Some(Secret::new(tidy))
 }
 
 struct Pem<'a> {
@@ -77,32 +99,33 @@ impl<'a> Pem<'a> {
         Some(Self { label, dek_info, base64: Secret::new(words.collect::<String>()) })
     }
 
-    fn text(&self) -> Secret {
-        let header = self.dek_info.map(|info| format!("DEK-Info: {info}\n")).unwrap_or_default();
-        Secret::new(format!("-----BEGIN {0}-----\n{header}{1}\n-----END {0}-----\n", self.label, self.base64.expose()))
-    }
-
-    fn bytes(&self) -> Result<Vec<u8>> {
-        BASE64_STANDARD.decode(self.base64.expose()).map_err(|_| damaged())
-    }
-
-    /// Fails for what no passphrase would open, so that the passphrase is not blamed for it.
-    fn is_encrypted(&self) -> Result<bool> {
+    fn decode(&self, passphrase: Option<&Secret>) -> Result<PrivateKey> {
         let bytes = self.bytes()?;
-        let cipher = self.dek_info.and_then(|info| info.split(',').next());
-        match (self.label, cipher) {
-            ("DSA PRIVATE KEY", _) => Err(dsa()),
-            ("RSA PRIVATE KEY", Some("AES-128-CBC")) => Ok(true),
-            (_, Some("DES-EDE3-CBC")) => Err(unsupported_cipher(TRIPLE_DES)),
-            (_, Some(cipher)) => Err(unsupported_cipher(cipher)),
-            ("ENCRYPTED PRIVATE KEY", _) => old_pkcs8_cipher(&bytes).map(unsupported_cipher).map_or(Ok(true), Err),
-            (OPENSSH, _) => Ok(PrivateKey::from_bytes(&bytes).map_err(|_| damaged())?.is_encrypted()),
-            _ => Ok(false),
-        }
+        let read = |base64: &str, passphrase: Option<&str>| {
+            let text = Secret::new(format!("-----BEGIN {0}-----\n{base64}\n-----END {0}-----\n", self.label));
+            decode_secret_key(text.expose(), passphrase).ok()
+        };
+        let encrypted = match (self.label, self.dek_info.and_then(|info| info.split_once(','))) {
+            ("DSA PRIVATE KEY", _) => return Err(dsa()),
+            (_, Some((cipher, iv))) => {
+                let decrypt = traditional::cipher(cipher).ok_or_else(|| unsupported_cipher(cipher))?;
+                let iv = hex::decode(iv).map_err(|_| damaged())?;
+                return open(true, passphrase, |passphrase| {
+                    let der = decrypt(&iv, passphrase?, &bytes)?;
+                    read(Secret::new(BASE64_STANDARD.encode(&*der)).expose(), None)
+                });
+            }
+            ("ENCRYPTED PRIVATE KEY", _) => old_pkcs8_cipher(&bytes).map(unsupported_cipher).map_or(Ok(true), Err)?,
+            ("OPENSSH PRIVATE KEY", _) => PrivateKey::from_bytes(&bytes).map_err(|_| damaged())?.is_encrypted(),
+            _ => false,
+        };
+        open(encrypted, passphrase, |passphrase| read(self.base64.expose(), passphrase))
+    }
+
+    fn bytes(&self) -> Result<Zeroizing<Vec<u8>>> {
+        BASE64_STANDARD.decode(self.base64.expose()).map(Zeroizing::new).map_err(|_| damaged())
     }
 }
-
-const TRIPLE_DES: &str = "3DES (DES-EDE3-CBC)";
 
 /// Looks for the object identifiers of RFC 8018, which all start with RSADSI's arc, 1.2.840.113549.
 fn old_pkcs8_cipher(der: &[u8]) -> Option<&'static str> {
@@ -113,7 +136,7 @@ fn old_pkcs8_cipher(der: &[u8]) -> Option<&'static str> {
     let (pbes2, pbkdf2, triple_des) = (has(&[1, 5, 13]), has(&[1, 5, 12]), has(&[3, 7]));
     let sha2 = (8..=11).any(|hmac| has(&[2, hmac]));
     if triple_des {
-        Some(TRIPLE_DES)
+        Some("3DES (DES-EDE3-CBC)")
     } else if !pbes2 {
         Some("a PKCS#5 1.5 or PKCS#12 cipher")
     } else {

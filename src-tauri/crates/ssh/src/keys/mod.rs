@@ -1,6 +1,7 @@
 //! Private keys: making them, and reading them in the forms that people have them in.
 
 mod format;
+mod traditional;
 
 use std::path::Path;
 use std::{fs, io};
