@@ -1,0 +1,84 @@
+//! Native file dialogs. They open on this side, so the web view cannot choose where a file is written.
+//!
+//! Each command returns `None` if the user dismisses its dialog.
+
+use std::path::PathBuf;
+
+use slipway_model::{Error, Profile, Result, SavedProfile};
+use tauri::{Manager, State, Window, Wry};
+use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
+use tokio::sync::Mutex;
+
+use crate::Desktop;
+
+/// The file last chosen for import, kept in case the user agrees to replace a profile of the same name.
+#[derive(Default)]
+pub struct LastImport(Mutex<Option<PathBuf>>);
+
+type Dialog = FileDialogBuilder<Wry>;
+
+fn dialog(window: &Window, title: &str) -> Dialog {
+    window.dialog().file().set_parent(window).set_title(title)
+}
+
+fn profile_dialog(window: &Window, title: &str) -> Dialog {
+    dialog(window, title).add_filter("Profiles", &["yaml", "yml", "json"]).add_filter("All files", &["*"])
+}
+
+async fn show(dialog: Dialog, how: fn(Dialog) -> Option<FilePath>) -> Result<Option<PathBuf>> {
+    let chosen = tokio::task::spawn_blocking(move || how(dialog)).await.map_err(Error::internal)?;
+    chosen.map(FilePath::into_path).transpose().map_err(Error::internal)
+}
+
+#[tauri::command]
+pub async fn pick_key_file(window: Window) -> Result<Option<PathBuf>> {
+    let home = window.path().home_dir().map_err(Error::internal)?;
+    show(dialog(&window, "Choose a private key").set_directory(home.join(".ssh")), Dialog::blocking_pick_file).await
+}
+
+#[tauri::command]
+pub async fn open_profile(window: Window) -> Result<Option<Profile>> {
+    let path = show(profile_dialog(&window, "Open a profile"), Dialog::blocking_pick_file).await?;
+    path.as_deref().map(slipway_app::read_profile).transpose()
+}
+
+#[tauri::command]
+pub async fn import_profile(
+    window: Window,
+    desktop: State<'_, Desktop>,
+    last: State<'_, LastImport>,
+) -> Result<Option<SavedProfile>> {
+    let Some(path) = show(profile_dialog(&window, "Import a profile"), Dialog::blocking_pick_file).await? else {
+        return Ok(None);
+    };
+    *last.0.lock().await = Some(path.clone());
+    desktop.app()?.import_profile(&path, false).await.map(Some)
+}
+
+#[tauri::command]
+pub async fn import_profile_replacing(
+    desktop: State<'_, Desktop>,
+    last: State<'_, LastImport>,
+) -> Result<Option<SavedProfile>> {
+    let Some(path) = last.0.lock().await.take() else { return Ok(None) };
+    desktop.app()?.import_profile(&path, true).await.map(Some)
+}
+
+#[tauri::command]
+pub async fn export_profile(window: Window, desktop: State<'_, Desktop>, name: String) -> Result<Option<PathBuf>> {
+    let dialog = profile_dialog(&window, "Export the profile").set_file_name(format!("{name}.yaml"));
+    let Some(path) = show(dialog, Dialog::blocking_save_file).await? else { return Ok(None) };
+    desktop.app()?.export_profile(&name, &path).await?;
+    Ok(Some(path))
+}
+
+#[tauri::command]
+pub async fn export_kubeconfig(window: Window, desktop: State<'_, Desktop>, name: String) -> Result<Option<PathBuf>> {
+    let app = desktop.app()?;
+    // Any question comes up now, so that the user need not choose the file twice.
+    app.kubeconfig(&name).await?;
+    let dialog = dialog(&window, "Export the kubeconfig").set_file_name(format!("{name}.kubeconfig"));
+    let Some(path) = show(dialog, Dialog::blocking_save_file).await? else { return Ok(None) };
+    app.export_kubeconfig(&name, &path).await?;
+    Ok(Some(path))
+}

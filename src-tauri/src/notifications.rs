@@ -1,0 +1,54 @@
+//! A system notification when an operation ends, whichever process ran it.
+
+use std::collections::HashSet;
+
+use futures::StreamExt;
+use slipway_app::App;
+use slipway_model::{Error, Operation, OperationId, OperationKind, OperationState, Result};
+use tauri::AppHandle;
+use tauri_plugin_notification::NotificationExt;
+
+pub async fn announce_endings(app: App, tauri: AppHandle) {
+    let mut running = HashSet::new();
+    let mut changes = app.changes();
+    loop {
+        if let Err(error) = announce(&app, &tauri, &mut running).await {
+            tracing::warn!(%error, "could not announce the end of an operation");
+        }
+        if changes.next().await.is_none() {
+            break;
+        }
+    }
+}
+
+async fn announce(app: &App, tauri: &AppHandle, running: &mut HashSet<OperationId>) -> Result<()> {
+    for operation in app.operations(None).await? {
+        if operation.state == OperationState::Running {
+            running.insert(operation.id);
+        } else if running.remove(&operation.id) && app.settings().await?.notify {
+            let (title, body) = wording(&operation);
+            tauri.notification().builder().title(title).body(body).show().map_err(Error::internal)?;
+        }
+    }
+    Ok(())
+}
+
+/// Never a machine's own words: some desktops read a notification as markup.
+fn wording(operation: &Operation) -> (String, String) {
+    let Operation { cluster, steps_done, steps_total, .. } = operation;
+    let (doing, done) = match operation.kind {
+        OperationKind::Create => ("Creating", "is ready"),
+        OperationKind::Update => ("Updating", "is up to date"),
+        OperationKind::Delete => ("Deleting", "is deleted"),
+    };
+    let ending = match operation.state {
+        OperationState::Succeeded => return (format!("{cluster} {done}"), "Every step is done.".into()),
+        OperationState::Failed => "failed",
+        OperationState::Cancelled => "was cancelled",
+        OperationState::Interrupted | OperationState::Running => "was interrupted",
+    };
+    (
+        format!("{doing} {cluster} {ending}"),
+        format!("{steps_done} of {steps_total} steps are done. Resume it in Slipway."),
+    )
+}

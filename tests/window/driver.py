@@ -1,0 +1,161 @@
+"""Drives the real window by WebDriver. Controls are found as a user finds them: by their words."""
+
+import base64
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from support.waiting import until
+from window.desktop import running
+
+ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
+CONTROL, ENTER, ESCAPE, TAB, DOWN, RELEASE = "\ue009", "\ue007", "\ue00c", "\ue004", "\ue015", "\ue000"
+PATIENCE = 60
+
+# While a menu or a dialog is open, only the topmost one can be used.
+FIND = """
+const [selector, name] = arguments;
+const scope = [...document.querySelectorAll("[role=dialog], [role=menu]")].at(-1) ?? document;
+const names = (element) => [element.ariaLabel, element.labels?.[0]?.innerText, ...element.innerText.split("\\n")];
+const usable = [...scope.querySelectorAll(selector)].filter((element) => !element.disabled);
+return usable.find((element) => names(element).some((text) => text?.trim() === name)) ?? null;
+"""
+CLICKABLE = "button, [role=menuitem], [role=option], input[type=checkbox]"
+PASSING_ERRORS = ("stale element reference", "element click intercepted", "element not interactable")
+
+
+class WebDriverError(RuntimeError):
+    pass
+
+
+def _request(method: str, url: str, body: object = None) -> Any:
+    data = None if body is None else json.dumps(body).encode()
+    request = urllib.request.Request(url, data, {"Content-Type": "application/json"}, method=method)
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=PATIENCE) as response:
+            return json.load(response)["value"]
+    except urllib.error.HTTPError as error:
+        raise WebDriverError(error.read().decode()) from None
+
+
+class Window:
+    def __init__(self, session: str, pid: int) -> None:
+        self._session = session
+        self.pid = pid
+
+    def script(self, source: str, *arguments: object) -> Any:
+        return self._post("execute/sync", {"script": source, "args": arguments})
+
+    def texts(self, selector: str) -> list[str]:
+        return self.script("return [...document.querySelectorAll(arguments[0])].map((e) => e.innerText)", selector)
+
+    def text(self, selector: str = "body") -> str:
+        return "\n".join(self.texts(selector))
+
+    def wait(self, what: str, look: Callable[[], Any], seconds: float = PATIENCE) -> Any:
+        try:
+            return until(what, look, seconds, pause=0.1)
+        except TimeoutError as error:
+            raise AssertionError(f"{error} The window shows:\n{self.text()}") from None
+
+    def see(self, words: str, within: str = "body", seconds: float = PATIENCE) -> None:
+        self.wait(f"{within} shows {words!r}", lambda: words in self.text(within), seconds)
+
+    def gone(self, selector: str) -> None:
+        self.wait(f"{selector} is gone", lambda: not self.texts(selector))
+
+    def offers(self, name: str) -> bool:
+        return self.script(FIND, CLICKABLE, name) is not None
+
+    def click(self, name: str, selector: str = CLICKABLE) -> None:
+        self._use(selector, name, "click", {})
+
+    def fill(self, label: str, text: str) -> None:
+        """Replace a field's text by typing."""
+        self._use("input, textarea", label, "value", {"text": f"{CONTROL}a{RELEASE}"})
+        self._use("input, textarea", label, "value", {"text": text})
+
+    def choose(self, option: str) -> None:
+        """Pick an option of whichever drop-down list has it."""
+        find = "return [...document.querySelectorAll('option')].find((o) => o.text === arguments[0]) ?? null"
+        element = self.wait(f"{option!r} can be chosen", lambda: self.script(find, option))
+        self._post(f"element/{element[ELEMENT]}/click", {})
+
+    def press(self, *keys: str) -> None:
+        """Hold these keys down in order, and let go."""
+        down = [{"type": "keyDown", "value": key} for key in keys]
+        up = [{"type": "keyUp", "value": key} for key in reversed(keys)]
+        self._post("actions", {"actions": [{"type": "key", "id": "keyboard", "actions": down + up}]})
+
+    def photograph(self, name: str) -> None:
+        """With SLIPWAY_SCREENSHOTS set to a folder, save the screen there in both themes."""
+        if not (folder := os.environ.get("SLIPWAY_SCREENSHOTS")):
+            return
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        swap = "const d = document.documentElement.dataset, was = d.theme; d.theme = arguments[0]; return was"
+        for theme in ("light", "dark"):
+            before = self.script(swap, theme)
+            time.sleep(0.2)
+            picture = _request("GET", f"{self._session}/screenshot")
+            Path(folder, f"{name}-{theme}.png").write_bytes(base64.b64decode(picture))
+            self.script(swap, before)
+
+    def click_to_quit(self, name: str) -> None:
+        # The program may be gone before it has answered the click.
+        with contextlib.suppress(WebDriverError):
+            self.click(name)
+        until("the program has quit", self._has_quit, PATIENCE)
+
+    def _has_quit(self) -> bool:
+        try:
+            return "State:\tZ" in Path(f"/proc/{self.pid}/status").read_text()
+        except (FileNotFoundError, ProcessLookupError):
+            return True
+
+    def _post(self, path: str, body: object) -> Any:
+        return _request("POST", f"{self._session}/{path}", body)
+
+    def _use(self, selector: str, name: str, action: str, body: object) -> None:
+        def attempt() -> bool:
+            if not (element := self.script(FIND, selector, name)):
+                return False
+            try:
+                self._post(f"element/{element[ELEMENT]}/{action}", body)
+            except WebDriverError as error:
+                if any(kind in str(error) for kind in PASSING_ERRORS):
+                    return False
+                raise
+            return True
+
+        self.wait(f"{name!r} can be used", attempt)
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextlib.contextmanager
+def launch(binary: Path, environment: dict[str, str], *arguments: object) -> Iterator[Window]:
+    """Open the window on the desktop that `environment` names, and end it afterwards."""
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    argv = ["WebKitWebDriver", f"--port={port}", "--host=127.0.0.1"]
+    automated = environment | {"TAURI_WEBVIEW_AUTOMATION": "true"}
+    with running(argv, automated, stdin=subprocess.DEVNULL, cwd=environment["HOME"]) as driver:
+        until("WebDriver listens", lambda: _listens(port), PATIENCE, pause=0.01)
+        options = {"webkitgtk:browserOptions": {"binary": str(binary), "args": [str(each) for each in arguments]}}
+        url = f"http://127.0.0.1:{port}/session"
+        session = _request("POST", url, {"capabilities": {"alwaysMatch": options}})["sessionId"]
+        children = "".join(path.read_text() for path in Path(f"/proc/{driver.pid}/task").glob("*/children"))
+        window = Window(f"{url}/{session}", int(children.split()[0]))
+        window.wait("the first screen is drawn", lambda: window.text("main"))
+        yield window

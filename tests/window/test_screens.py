@@ -1,0 +1,183 @@
+"""The screens that need no cluster."""
+
+import contextlib
+import sqlite3
+from collections.abc import Callable
+
+import pytest
+
+from support.cli import Slipway
+from support.lab import Machine, lab_key
+from support.leaks import leaks_below
+from window.driver import CONTROL, ENTER, ESCAPE, TAB, Window
+from window.flows import DIALOG, save_key
+
+pytestmark = pytest.mark.slow
+
+MARKUP = "<img src=x onerror=alert(1)>"
+PROFILE = f"""# {MARKUP}
+name: edge
+ssh: {{user: ops, credential: deploy}}
+pools:
+  - {{name: control, role: control-plane, labels: {{tier: gold}}, hosts: [10.77.3.41]}}
+"""
+
+
+def test_credentials_are_added_tested_renamed_and_removed(
+    machines: Callable[..., list[Machine]], slipway: Slipway, window: Window
+) -> None:
+    (machine,) = machines("10.77.3.41")
+    window.click("Accounts")
+    window.see("No keys or passwords yet")
+    window.photograph("accounts-empty")
+    save_key(window, "deploy", lab_key())
+    window.click("Generate a key")
+    window.fill("Name", "fresh" + ENTER)
+    window.see("ssh-ed25519 ", DIALOG)
+    window.click("Done")
+
+    window.click("Test deploy")
+    window.fill("Address", f"ops@{machine.address}" + ENTER)
+    window.click("Trust")
+    window.see("became root", DIALOG)
+    window.click("Close")
+    window.click("Test fresh")
+    window.fill("Address", f"ops@{machine.address}" + ENTER)
+    window.see(machine.address, f"{DIALOG} [role=alert]")
+    window.photograph("test-refused")
+    window.press(ESCAPE)
+
+    (slipway.folder / "edge.yaml").write_text(PROFILE)
+    slipway.run("profile", "import", slipway.folder / "edge.yaml")
+    window.see("edge", "table")
+    window.photograph("accounts")
+    window.click("Actions for deploy")
+    window.click("Rename…")
+    window.fill("New name", "lab" + ENTER)
+    window.gone(DIALOG)
+    assert "credential: lab" in slipway.run("profile", "show", "edge").stdout
+    window.click("Actions for fresh")
+    window.click("Remove…")
+    window.click("Remove")
+    window.wait("one key is left", lambda: len(window.texts("tbody tr")) == 1)
+    assert [each["name"] for each in slipway.json("credential", "list")] == ["lab"]
+
+    window.click("Settings")
+    window.see("System keyring")
+    window.see(machine.address)
+    window.photograph("settings")
+    window.click(f"Forget the key of {machine.address}")
+    window.click("Forget key")
+    window.see("None yet.")
+
+
+def test_profiles_are_edited_as_text_and_as_a_form(slipway: Slipway, window: Window) -> None:
+    window.click("Profiles")
+    window.see("No saved profiles")
+    (slipway.folder / "edge.yaml").write_text(PROFILE)
+    slipway.run("profile", "import", slipway.folder / "edge.yaml")
+    window.see(MARKUP, "pre")
+
+    window.click("Edit YAML")
+    window.fill("Profile as YAML", PROFILE.replace("ssh:", "shh:").replace("\n", ENTER))
+    window.see("line 3", f"{DIALOG} [role=alert]")
+    assert window.texts(".faulty") == ["3"]
+    window.photograph("profile-yaml-error")
+    window.click("Cancel")
+
+    window.click("Edit")
+    window.fill("Addresses", "10.77.3.42" + ENTER)
+    window.fill("Node name of 10.77.3.42", "big" + TAB)
+    window.click("Continue")
+    window.click("Save profile")
+    window.see("name: big", "pre")
+    assert "tier: gold" in window.text("pre")
+
+    window.click("More actions")
+    window.click("Duplicate")
+    window.wait("there are two", lambda: len(window.texts("[aria-label='Saved profiles'] li")) == 2)
+    window.photograph("profiles")
+    window.click("More actions")
+    window.click("Remove…")
+    window.click("Remove")
+    window.wait("the copy is gone", lambda: len(window.texts("[aria-label='Saved profiles'] li")) == 1)
+    assert [saved["profile"]["name"] for saved in slipway.json("profile", "list")] == ["edge"]
+
+
+def test_each_machine_shows_its_own_problem(machines: Callable[..., list[Machine]], window: Window) -> None:
+    good, refusing = machines("10.77.3.51", "10.77.3.52")
+    refusing.run("rm /home/ops/.ssh/authorized_keys")
+    window.click("My machines")
+    window.fill("User", "ops" + TAB)
+    window.choose("Another key file")
+    window.fill("Key file", str(lab_key()) + TAB)
+    window.fill("Addresses", "10.77.3.999" + ENTER)
+    window.see("10.77.3.999", "[role=alert]")
+    window.fill("Addresses", "10.77.3.51-53" + ENTER)
+    window.click("Trust all 2 keys")
+    window.see("Debian", f"[aria-label='{good.address}']")
+    window.see("Unauthorised", f"[aria-label='{refusing.address}']")
+    window.see("Unreachable", "[aria-label='10.77.3.53']")
+    window.photograph("machines-problems")
+
+    window.click("Continue")
+    window.fill("Pod range", "10.96.0.0/16" + TAB)
+    window.see("overlaps the service range")
+    window.click("Continue")
+    window.see("There is no plan yet")
+    assert not window.offers("Create cluster")
+
+
+@pytest.mark.parametrize("keyring", [False])
+def test_with_no_keyring_the_window_says_so_and_offers_a_vault(slipway: Slipway, window: Window) -> None:
+    password = "correct horse battery"
+    window.see("This computer has no keyring")
+    window.photograph("no-keyring")
+    window.click("Accounts")
+    window.click("Add key or password")
+    window.fill("Name", "root")
+    window.click("Password")
+    window.fill("Password", password + ENTER)
+    window.fill("New passphrase", slipway.passphrase)
+    window.fill("Repeat it", slipway.passphrase)
+    window.photograph("question-vault")
+    window.click("Create vault")
+    window.see("root", "table")
+    assert "no keyring" not in window.text()
+    assert leaks_below(slipway.folder, [password, slipway.passphrase]) == []
+
+
+def test_the_keyboard_alone_reaches_sections_and_commands(slipway: Slipway, window: Window) -> None:
+    window.see("Where should it run?")
+    window.press(ENTER)
+    window.see("New cluster", "h1")
+    window.press(CONTROL, "4")
+    window.see("Nothing has happened yet")
+    window.press(CONTROL, "k")
+    window.see("New cluster", DIALOG)
+    window.photograph("palette")
+    for letter in "dark":
+        window.press(letter)
+    window.see("dark theme", "[data-selected]")
+    window.press(ENTER)
+    window.wait("it is dark", lambda: window.script("return document.documentElement.dataset.theme") == "dark")
+    assert slipway.json("settings")["theme"] == "dark"
+
+
+def test_the_web_view_has_no_dialogs_and_runs_no_inline_script(window: Window) -> None:
+    window.script(
+        """window.__TAURI_INTERNALS__.invoke("plugin:dialog|open", {options: {}}).catch((e) => { window.refusal = e });
+        document.head.append(Object.assign(document.createElement("script"), {textContent: "window.ran = true"}))"""
+    )
+    assert "not allowed" in window.wait("the call is refused", lambda: window.script("return window.refusal"))
+    assert window.script("return window.ran") is None
+
+
+def test_a_newer_data_folder_is_explained(slipway: Slipway, open_window: Callable[..., Window]) -> None:
+    slipway.run("list")
+    with contextlib.closing(sqlite3.connect(next(slipway.data.glob("*.db")))) as database:
+        database.execute("PRAGMA user_version = 9999")
+    window = open_window()
+    window.see("Slipway cannot open its data folder")
+    window.see("newer", "[role=alert]")
+    window.photograph("newer-data")

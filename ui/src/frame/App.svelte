@@ -1,0 +1,83 @@
+<!-- @component The frame around every screen, and the subscriptions that keep all of them current. -->
+<script lang="ts">
+import { getCurrentWindow } from "@tauri-apps/api/window";
+import { onMount, untrack } from "svelte";
+import { desktop } from "$lib/api/client";
+import type { Operation } from "$lib/api/generated";
+import Button from "$lib/components/Button.svelte";
+import Failure from "$lib/components/Failure.svelte";
+import { changed, onEachChange } from "$lib/state/live.svelte";
+import { confirm } from "$lib/state/prompts.svelte";
+import { attempt } from "$lib/state/tasks.svelte";
+import { clusters, profiles, settings, watchClusters } from "$lib/state/world.svelte";
+import { operationTitle } from "$lib/status";
+import { createFrom } from "../screens/editor/session.svelte";
+import Drawer from "./Drawer.svelte";
+import Palette from "./Palette.svelte";
+import Prompts from "./Prompts.svelte";
+import Screen from "./Screen.svelte";
+import Sidebar from "./Sidebar.svelte";
+import { onShortcut } from "./shortcuts";
+
+let paletteOpen = $state(false);
+let askingToClose = false;
+
+for (const value of [clusters, profiles, settings]) onEachChange(value.refresh);
+
+$effect(() => {
+  if (clusters.value) untrack(watchClusters);
+});
+
+$effect(() => {
+  const theme = settings.value?.theme;
+  if (!theme) return;
+  document.documentElement.dataset.theme = theme;
+  void getCurrentWindow().setTheme(theme === "system" ? null : theme);
+});
+
+async function askBeforeClosing(running: Operation[]) {
+  if (askingToClose) return;
+  askingToClose = true;
+  const agreed = await confirm({
+    title: "Quit while work is running?",
+    text: "Quitting interrupts this work. What is done stays done, and Slipway offers to resume when it next starts.",
+    items: running.map(operationTitle),
+    action: "Quit anyway",
+    dismiss: "Keep working",
+  });
+  askingToClose = false;
+  if (agreed) await desktop.quit();
+}
+
+onMount(() => {
+  void desktop.onCloseRequested(askBeforeClosing);
+  void attempt("Could not open the profile", desktop.openingProfile).then((profile) => profile && createFrom(profile));
+  return desktop.watchChanges(changed, changed);
+});
+</script>
+
+<svelte:window onkeydown={(event) => onShortcut(event, () => (paletteOpen = !paletteOpen))} />
+
+{#if settings.problem && !settings.value}
+  <main class="stack closed">
+    <h1>Slipway cannot open its data folder</h1>
+    <Failure problem={settings.problem} />
+    <div><Button onclick={desktop.quit}>Quit</Button></div>
+  </main>
+{:else}
+  <div class="frame">
+    <Sidebar openPalette={() => (paletteOpen = true)} />
+    <div class="right">
+      <Screen />
+      <Drawer />
+    </div>
+  </div>
+  {#if paletteOpen}<Palette close={() => (paletteOpen = false)} />{/if}
+{/if}
+<Prompts />
+
+<style>
+  .frame { display: grid; grid-template: 100% / 208px minmax(0, 1fr); height: 100%; }
+  .right { display: flex; flex-direction: column; min-height: 0; }
+  .closed { max-width: 560px; margin: 0 auto; padding-top: 28vh; }
+</style>

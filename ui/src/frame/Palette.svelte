@@ -1,0 +1,87 @@
+<!-- @component Every place and common action, by typing. -->
+<script lang="ts">
+import { Command, Dialog } from "bits-ui";
+import { call, desktop } from "$lib/api/client";
+import type { Theme } from "$lib/api/generated";
+import * as icons from "$lib/icons";
+import { MODIFIER } from "$lib/keyboard";
+import { resume } from "$lib/operations";
+import { go } from "$lib/state/router.svelte";
+import { attempt } from "$lib/state/tasks.svelte";
+import { clusters, profiles, settings } from "$lib/state/world.svelte";
+import { exportKubeconfig, mergeKubeconfig } from "../screens/cluster/kubeconfig";
+import { createFrom, editCluster, newCluster, openProfileFile } from "../screens/editor/session.svelte";
+import { SECTIONS } from "./shortcuts";
+
+let { close }: { close: () => void } = $props();
+
+type Entry = { name: string; icon: icons.Icon; run: () => unknown; key?: string };
+
+function setTheme(theme: Theme) {
+  const current = settings.value;
+  if (current) void attempt("Could not save", () => call("save_settings", { settings: { ...current, theme } }));
+}
+
+const entries: Entry[] = $derived([
+  { name: "New cluster", icon: icons.Add, run: newCluster, key: "N" },
+  ...SECTIONS.map(({ screen, name, icon }, index) => ({ name, icon, run: () => go({ screen }), key: `${index + 1}` })),
+  ...(clusters.value ?? []).flatMap(({ name, operation }) => [
+    { name: `Open ${name}`, icon: icons.Clusters, run: () => go({ screen: "cluster", name }) },
+    ...(operation?.resumable ? [{ name: `Resume ${name}`, icon: icons.Resume, run: () => resume(name) }] : []),
+    { name: `Add workers to ${name}`, icon: icons.Server, run: () => editCluster(name) },
+    { name: `Merge the kubeconfig of ${name}`, icon: icons.Merge, run: () => mergeKubeconfig(name) },
+    { name: `Export the kubeconfig of ${name}`, icon: icons.Export, run: () => exportKubeconfig(name) },
+  ]),
+  ...(profiles.value ?? []).map(({ profile }) => ({
+    name: `Create a cluster from the profile ${profile.name}`,
+    icon: icons.File,
+    run: () => createFrom(profile),
+  })),
+  { name: "Create a cluster from a file", icon: icons.Folder, run: openProfileFile },
+  ...(["light", "dark", "system"] as const).map((theme) => ({
+    name: `Use the ${theme} theme`,
+    icon: icons.Theme,
+    run: () => setTheme(theme),
+  })),
+  { name: "Quit", icon: icons.Quit, run: desktop.close, key: "Q" },
+]);
+
+function choose(entry: Entry) {
+  close();
+  entry.run();
+}
+</script>
+
+<Dialog.Root bind:open={() => true, () => close()}>
+  <Dialog.Portal>
+    <Dialog.Overlay class="scrim" />
+    <Dialog.Content class="dialog" aria-label="Command palette" preventScroll={false}>
+      <Command.Root loop>
+        <div class="row query">
+          <icons.Search class="faint" />
+          <Command.Input placeholder="Go to a cluster, or run a command" aria-label="Command" />
+          <kbd>Esc</kbd>
+        </div>
+        <div class="results">
+          <Command.List>
+            <Command.Viewport>
+              <Command.Empty class="menu-item muted">Nothing matches.</Command.Empty>
+              {#each entries as entry (entry.name)}
+                <Command.Item class="menu-item" value={entry.name} onSelect={() => choose(entry)}>
+                  <entry.icon /><span class="grow clip">{entry.name}</span>
+                  {#if entry.key}<kbd>{MODIFIER} {entry.key}</kbd>{/if}
+                </Command.Item>
+              {/each}
+            </Command.Viewport>
+          </Command.List>
+        </div>
+      </Command.Root>
+    </Dialog.Content>
+  </Dialog.Portal>
+</Dialog.Root>
+
+<style>
+  .query { padding: 0 15px; border-bottom: 1px solid var(--border); }
+  .query :global(input) { flex: 1; height: 46px; border: 0; outline: 0; background: none; font-size: 14px; }
+  .results { max-height: 372px; padding: 6px; overflow-y: auto; }
+</style>

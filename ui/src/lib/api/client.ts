@@ -1,0 +1,49 @@
+// The one door to the Rust side. Whatever fails here throws a `Problem`.
+
+import { Channel, invoke } from "@tauri-apps/api/core";
+import { listen } from "@tauri-apps/api/event";
+import type { Calls, NodeMap, Operation, Problem, Profile, SavedProfile } from "./generated";
+import { asProblem } from "./problems";
+
+async function command<T>(name: string, input?: Record<string, unknown>): Promise<T> {
+  try {
+    return await invoke<T>(name, input);
+  } catch (error) {
+    throw asProblem(error);
+  }
+}
+
+type Input<Name extends keyof Calls> = Record<string, never> extends Calls[Name]["input"] ? [] : [Calls[Name]["input"]];
+
+export function call<Name extends keyof Calls>(name: Name, ...[input]: Input<Name>): Promise<Calls[Name]["output"]> {
+  return command("call", { name, arguments: input ?? {} });
+}
+
+/** Returns the function that ends the subscription. */
+function subscribe<T>(name: string, input: object, hear: (item: T) => void, fail: (problem: Problem) => void) {
+  const channel = new Channel<T>(hear);
+  const started = command(name, { ...input, channel }).catch(fail);
+  return () => {
+    channel.onmessage = () => {};
+    void started.then(() => command("unsubscribe", { id: channel.id }));
+  };
+}
+
+/** What only the window's process does. Those that open a file dialog give null if it is dismissed. */
+export const desktop = {
+  openingProfile: () => command<Profile | null>("opening_profile"),
+  pickKeyFile: () => command<string | null>("pick_key_file"),
+  openProfile: () => command<Profile | null>("open_profile"),
+  importProfile: () => command<SavedProfile | null>("import_profile"),
+  importProfileReplacing: () => command<SavedProfile | null>("import_profile_replacing"),
+  exportProfile: (name: string) => command<string | null>("export_profile", { name }),
+  exportKubeconfig: (name: string) => command<string | null>("export_kubeconfig", { name }),
+  revealKubeconfig: (name: string) => command<string>("reveal_kubeconfig", { name }),
+  close: () => command<void>("close"),
+  quit: () => command<void>("quit"),
+  onCloseRequested: (hear: (running: Operation[]) => void) =>
+    listen<Operation[]>("close-requested", (event) => hear(event.payload)),
+  watchChanges: (hear: () => void, fail: (problem: Problem) => void) => subscribe("watch_changes", {}, hear, fail),
+  watchNodes: (name: string, hear: (map: NodeMap) => void, fail: (problem: Problem) => void) =>
+    subscribe("watch_nodes", { name }, hear, fail),
+};

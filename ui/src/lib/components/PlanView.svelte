@@ -1,0 +1,56 @@
+<!-- @component A plan's warnings, choices and changes. -->
+<script lang="ts">
+import type { Action, Plan } from "../api/generated";
+import { count, some } from "../format";
+import { Add, Change, Clusters, Minus, Server, Wait, Warning } from "../icons";
+import { foldChanges } from "../plan";
+import type { Look } from "../status";
+import Notice from "./Notice.svelte";
+import ProblemList from "./ProblemList.svelte";
+import Prose from "./Prose.svelte";
+import Status from "./Status.svelte";
+
+let { plan }: { plan: Plan } = $props();
+
+const ACTIONS: Record<Action, Look> = {
+  add: { word: "Add", tone: "good", icon: Add },
+  change: { word: "Change", tone: "warn", icon: Change },
+  remove: { word: "Remove", tone: "bad", icon: Minus },
+  wait: { word: "Wait", tone: "plain", icon: Wait },
+};
+</script>
+
+{#if plan.warnings.length > 0}
+  <Notice tone="warn" icon={Warning}><ProblemList problems={plan.warnings} /></Notice>
+{/if}
+{#if plan.left.length > 0}
+  <Notice tone="warn" icon={Warning} title="This will be left behind">
+    {#each plan.left as { subject, what }}<p><code>{subject}</code>: <Prose text={what} /></p>{/each}
+  </Notice>
+{/if}
+{#if plan.choices.length > 0}
+  <dl class="card padded facts">
+    {#each plan.choices as { topic, value }}<dt>{topic}</dt><dd><Prose text={value} /></dd>{/each}
+  </dl>
+{/if}
+{#each foldChanges(plan.changes) as { subjects, changes }}
+  <section class="card changes">
+    <header class="row">
+      {#if subjects[0] === plan.cluster}<Clusters class="muted" />{:else}<Server class="muted" />{/if}
+      <strong class="mono grow" title={subjects.join(", ")}>{some(subjects, 12)}</strong>
+      <span class="small muted figures">{count(changes.length, "step")}{subjects.length > 1 ? ` on each of ${subjects.length}` : ""}</span>
+    </header>
+    <ul>
+      {#each changes as { action, summary }}
+        <li><span class="mark"><Status look={ACTIONS[action]} iconOnly /></span><span class="wrap"><Prose text={summary} /></span></li>
+      {/each}
+    </ul>
+  </section>
+{/each}
+
+<style>
+  header { padding: 9px 16px; border-bottom: 1px solid var(--border); }
+  ul { padding: 8px 16px; }
+  li { display: flex; gap: 8px; padding: 2px 0; }
+  .mark { display: flex; align-items: center; height: 20px; }
+</style>

@@ -1,0 +1,34 @@
+// Keyboard habits that several screens share.
+
+import type { Attachment } from "svelte/attachments";
+
+export const MODIFIER = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl";
+
+/** Left and right go through the items in order; up and down go to the nearest one in that direction. */
+export function arrowKeys(selector: string): Attachment<HTMLElement> {
+  return (container) => {
+    function move(event: KeyboardEvent) {
+      const items = [...container.querySelectorAll<HTMLElement>(selector)];
+      const index = items.indexOf(document.activeElement as HTMLElement);
+      const current = items[index];
+      if (!current || !event.key.startsWith("Arrow")) return;
+      event.preventDefault();
+      if (event.key === "ArrowLeft") items[index - 1]?.focus();
+      else if (event.key === "ArrowRight") items[index + 1]?.focus();
+      else nearest(current, items, event.key === "ArrowDown" ? 1 : -1)?.focus();
+    }
+    container.addEventListener("keydown", move);
+    return () => container.removeEventListener("keydown", move);
+  };
+}
+
+function nearest(from: HTMLElement, items: HTMLElement[], direction: 1 | -1): HTMLElement | undefined {
+  const origin = from.getBoundingClientRect();
+  return items
+    .map((item) => {
+      const box = item.getBoundingClientRect();
+      return { item, along: (box.top - origin.top) * direction, across: Math.abs(box.left - origin.left) };
+    })
+    .filter(({ along }) => along > 1)
+    .sort((a, b) => a.along - b.along || a.across - b.across)[0]?.item;
+}

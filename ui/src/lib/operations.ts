@@ -1,0 +1,36 @@
+// What can be done to an operation, from whichever screen shows it.
+
+import { SvelteSet } from "svelte/reactivity";
+import { call } from "./api/client";
+import type { Operation, OperationId } from "./api/generated";
+import { confirm, note } from "./state/prompts.svelte";
+import { go } from "./state/router.svelte";
+import { attempt } from "./state/tasks.svelte";
+import { operationTitle } from "./status";
+
+/** Opens work that has just been started. Null means that there was nothing to do. */
+export function follow(id: OperationId | null) {
+  if (id !== null) return go({ screen: "operation", id, awaited: true });
+  note("There was nothing left to do.");
+  go({ screen: "clusters" });
+}
+
+/** The clusters whose machines are being observed again, before their work goes on. */
+export const resuming = new SvelteSet<string>();
+
+export async function resume(name: string) {
+  resuming.add(name);
+  const id = await attempt(`Could not resume ${name}`, () => call("resume", { name }));
+  resuming.delete(name);
+  if (id !== undefined) follow(id);
+}
+
+export async function cancel(operation: Operation) {
+  const agreed = await confirm({
+    title: `Cancel “${operationTitle(operation)}”?`,
+    text: "Running steps stop now. What is done stays done, and you can resume later.",
+    action: "Cancel operation",
+    dismiss: "Keep going",
+  });
+  if (agreed) await attempt("Could not cancel", () => call("cancel", { name: operation.cluster }));
+}

@@ -1,0 +1,22 @@
+// Which screen is showing.
+
+import type { Session } from "../../screens/editor/session.svelte";
+import type { OperationId } from "../api/generated";
+
+export type ClusterTab = "nodes" | "activity" | "settings";
+
+export type Route =
+  | { screen: "clusters" | "accounts" | "activity" | "settings" }
+  | { screen: "profiles"; name?: string }
+  | { screen: "cluster"; name: string; tab?: ClusterTab }
+  /** `awaited`: the user has just started it, so its success leads on even if it is over before the screen opens. */
+  | { screen: "operation"; id: OperationId; awaited?: boolean }
+  | { screen: "editor"; session: Session };
+
+let current = $state.raw<Route>({ screen: "clusters" });
+
+export const route = () => current;
+
+export function go(to: Route) {
+  current = to;
+}

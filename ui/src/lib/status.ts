@@ -1,0 +1,80 @@
+// How each state looks: always an icon, a word and a colour.
+
+import type {
+  Cluster,
+  ClusterState,
+  Health,
+  NodeMap,
+  NodeStatus,
+  Operation,
+  OperationState,
+  StepState,
+} from "./api/generated";
+import * as icons from "./icons";
+
+export type Tone = "good" | "warn" | "bad" | "busy" | "plain";
+export type Look = { word: string; tone: Tone; icon: icons.Icon };
+
+export const busy = (word: string): Look => ({ word, tone: "busy", icon: icons.Spinner });
+export const good = (word: string): Look => ({ word, tone: "good", icon: icons.Done });
+export const warn = (word: string): Look => ({ word, tone: "warn", icon: icons.Warning });
+export const bad = (word: string): Look => ({ word, tone: "bad", icon: icons.Failed });
+
+export const OPERATION: Record<OperationState, Look> = {
+  running: busy("Running"),
+  succeeded: good("Succeeded"),
+  failed: bad("Failed"),
+  cancelled: { word: "Cancelled", tone: "plain", icon: icons.Stopped },
+  interrupted: { word: "Interrupted", tone: "warn", icon: icons.Interrupted },
+};
+
+export const STEP: Record<StepState, Look> = {
+  pending: { word: "Not started", tone: "plain", icon: icons.Pending },
+  running: busy("Running"),
+  done: good("Done"),
+  failed: bad("Failed"),
+  stopped: { word: "Stopped", tone: "warn", icon: icons.Stopped },
+};
+
+export const CLUSTER: Record<ClusterState, Look> = {
+  creating: busy("Creating"),
+  updating: busy("Updating"),
+  deleting: busy("Deleting"),
+  ready: good("Ready"),
+  failed: OPERATION.failed,
+  cancelled: OPERATION.cancelled,
+  interrupted: OPERATION.interrupted,
+};
+
+export const HEALTH: Record<Health, Look> = {
+  healthy: good("Healthy"),
+  degraded: warn("Degraded"),
+  unreachable: { word: "Unreachable", tone: "bad", icon: icons.Unreachable },
+  unauthorised: { word: "Unauthorised", tone: "warn", icon: icons.Lock },
+  absent: { word: "No API yet", tone: "plain", icon: icons.Pending },
+};
+
+export const NODE: Record<NodeStatus, Look> = {
+  ready: good("Ready"),
+  pressure: warn("Under pressure"),
+  "not-ready": bad("Not ready"),
+  unknown: { word: "Not reporting", tone: "bad", icon: icons.Unknown },
+};
+
+export function healthLook(map: NodeMap | undefined): Look {
+  if (!map) return { ...busy("Connecting"), tone: "plain" };
+  return map.problem?.question ? { word: "Locked", tone: "warn", icon: icons.Lock } : HEALTH[map.health];
+}
+
+/** Unfinished work comes first; a finished cluster is as well as its API says. */
+export function clusterLook(cluster: Cluster, map: NodeMap | undefined): Look {
+  return cluster.state === "ready" ? healthLook(map) : CLUSTER[cluster.state];
+}
+
+export function operationLook(operation: Operation): Look {
+  return operation.state === "running" && operation.cancelRequested ? busy("Cancelling") : OPERATION[operation.state];
+}
+
+export function operationTitle({ kind, cluster }: Operation): string {
+  return `${{ create: "Create", update: "Update", delete: "Delete" }[kind]} ${cluster}`;
+}

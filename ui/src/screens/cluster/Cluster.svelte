@@ -1,0 +1,84 @@
+<!-- @component One cluster: its health in a sentence, then its nodes, activity and settings. -->
+<script lang="ts">
+import { Tabs } from "bits-ui";
+import { desktop } from "$lib/api/client";
+import Button from "$lib/components/Button.svelte";
+import Code from "$lib/components/Code.svelte";
+import Empty from "$lib/components/Empty.svelte";
+import Header from "$lib/components/Header.svelte";
+import Menu from "$lib/components/Menu.svelte";
+import Modal from "$lib/components/Modal.svelte";
+import Status from "$lib/components/Status.svelte";
+import { Add, Change, Clusters, Export, Merge, Reveal, Trash } from "$lib/icons";
+import { type ClusterTab, go } from "$lib/state/router.svelte";
+import { attempt } from "$lib/state/tasks.svelte";
+import { clusters, nodeMaps } from "$lib/state/world.svelte";
+import { clusterLook } from "$lib/status";
+import OperationList from "../activity/OperationList.svelte";
+import { editCluster } from "../editor/session.svelte";
+import ClusterSettings from "./ClusterSettings.svelte";
+import DeleteDialog from "./DeleteDialog.svelte";
+import Health from "./Health.svelte";
+import { exportKubeconfig, mergeKubeconfig } from "./kubeconfig";
+import Nodes from "./Nodes.svelte";
+
+let { name, tab = "nodes" }: { name: string; tab?: ClusterTab } = $props();
+
+const cluster = $derived(clusters.value?.find((cluster) => cluster.name === name));
+const map = $derived(cluster && nodeMaps.get(cluster.id));
+let deleting = $state(false);
+let kubeconfig = $state<string>();
+
+async function reveal() {
+  kubeconfig = await attempt("Could not read the kubeconfig", () => desktop.revealKubeconfig(name));
+}
+</script>
+
+<Header title={name} parent={{ name: "Clusters", route: { screen: "clusters" } }}>
+  {#snippet beside()}
+    {#if cluster}
+      <Status pill look={clusterLook(cluster, map)} />
+      {#if cluster.kubernetes}<span class="small muted">Kubernetes {cluster.kubernetes}</span>{/if}
+    {/if}
+  {/snippet}
+  {#if cluster}
+    <Button icon={Add} disabled={cluster.operation?.state === "running"} onclick={() => editCluster(name)}>Add workers</Button>
+    <Menu text="Kubeconfig" items={[
+      { name: "Merge into my kubeconfig", icon: Merge, run: () => mergeKubeconfig(name) },
+      { name: "Export to a file…", icon: Export, run: () => exportKubeconfig(name) },
+      { name: "Show and copy…", icon: Reveal, run: reveal },
+    ]} />
+    <Menu label="More actions" items={[
+      { name: "Edit cluster", icon: Change, run: () => editCluster(name) },
+      { name: "Delete…", icon: Trash, risky: true, run: () => (deleting = true) },
+    ]} />
+  {/if}
+</Header>
+
+{#if cluster}
+  <Health {cluster} {map} />
+  <Tabs.Root bind:value={() => tab, (next) => (tab = next as ClusterTab)} style="display: contents">
+    <Tabs.List class="tabs">
+      <Tabs.Trigger class="tab" value="nodes">Nodes</Tabs.Trigger>
+      <Tabs.Trigger class="tab" value="activity">Activity</Tabs.Trigger>
+      <Tabs.Trigger class="tab" value="settings">Settings</Tabs.Trigger>
+    </Tabs.List>
+    <Tabs.Content value={tab} tabindex={-1} style="display: flex; flex: 1; flex-direction: column; min-height: 0">
+      {#if tab === "nodes"}<Nodes {name} {map} />
+      {:else if tab === "activity"}<OperationList cluster={name} />
+      {:else}<ClusterSettings {name} {reveal} remove={() => (deleting = true)} />
+      {/if}
+    </Tabs.Content>
+  </Tabs.Root>
+{:else if clusters.value}
+  <Empty icon={Clusters} title="This cluster is gone" text="It was deleted or forgotten. Its operations are still under Activity.">
+    <Button onclick={() => go({ screen: "clusters" })}>All clusters</Button>
+  </Empty>
+{/if}
+
+{#if deleting}<DeleteDialog {name} close={() => (deleting = false)} />{/if}
+{#if kubeconfig}
+  <Modal wide title="Kubeconfig of {name}" text="Whoever has this is an administrator of the cluster." close={() => (kubeconfig = undefined)}>
+    <Code text={kubeconfig} label="the kubeconfig" />
+  </Modal>
+{/if}

@@ -1,0 +1,98 @@
+<!-- @component How to reach the cluster, its profile, and the two ways to be rid of it. -->
+<script lang="ts">
+import { call } from "$lib/api/client";
+import Button from "$lib/components/Button.svelte";
+import Code from "$lib/components/Code.svelte";
+import Command from "$lib/components/Command.svelte";
+import Failure from "$lib/components/Failure.svelte";
+import Setting from "$lib/components/Setting.svelte";
+import { Change, Export, Merge, Reveal } from "$lib/icons";
+import { Live, live } from "$lib/state/live.svelte";
+import { confirm, note } from "$lib/state/prompts.svelte";
+import { go } from "$lib/state/router.svelte";
+import { attempt } from "$lib/state/tasks.svelte";
+import { editCluster } from "../editor/session.svelte";
+import { exportKubeconfig, mergeKubeconfig } from "./kubeconfig";
+
+let { name, reveal, remove }: { name: string; reveal: () => void; remove: () => void } = $props();
+
+const text = live(async () => call("profile_text", { profile: await call("cluster_profile", { name }) }));
+const tunnels = live(() => call("tunnels"));
+const about = live(() => call("about"));
+// Once only: it dials the cluster.
+const access = new Live(() => call("access", { name }));
+void access.refresh();
+
+const tunnelOpen = $derived(tunnels.value?.includes(name) ?? false);
+let tunnelServer = $state<string>();
+
+const toggleTunnel = () =>
+  attempt("Could not change the tunnel", async () => {
+    if (tunnelOpen) await call("close_tunnel", { name });
+    else tunnelServer = (await call("open_tunnel", { name })).server;
+  });
+
+async function saveProfile() {
+  const saved = await attempt("Could not save the profile", () =>
+    call("save_profile", { text: text.value ?? "", replaces: null }),
+  );
+  if (saved) note(`Saved the profile ${name}.`);
+}
+
+const forget = () =>
+  attempt(`Could not forget ${name}`, async () => {
+    const left = await call("leftovers", { name });
+    const agreed = await confirm({
+      title: `Forget ${name}?`,
+      text: `Slipway drops its record and credentials, and touches no machine.${left.length > 0 ? " This remains:" : ""}`,
+      items: left.map(({ subject, what }) => `${subject}: ${what}`),
+      action: "Forget cluster",
+    });
+    if (!agreed) return;
+    await call("forget", { name });
+    go({ screen: "clusters" });
+  });
+</script>
+
+<div class="content">
+  <div class="stack narrow">
+    <section class="card divided">
+      <div class="padded stack">
+        <h2>Access</h2>
+        <Failure problem={access.problem} retry={access.refresh} />
+        {#if access.value}
+          <dl class="facts">
+            <dt>API server</dt><dd><code>{access.value.server}</code> <span class="tag">{access.value.throughTunnel ? "Through the tunnel" : "Direct"}</span></dd>
+            <dt>Context</dt><dd class="mono">{access.value.context}</dd>
+          </dl>
+        {/if}
+        <Command command="slipway kubeconfig {name} --merge" />
+      </div>
+      <Setting name="Kubeconfig" text="Merging adds its context to {about.value?.kubeconfigPath ?? 'your kubeconfig'}, and keeps a copy of the old file.">
+        <div class="row">
+          <Button icon={Merge} onclick={() => mergeKubeconfig(name)}>Merge</Button>
+          <Button icon={Export} onclick={() => exportKubeconfig(name)}>Export…</Button>
+          <Button icon={Reveal} onclick={reveal}>Show…</Button>
+        </div>
+      </Setting>
+      <Setting name="SSH tunnel" text={tunnelOpen ? `Open${tunnelServer ? ` at ${tunnelServer}` : ""} until Slipway quits.` : "Holds a stable local port, for an API that this computer reaches only through SSH."}>
+        <button type="button" class="switch" role="switch" aria-label="SSH tunnel" aria-checked={tunnelOpen} onclick={toggleTunnel}></button>
+      </Setting>
+    </section>
+
+    <section class="card padded stack">
+      <div class="row">
+        <h2 class="grow">Profile</h2>
+        <Button compact onclick={saveProfile}>Save as profile</Button>
+        <Button compact icon={Change} onclick={() => editCluster(name)}>Edit</Button>
+      </div>
+      <Failure problem={text.problem} />
+      {#if text.value}<Code text={text.value} label="the profile" />{/if}
+    </section>
+
+    <section class="card divided">
+      <Setting name="Forget this cluster" text="It keeps running, but Slipway no longer knows it."><Button kind="risky" onclick={forget}>Forget…</Button></Setting>
+      <Setting name="Delete this cluster" text="Resets its machines so that they can be used again. Every workload is lost."><Button kind="risky" onclick={remove}>Delete…</Button></Setting>
+    </section>
+  </div>
+</div>

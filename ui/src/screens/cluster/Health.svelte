@@ -1,0 +1,59 @@
+<!-- @component The cluster's health in one sentence; or what is wrong, and the next thing to do. -->
+<script lang="ts">
+import type { Cluster, NodeMap } from "$lib/api/generated";
+import { questionsOf } from "$lib/api/problems";
+import Button from "$lib/components/Button.svelte";
+import Notice from "$lib/components/Notice.svelte";
+import OperationButton from "$lib/components/OperationButton.svelte";
+import ProblemList from "$lib/components/ProblemList.svelte";
+import Status from "$lib/components/Status.svelte";
+import { bytes, count } from "$lib/format";
+import { Retry } from "$lib/icons";
+import { go } from "$lib/state/router.svelte";
+import { ask } from "$lib/state/tasks.svelte";
+import { reconnect } from "$lib/state/world.svelte";
+import { healthLook, operationLook, operationTitle } from "$lib/status";
+
+let { cluster, map }: { cluster: Cluster; map: NodeMap | undefined } = $props();
+
+const look = $derived(healthLook(map));
+const unfinished = $derived(cluster.state === "ready" ? null : cluster.operation);
+const total = (of: "cores" | "memoryBytes") => map?.nodes.reduce((sum, node) => sum + node[of], 0) ?? 0;
+</script>
+
+<div class="stack health">
+  {#if unfinished}
+    {const { tone, icon, word } = $derived(operationLook(unfinished))}
+    <Notice {tone} {icon} title="{operationTitle(unfinished)}: {word.toLowerCase()} at {unfinished.stepsDone} of {unfinished.stepsTotal} steps">
+      {#if unfinished.state === "failed" && unfinished.error}<ProblemList problems={[unfinished.error]} />{/if}
+      {#snippet actions()}
+        <Button compact onclick={() => go({ screen: "operation", id: unfinished.id })}>Show steps</Button>
+        <OperationButton operation={unfinished} compact primary />
+      {/snippet}
+    </Notice>
+  {/if}
+  {#if map?.problem && map.health !== "absent"}
+    {const problem = $derived(map.problem)}
+    <Notice tone={look.tone} icon={look.icon} title={map.summary}>
+      <ProblemList problems={[problem]} />
+      {#snippet actions()}
+        {#if questionsOf([problem]).length > 0}<Button compact kind="primary" onclick={() => ask([problem])}>Unlock</Button>
+        {:else}<Button compact icon={Retry} onclick={() => reconnect((_, id) => id === cluster.id)}>Try again</Button>{/if}
+      {/snippet}
+    </Notice>
+  {:else}
+    <div class="row sentence">
+      <Status {look} iconOnly />
+      <h2 class="grow">{map?.summary ?? "Asking the cluster's API…"}</h2>
+      {#if map?.nodes.length}
+        <span class="muted figures">{count(total("cores"), "core")} · {bytes(total("memoryBytes"))} memory</span>
+      {/if}
+    </div>
+  {/if}
+</div>
+
+<style>
+  .health { flex: none; padding: 16px var(--gutter) 6px; }
+  h2 { font-size: 15px; font-weight: 540; }
+  .sentence :global(svg) { width: 18px; height: 18px; }
+</style>

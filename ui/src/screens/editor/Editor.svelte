@@ -1,0 +1,170 @@
+<!-- @component Describes a cluster in stages, beside a diagram of it: to create it, update it or save its profile. -->
+<script lang="ts">
+import { untrack } from "svelte";
+import { call } from "$lib/api/client";
+import type { Plan } from "$lib/api/generated";
+import { asProblem } from "$lib/api/problems";
+import Button from "$lib/components/Button.svelte";
+import Header from "$lib/components/Header.svelte";
+import { count } from "$lib/format";
+import { Back, Check, File } from "$lib/icons";
+import { follow } from "$lib/operations";
+import { confirm, note } from "$lib/state/prompts.svelte";
+import { go, type Route } from "$lib/state/router.svelte";
+import { attempt, Task } from "$lib/state/tasks.svelte";
+import { profiles } from "$lib/state/world.svelte";
+import Diagram from "./Diagram.svelte";
+import DraftYaml from "./DraftYaml.svelte";
+import { machinesOf } from "./draft";
+import Machines from "./Machines.svelte";
+import Options from "./Options.svelte";
+import Review from "./Review.svelte";
+import { finish, type Session, type Stage } from "./session.svelte";
+import Where from "./Where.svelte";
+
+let { session }: { session: Session } = $props();
+
+const NAMES: Record<Stage, string> = { where: "Where", machines: "Machines", options: "Options", review: "Review" };
+const STAGES: Record<Session["purpose"], Stage[]> = {
+  create: ["where", "machines", "options", "review"],
+  update: ["machines", "options", "review"],
+  profile: ["machines", "options"],
+};
+
+const stages = $derived(STAGES[session.purpose]);
+const index = $derived(stages.indexOf(session.stage));
+const machines = $derived(machinesOf(session.profile));
+const troubled = $derived([...session.probes.reports.values()].filter((report) => report.problems.length > 0).length);
+const parent: { name: string; route: Route } = $derived.by(() => {
+  const { purpose, profile, saved } = session;
+  if (purpose === "update") return { name: profile.name, route: { screen: "cluster", name: profile.name } };
+  if (purpose === "profile") return { name: "Profiles", route: { screen: "profiles", name: saved?.profile.name } };
+  return { name: "Clusters", route: { screen: "clusters" } };
+});
+const title = $derived(
+  { create: "New cluster", update: "Edit cluster", profile: session.saved ? "Edit profile" : "New profile" }[
+    session.purpose
+  ],
+);
+
+let editingYaml = $state(false);
+let plan = $state.raw<Plan>();
+const applying = new Task();
+
+$effect(() => {
+  const profile = session.snapshot();
+  let current = true;
+  untrack(() => session.probes.follow(profile, session.members));
+  void call("profile_problems", { profile })
+    .catch((error) => [asProblem(error)])
+    .then((problems) => {
+      if (current) session.problems = problems;
+    });
+  return () => (current = false);
+});
+
+function apply() {
+  const approved = plan?.changes;
+  if (!approved) return;
+  void applying.run(
+    () => call("apply", { profile: session.snapshot(), approved }),
+    (id) => {
+      finish(session);
+      follow(id);
+    },
+  );
+}
+
+async function save() {
+  const { name } = session.profile;
+  let replaces = session.saved?.profile.name ?? null;
+  if (!replaces && profiles.value?.some(({ profile }) => profile.name === name)) {
+    const text = "A saved profile has this name already. Its text will be lost.";
+    if (!(await confirm({ title: `Replace the profile ${name}?`, text, action: "Replace" }))) return;
+    replaces = name;
+  }
+  const saved = await attempt("Could not save the profile", async () => {
+    const text = await call("profile_text", { profile: session.snapshot() });
+    return call("save_profile", { text, replaces });
+  });
+  if (!saved) return;
+  if (session.purpose === "profile") go({ screen: "profiles", name });
+  note(`Saved the profile ${name}.`);
+}
+
+async function discard() {
+  const losing = session.purpose === "create" && machines.length > 0;
+  const text = `Its ${count(machines.length, "machine")} and settings are dropped. No machine has been changed.`;
+  if (losing && !(await confirm({ title: "Discard this draft?", text, action: "Discard", dismiss: "Keep editing" })))
+    return;
+  finish(session);
+  go(parent.route);
+}
+
+const step = (by: number) => (session.stage = stages[index + by] ?? session.stage);
+</script>
+
+<Header {title} {parent}>
+  <ol class="row stages">
+    {#each stages as stage, at}
+      <li class="row">
+        <button type="button" class="row stage" class:passed={at < index} aria-current={at === index ? "step" : undefined}
+          disabled={applying.busy || (machines.length === 0 && at > stages.indexOf("machines"))} onclick={() => (session.stage = stage)}>
+          <span class="number">{#if at < index}<Check />{:else}{at + 1}{/if}</span>{NAMES[stage]}
+        </button>
+      </li>
+    {/each}
+  </ol>
+</Header>
+
+{#if session.stage === "where"}
+  <div class="content"><Where chooseMachines={() => (session.stage = "machines")} /></div>
+{:else}
+  <div class="columns">
+    {#key session.stage}
+      <div class="content stack form">
+        {#if session.stage === "machines"}<Machines {session} />
+        {:else if session.stage === "options"}<Options {session} />
+        {:else}<Review {session} {applying} bind:plan />
+        {/if}
+      </div>
+    {/key}
+    <Diagram {session} />
+  </div>
+  <footer class="row">
+    <Button kind="quiet" disabled={applying.busy} onclick={discard}>Discard</Button>
+    <Button kind="quiet" icon={File} disabled={applying.busy} onclick={() => (editingYaml = true)}>Edit as YAML</Button>
+    <p class="grow small muted clip remark">
+      {#if applying.busy}Looking at the machines once more…
+      {:else if session.saved?.text.includes("#")}Saving from this form drops the YAML's comments.
+      {:else if troubled > 0 && session.stage !== "review"}{count(troubled, "machine")} {troubled === 1 ? "needs" : "need"} attention.{/if}
+    </p>
+    {#if index > 0}<Button icon={Back} disabled={applying.busy} onclick={() => step(-1)}>Back</Button>{/if}
+    {#if index < stages.length - 1}
+      <Button kind="primary" disabled={machines.length === 0} onclick={() => step(1)}>Continue</Button>
+    {:else if session.purpose === "profile"}
+      <Button kind="primary" onclick={save}>Save profile</Button>
+    {:else}
+      <Button onclick={save}>Save as profile</Button>
+      <Button kind="primary" busy={applying.busy} disabled={!plan?.changes.length || session.nameTaken} onclick={apply}>
+        {session.purpose === "create" ? "Create cluster" : "Apply changes"}
+      </Button>
+    {/if}
+  </footer>
+{/if}
+
+{#if editingYaml}<DraftYaml {session} close={() => (editingYaml = false)} />{/if}
+
+<style>
+  .stages li + li::before { width: 20px; height: 1px; background: var(--border-strong); content: ""; }
+  .stage { gap: 6px; border-radius: 10px; color: var(--text-muted); font-weight: 520; }
+  .stage[aria-current] { color: var(--text); }
+  .number { display: grid; place-items: center; width: 20px; height: 20px; border-radius: 50%; background: var(--pressed); font-size: 11px; }
+  .number :global(svg) { width: 12px; height: 12px; stroke-width: 3; }
+  .passed .number { color: var(--accent); }
+  [aria-current] .number { background: var(--accent-fill); color: var(--on-fill); }
+  .columns { display: grid; flex: 1; grid-template: 100% / minmax(0, 1fr) clamp(220px, 24vw, 380px); min-height: 0; }
+  .form > :global(*) { flex: none; }
+  footer { flex: none; padding: 11px var(--gutter) 11px 12px; border-top: 1px solid var(--border); }
+  .remark { text-align: right; }
+</style>

@@ -1,0 +1,92 @@
+<!-- @component The stage that shows the plan, the profile as YAML, and the command that does the same. -->
+<script lang="ts">
+import { onMount, untrack } from "svelte";
+import { call } from "$lib/api/client";
+import type { Plan } from "$lib/api/generated";
+import Button from "$lib/components/Button.svelte";
+import Code from "$lib/components/Code.svelte";
+import Command from "$lib/components/Command.svelte";
+import Failure from "$lib/components/Failure.svelte";
+import Notice from "$lib/components/Notice.svelte";
+import PlanView from "$lib/components/PlanView.svelte";
+import SecretsNotice from "$lib/components/SecretsNotice.svelte";
+import Segments from "$lib/components/Segments.svelte";
+import Skeleton from "$lib/components/Skeleton.svelte";
+import Status from "$lib/components/Status.svelte";
+import { count } from "$lib/format";
+import { Done, Warning } from "$lib/icons";
+import { Task } from "$lib/state/tasks.svelte";
+import { busy } from "$lib/status";
+import { editCluster, type Session } from "./session.svelte";
+
+/** `plan` is set only while it is the plan of the draft as it stands, and may be applied. */
+let { session, applying, plan = $bindable() }: { session: Session; applying: Task; plan?: Plan } = $props();
+
+const planning = new Task();
+let view = $state<"plan" | "yaml">("plan");
+let text = $state("");
+let wouldUpdate = $state(false);
+const name = $derived(session.profile.name);
+
+function makePlan() {
+  const profile = session.snapshot();
+  plan = undefined;
+  wouldUpdate = false;
+  applying.problem = undefined;
+  void planning.run(
+    async () => {
+      text = await call("profile_text", { profile });
+      return session.nameTaken ? undefined : call("plan", { profile });
+    },
+    (made) => {
+      wouldUpdate = session.purpose === "create" && made?.kind !== "create";
+      if (!wouldUpdate) plan = made;
+      session.probes.again((report) => report.problems.length > 0);
+    },
+  );
+}
+
+$effect(() => {
+  session.snapshot();
+  untrack(makePlan);
+});
+
+onMount(() => () => {
+  planning.abandon();
+  plan = undefined;
+});
+</script>
+
+<div class="row">
+  <div class="grow">
+    <h2>{session.purpose === "create" ? "Create" : "Update"} {name}</h2>
+    <p class="small muted">{plan?.changes.length ? `${count(plan.changes.length, "step")}. ` : ""}Nothing has been changed yet.</p>
+  </div>
+  <Segments label="View" options={{ plan: "Plan", yaml: "YAML and command" }} bind:value={view} />
+</div>
+
+<SecretsNotice />
+<Failure title="Nothing was started" problem={applying.problem} retry={makePlan} />
+
+{#if view === "yaml"}
+  <Code {text} label="the YAML" />
+  <p class="small muted">Saved as <code>{name}.yaml</code>, this does the same from a terminal:</p>
+  <Command command="slipway apply {name}.yaml" />
+{:else if wouldUpdate}
+  <Notice tone="warn" icon={Warning} title="A cluster named {name} exists already">
+    <p>Give this one another name, or edit the one that you have.</p>
+    {#snippet actions()}
+      <Button compact onclick={() => (session.stage = "options")}>Rename</Button>
+      <Button compact onclick={() => editCluster(name)}>Edit that cluster</Button>
+    {/snippet}
+  </Notice>
+{:else if planning.problem}
+  <Failure title="There is no plan yet" problem={planning.problem} retry={makePlan} />
+{:else if plan}
+  {#if plan.changes.length === 0}
+    <Notice tone="good" icon={Done} title="Nothing to do">The cluster already is what this profile says.</Notice>
+  {/if}
+  <PlanView {plan} />
+{:else}
+  <div class="card padded stack"><Status look={busy("Looking at every machine")} /><Skeleton /></div>
+{/if}

@@ -1,0 +1,61 @@
+<!-- @component The first question, which is also all that a first run shows. -->
+<script lang="ts">
+import SecretsNotice from "$lib/components/SecretsNotice.svelte";
+import { count } from "$lib/format";
+import { File, Folder, Next, Server } from "$lib/icons";
+import { arrowKeys } from "$lib/keyboard";
+import { profiles } from "$lib/state/world.svelte";
+import { machinesOf } from "./draft";
+import { createFrom, openProfileFile } from "./session.svelte";
+
+let { chooseMachines }: { chooseMachines: () => void } = $props();
+</script>
+
+<div class="stack where" {@attach arrowKeys("button")}>
+  <header>
+    <h2>Where should it run?</h2>
+    <p class="muted">Slipway builds a real Kubernetes cluster, and shows you its plan before it changes anything.</p>
+  </header>
+  <div class="fields">
+    <button type="button" class="card tile" data-tone="busy" onclick={chooseMachines} {@attach (tile) => tile.focus()}>
+      <span class="badge"><Server /></span>
+      <strong>My machines</strong>
+      <span class="muted">Linux servers or virtual machines that you reach over SSH. One is enough.</span>
+      <span class="row small toned lead">Paste addresses<Next /></span>
+    </button>
+    <button type="button" class="card tile" data-tone="plain" onclick={openProfileFile}>
+      <span class="badge"><Folder /></span>
+      <strong>Open a profile</strong>
+      <span class="muted">A YAML or JSON file that already says which machines to use, and how.</span>
+      <span class="row small toned lead">Choose a file<Next /></span>
+    </button>
+  </div>
+  {#if profiles.value?.length}
+    <h3>Or start from a saved profile</h3>
+    <div class="card divided">
+      {#each profiles.value as { profile } (profile.name)}
+        <button type="button" class="row saved" onclick={() => createFrom(profile)}>
+          <File class="muted" /><strong class="grow clip">{profile.name}</strong>
+          <span class="small muted">{count(machinesOf(profile).length, "machine")}</span>
+        </button>
+      {/each}
+    </div>
+  {/if}
+  <SecretsNotice />
+</div>
+
+<style>
+  .where { max-width: 620px; margin: 0 auto; padding-top: 12vh; }
+  header { margin-bottom: 16px; text-align: center; }
+  h2 { margin-bottom: 4px; font-size: 26px; font-weight: 640; letter-spacing: -0.025em; }
+  h3 { margin-top: 12px; }
+  .fields { align-items: stretch; gap: 16px; }
+  .tile { display: flex; flex-direction: column; align-items: flex-start; gap: 4px; padding: 20px; }
+  .tile:hover { border-color: var(--accent); }
+  .tile strong { font-size: 15px; }
+  .badge { display: grid; place-items: center; width: 40px; height: 40px; margin-bottom: 12px; border: 1px solid var(--edge); border-radius: 10px; background: var(--tint); color: var(--tone); }
+  .badge :global(svg) { width: 20px; height: 20px; }
+  .lead { gap: 4px; margin-top: auto; padding-top: 14px; font-weight: 560; }
+  .saved { width: 100%; padding: 10px 14px; }
+  .saved:hover { background: var(--hover); }
+</style>

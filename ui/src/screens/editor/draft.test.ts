@@ -1,0 +1,101 @@
+import { expect, test } from "vitest";
+import type { Problem, Profile } from "$lib/api/generated";
+import {
+  addHosts,
+  editHost,
+  loginOf,
+  machinesOf,
+  makeControlPlane,
+  makeWorker,
+  patched,
+  problemsAt,
+  removeHost,
+} from "./draft";
+
+const elaborate = (): Profile => ({
+  name: "demo",
+  network: { plugin: "routed", allow: ["203.0.113.0/24"] },
+  ssh: { user: "ops", key: "/keys/all" },
+  pools: [
+    { name: "control", role: "control-plane", hosts: ["a"] },
+    {
+      name: "gpu",
+      role: "worker",
+      labels: { gpu: "yes" },
+      ssh: { credential: "gpu", port: 2222 },
+      hosts: [{ address: "b", internal: "10.0.0.2" }],
+    },
+  ],
+});
+const layout = (profile: Profile) => profile.pools.map(({ name, hosts }) => [name, hosts]);
+
+test("the first machine is the control plane and the others are workers", () => {
+  const profile: Profile = { name: "demo", pools: [] };
+  expect(addHosts(profile, ["a", "b"])).toEqual([]);
+  expect(addHosts(profile, ["B", "c"])).toEqual(["B"]);
+  expect(profile.pools).toEqual([
+    { name: "control", role: "control-plane", hosts: ["a"] },
+    { name: "workers", role: "worker", hosts: ["b", "c"] },
+  ]);
+});
+
+test("edits that undo each other leave keys that the form does not show as they were", () => {
+  const profile = elaborate();
+  addHosts(profile, ["c"]);
+  editHost(profile, "a", { name: "first" });
+  editHost(profile, "b", { name: "big" });
+  expect(profile.pools[1]?.hosts[0]).toEqual({ address: "b", internal: "10.0.0.2", name: "big" });
+  editHost(profile, "a", { name: "" });
+  editHost(profile, "b", { name: "" });
+  removeHost(profile, "c");
+  expect(profile).toStrictEqual(elaborate());
+});
+
+test("a new control plane swaps places with the old one", () => {
+  const profile: Profile = { name: "demo", pools: [] };
+  addHosts(profile, ["a", "b", "c"]);
+  makeControlPlane(profile, "c");
+  expect(layout(profile)).toEqual([
+    ["control", ["c"]],
+    ["workers", ["b", "a"]],
+  ]);
+});
+
+test("a machine that changes pool keeps its key and port", () => {
+  const profile = elaborate();
+  makeControlPlane(profile, "b");
+  const [b, a] = machinesOf(profile).map((machine) => loginOf(profile, machine));
+  expect(b).toEqual({ user: "ops", credential: "gpu", port: 2222 });
+  expect(a).toEqual({ user: "ops", key: "/keys/all", port: 22 });
+});
+
+test("an emptied pool goes, unless it has settings", () => {
+  const profile = elaborate();
+  removeHost(profile, "b");
+  makeWorker(profile, "a", "edge");
+  expect(layout(profile)).toEqual([
+    ["gpu", []],
+    ["edge", ["a"]],
+  ]);
+});
+
+test("a new pool does not take the name of one with another role", () => {
+  const profile: Profile = { name: "demo", pools: [{ name: "workers", role: "control-plane", hosts: ["a"] }] };
+  addHosts(profile, ["b"]);
+  expect(layout(profile)).toEqual([
+    ["workers", ["a"]],
+    ["workers-2", ["b"]],
+  ]);
+});
+
+test("blank settings leave no key behind", () => {
+  expect(patched({ user: "ops", jump: "j" }, { jump: "" })).toStrictEqual({ user: "ops" });
+  expect(patched({ user: "ops" }, { user: "" })).toBeUndefined();
+});
+
+test("a path finds the problems below it, and no neighbour's", () => {
+  const subjects = ["pools[0].hosts[1]", "pools[0].hosts[1].name", "pools[0].hosts[10]", "sshd"];
+  const problems = subjects.map((subject) => ({ subject }) as Problem);
+  expect(problemsAt(problems, "pools[0].hosts[1]").map(({ subject }) => subject)).toEqual(subjects.slice(0, 2));
+  expect(problemsAt(problems, "ssh")).toEqual([]);
+});

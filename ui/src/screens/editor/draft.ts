@@ -1,0 +1,119 @@
+// Edits to a profile. The form works on the profile itself, so keys that it does not show are never lost.
+
+import type { Pool, Problem, Profile, Role, SshSettings } from "$lib/api/generated";
+import { freeName } from "$lib/format";
+
+type Host = Pool["hosts"][number];
+export type HostDetails = Exclude<Host, string>;
+/** `path` is where the host stands in the profile, as problems name it. */
+export type Machine = HostDetails & { pool: Pool; path: string };
+
+export const DEFAULT_NETWORK = { pods: "10.244.0.0/16", services: "10.96.0.0/12", domain: "cluster.local" };
+
+const detailsOf = (host: Host): HostDetails => (typeof host === "string" ? { address: host } : host);
+
+/** `base` with `change`, less whatever is left blank; undefined if that is everything. */
+export function patched<T extends object>(base: T | undefined, change: Partial<T>): T | undefined {
+  const kept = Object.entries({ ...base, ...change }).filter(([, value]) => value !== undefined && value !== "");
+  return kept.length > 0 ? (Object.fromEntries(kept) as T) : undefined;
+}
+
+function shortest(host: HostDetails): Host {
+  const kept = patched(host, {}) ?? host;
+  return Object.keys(kept).length === 1 ? host.address : kept;
+}
+
+export function machinesOf(profile: Profile): Machine[] {
+  return profile.pools.flatMap((pool, poolIndex) =>
+    pool.hosts.map((host, index) => ({ ...detailsOf(host), pool, path: `pools[${poolIndex}].hosts[${index}]` })),
+  );
+}
+
+/** A host's own settings over its pool's, over the profile's. `key` and `credential` are one choice. */
+export function loginOf(profile: Profile, machine: Machine): SshSettings {
+  const { key, credential } =
+    [machine.ssh, machine.pool.ssh, profile.ssh].find((ssh) => ssh?.key || ssh?.credential) ?? {};
+  return patched({ ...profile.ssh, ...machine.pool.ssh, ...machine.ssh }, { key, credential }) ?? {};
+}
+
+function poolFor(profile: Profile, role: Role, name?: string): Pool {
+  const find = () => profile.pools.find((pool) => pool.role === role && (!name || pool.name === name));
+  const found = find();
+  if (found) return found;
+  const taken = profile.pools.map((pool) => pool.name);
+  const index = role === "worker" ? profile.pools.length : 0;
+  const pool = { name: freeName(name || (role === "worker" ? "workers" : "control"), taken), role, hosts: [] };
+  profile.pools.splice(index, 0, pool);
+  // Read back: in the window, what was stored is a reactive copy.
+  return profile.pools[index] ?? pool;
+}
+
+/** The first machine of all becomes the control plane. Returns the addresses that were there already. */
+export function addHosts(profile: Profile, hosts: Host[]): string[] {
+  const present = new Set(machinesOf(profile).map(({ address }) => address.toLowerCase()));
+  const isPresent = (host: Host) => present.has(detailsOf(host).address.toLowerCase());
+  for (const host of hosts.filter((host) => !isPresent(host))) {
+    const led = profile.pools.some((pool) => pool.role === "control-plane" && pool.hosts.length > 0);
+    poolFor(profile, led ? "worker" : "control-plane").hosts.push(host);
+  }
+  return hosts.filter(isPresent).map((host) => detailsOf(host).address);
+}
+
+export function editHost(profile: Profile, address: string, change: Partial<HostDetails>) {
+  for (const pool of profile.pools) {
+    const index = pool.hosts.findIndex((host) => detailsOf(host).address === address);
+    const host = pool.hosts[index];
+    if (host) pool.hosts[index] = shortest({ ...detailsOf(host), ...change });
+  }
+}
+
+/** An emptied pool goes too, unless it holds settings of its own. */
+function dropBarePools(profile: Profile) {
+  profile.pools = profile.pools.filter(
+    ({ name, role, hosts, ...settings }) => hosts.length > 0 || patched(settings, {}),
+  );
+}
+
+function take(pool: Pool, address: string) {
+  pool.hosts = pool.hosts.filter((host) => detailsOf(host).address !== address);
+}
+
+export function removeHost(profile: Profile, address: string) {
+  for (const pool of profile.pools) take(pool, address);
+  dropBarePools(profile);
+}
+
+/** The machine keeps its login, though that may have come from the pool that it leaves. */
+function move(profile: Profile, machine: Machine, to: Pool) {
+  const { pool, path, ...host } = machine;
+  if (pool === to) return;
+  // What the new pool would otherwise impose is spelled out as SSH's own default.
+  const defaults = { port: to.ssh?.port && 22, jump: to.ssh?.jump && "none" };
+  const ssh = pool.ssh || to.ssh ? patched<SshSettings>(defaults, loginOf(profile, machine)) : host.ssh;
+  take(pool, host.address);
+  to.hosts.push(shortest({ ...host, ssh }));
+}
+
+/** There is one control plane, so the machine that had the role takes this one's place. */
+export function makeControlPlane(profile: Profile, address: string) {
+  const machines = machinesOf(profile);
+  const chosen = machines.find((machine) => machine.address === address);
+  if (chosen?.pool.role !== "worker") return;
+  for (const former of machines.filter(({ pool }) => pool.role === "control-plane")) move(profile, former, chosen.pool);
+  move(profile, chosen, poolFor(profile, "control-plane"));
+  dropBarePools(profile);
+}
+
+/** Into the worker pool of this name, which is made if need be; with no name, into the first. */
+export function makeWorker(profile: Profile, address: string, poolName?: string) {
+  const machine = machinesOf(profile).find((machine) => machine.address === address);
+  if (machine) move(profile, machine, poolFor(profile, "worker", poolName));
+  dropBarePools(profile);
+}
+
+/** The problems with the key at `path`, or with any below it. */
+export function problemsAt(problems: Problem[], path: string): Problem[] {
+  return problems.filter(
+    ({ subject }) => subject === path || subject?.startsWith(`${path}.`) || subject?.startsWith(`${path}[`),
+  );
+}

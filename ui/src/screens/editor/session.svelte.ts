@@ -1,0 +1,97 @@
+// One sitting at the editor, and the ways to begin one.
+
+import { call, desktop } from "$lib/api/client";
+import type { Problem, Profile, SavedProfile } from "$lib/api/generated";
+import { freeName } from "$lib/format";
+import { Fingerprint, Lock, Pending, Server, Unreachable } from "$lib/icons";
+import { go } from "$lib/state/router.svelte";
+import { attempt } from "$lib/state/tasks.svelte";
+import { clusterNames, clusters, profiles } from "$lib/state/world.svelte";
+import { bad, busy, good, type Look, warn } from "$lib/status";
+import { machinesOf } from "./draft";
+import { Probes } from "./probes.svelte";
+
+export type Stage = "where" | "machines" | "options" | "review";
+/** To create a cluster, to update one, or only to save a profile. */
+export type Purpose = "create" | "update" | "profile";
+
+export class Session {
+  profile: Profile;
+  stage: Stage;
+  /** What is wrong with the profile itself, by the path of the key. */
+  problems = $state.raw<Problem[]>([]);
+  /** Addresses that have been typed but not yet added. */
+  pasted = $state("");
+  readonly purpose: Purpose;
+  /** The saved profile that is being edited. */
+  readonly saved?: SavedProfile;
+  readonly members: ReadonlySet<string>;
+  readonly probes = new Probes((profile, address) => call("probe", { profile, address }));
+
+  constructor(purpose: Purpose, profile: Profile, stage: Stage, saved?: SavedProfile) {
+    this.profile = $state(structuredClone(profile));
+    this.stage = $state(stage);
+    this.purpose = purpose;
+    this.saved = saved;
+    this.members = new Set(purpose === "update" ? machinesOf(profile).map(({ address }) => address) : []);
+  }
+
+  snapshot(): Profile {
+    return JSON.parse(JSON.stringify(this.profile));
+  }
+
+  /** Applying this would change the cluster that has the name, which is not what the user set out to do. */
+  get nameTaken(): boolean {
+    return this.purpose === "create" && clusterNames().includes(this.profile.name);
+  }
+
+  lookOf(address: string): Look {
+    if (this.members.has(address)) return { word: "In the cluster", tone: "plain", icon: Server };
+    if (this.probes.pending.has(address)) return busy("Checking");
+    const report = this.probes.reports.get(address);
+    if (!report) return { word: "Waiting", tone: "plain", icon: Pending };
+    const [problem] = report.problems;
+    if (!problem) return report.warnings.length > 0 ? warn("Usable") : good("Ready");
+    if (problem.question?.kind === "host-key") return { word: "New host key", tone: "warn", icon: Fingerprint };
+    if (problem.code === "unauthorised") return { word: "Unauthorised", tone: "bad", icon: Lock };
+    if (problem.question) return { word: "Needs a secret", tone: "warn", icon: Lock };
+    if (problem.code === "unreachable") return { word: "Unreachable", tone: "bad", icon: Unreachable };
+    return bad(problem.code === "host-key-changed" ? "Host key changed" : "Not usable");
+  }
+}
+
+/** A new cluster that the user has stepped away from, say to add a key. */
+let unfinished: Session | undefined;
+
+export function open(session: Session) {
+  if (session.purpose === "create") unfinished = session;
+  go({ screen: "editor", session });
+}
+
+export function finish(session: Session) {
+  if (unfinished === session) unfinished = undefined;
+}
+
+function begin(stage: Stage) {
+  const begun = unfinished && unfinished.profile.pools.length > 0 ? unfinished : undefined;
+  open(begun ?? new Session("create", { name: freeName("my-cluster", clusterNames()), pools: [] }, stage));
+}
+
+export const newCluster = () => begin(clusters.value?.length ? "where" : "machines");
+export const onMyMachines = () => begin("machines");
+export const createFrom = (profile: Profile) => open(new Session("create", profile, "machines"));
+
+export async function openProfileFile() {
+  const profile = await attempt("Could not open the profile", desktop.openProfile);
+  if (profile) createFrom(profile);
+}
+
+export async function editCluster(name: string) {
+  const profile = await attempt(`Could not read ${name}`, () => call("cluster_profile", { name }));
+  if (profile) open(new Session("update", profile, "machines"));
+}
+
+export function editProfile(saved?: SavedProfile) {
+  const taken = profiles.value?.map(({ profile }) => profile.name) ?? [];
+  open(new Session("profile", saved?.profile ?? { name: freeName("my-cluster", taken), pools: [] }, "machines", saved));
+}

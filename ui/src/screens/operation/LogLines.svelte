@@ -1,0 +1,86 @@
+<!-- @component The lines of one step, or of all. It follows new lines unless the user has scrolled back. -->
+<script lang="ts">
+import { tick } from "svelte";
+import { VList, type VListHandle } from "virtua/svelte";
+import { call } from "$lib/api/client";
+import type { LogLine, OperationId, Problem } from "$lib/api/generated";
+import { asProblem } from "$lib/api/problems";
+import CopyButton from "$lib/components/CopyButton.svelte";
+import Failure from "$lib/components/Failure.svelte";
+import { matches, timeOfDay } from "$lib/format";
+import { onEachChange } from "$lib/state/live.svelte";
+
+let { operation, step, search }: { operation: OperationId; step: string | null; search: string } = $props();
+
+/** The most lines that one call gives. */
+const PAGE = 5000;
+
+let lines = $state.raw<LogLine[]>([]);
+let problem = $state.raw<Problem>();
+let list = $state<VListHandle>();
+let following = true;
+let lastOffset = 0;
+const wanted = $derived(search.trim());
+const shown = $derived(wanted ? lines.filter((line) => matches(wanted, line.text, step ? null : line.step)) : lines);
+
+onEachChange(async () => {
+  try {
+    let page: LogLine[];
+    do {
+      page = await call("logs", { operation, step, after: lines.at(-1)?.id ?? 0 });
+      if (page.length > 0) lines = lines.concat(page);
+    } while (page.length === PAGE);
+    problem = undefined;
+  } catch (error) {
+    problem = asProblem(error);
+  }
+});
+
+$effect(() => {
+  const last = shown.length - 1;
+  if (following) void tick().then(() => list?.scrollToIndex(last, { align: "end" }));
+});
+
+function onscroll(offset: number) {
+  if (list && offset + list.getViewportSize() >= list.getScrollSize() - 30) following = true;
+  else if (offset < lastOffset) following = false;
+  lastOffset = offset;
+}
+
+function around(text: string): [string, string, string] {
+  const at = wanted ? text.toLowerCase().indexOf(wanted.toLowerCase()) : -1;
+  return at === -1
+    ? [text, "", ""]
+    : [text.slice(0, at), text.slice(at, at + wanted.length), text.slice(at + wanted.length)];
+}
+</script>
+
+<div class="lines">
+  {#if problem}
+    <div class="none"><Failure {problem} /></div>
+  {:else if shown.length === 0}
+    <p class="none faint">{lines.length > 0 ? "No line matches." : "Nothing has been logged."}</p>
+  {:else}
+    <VList bind:this={list} data={shown} getKey={(line) => line.id} {onscroll} tabindex={0} role="log" aria-label="Log lines">
+      {#snippet children(line)}
+        {const [before, found, after] = $derived(around(line.text))}
+        <div class="line mono">
+          <span class="faint">{timeOfDay(line.at)}</span>
+          {#if !step}<span class="muted clip step">{line.step}</span>{/if}
+          <span class="grow wrap text">{before}{#if found}<mark>{found}</mark>{/if}{after}</span>
+        </div>
+      {/snippet}
+    </VList>
+    <div class="copy"><CopyButton label="Copy these lines" text={() => shown.map((line) => `${line.step} ${line.text}`).join("\n")} /></div>
+  {/if}
+</div>
+
+<style>
+  .lines { position: relative; flex: 1; min-height: 0; padding: 6px 0; background: var(--sunken); }
+  .lines :global([role="log"]) { outline-offset: -2px; }
+  .none { padding: 8px var(--gutter); }
+  .line { display: flex; gap: 14px; padding: 0 52px 0 var(--gutter); font-size: 11.5px; line-height: 19px; }
+  .step { flex: none; width: 24ch; }
+  .text { white-space: pre-wrap; }
+  .copy { position: absolute; top: 6px; right: 20px; }
+</style>

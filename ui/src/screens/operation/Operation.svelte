@@ -1,0 +1,94 @@
+<!-- @component One operation: how far it is, each machine's steps in time, and their logs. -->
+<script lang="ts">
+import { call } from "$lib/api/client";
+import type { OperationId } from "$lib/api/generated";
+import Button from "$lib/components/Button.svelte";
+import Header from "$lib/components/Header.svelte";
+import Loaded from "$lib/components/Loaded.svelte";
+import Notice from "$lib/components/Notice.svelte";
+import OperationButton from "$lib/components/OperationButton.svelte";
+import ProblemList from "$lib/components/ProblemList.svelte";
+import Status from "$lib/components/Status.svelte";
+import { duration, moment } from "$lib/format";
+import { now } from "$lib/state/clock";
+import { live } from "$lib/state/live.svelte";
+import { note } from "$lib/state/prompts.svelte";
+import { go } from "$lib/state/router.svelte";
+import { clusters } from "$lib/state/world.svelte";
+import { operationLook, operationTitle } from "$lib/status";
+import Lanes from "./Lanes.svelte";
+import Log from "./Log.svelte";
+import { timelineOf } from "./timeline";
+
+let { id, awaited = false }: { id: OperationId; awaited?: boolean } = $props();
+
+const detail = live(() => call("operation", { id }));
+const operation = $derived(detail.value);
+const recorded = $derived(clusters.value?.some((cluster) => cluster.id === operation?.clusterId));
+const failedStep = $derived(operation?.steps.find((step) => step.state === "failed")?.key);
+
+/** Null is the whole log. Until the user chooses, a failed step is what they will want. */
+let chosen = $state<string | null>();
+const selected = $derived(chosen === undefined ? (failedStep ?? null) : chosen);
+let seenRunning = false;
+
+$effect(() => {
+  if (operation?.state === "running") seenRunning = true;
+  if (operation?.state !== "succeeded" || !(awaited || seenRunning)) return;
+  const { kind, cluster, startedAt, finishedAt } = operation;
+  const timer = setTimeout(() => {
+    go(kind === "delete" ? { screen: "clusters" } : { screen: "cluster", name: cluster });
+    const verb = { create: "Created", update: "Updated", delete: "Deleted" }[kind];
+    note(`${verb} ${cluster} in ${duration((finishedAt ?? startedAt) - startedAt)}.`);
+  }, 900);
+  return () => clearTimeout(timer);
+});
+
+const STOPPED = {
+  failed: "The operation failed. What was built is kept.",
+  cancelled: "The operation was cancelled. What was built is kept.",
+  interrupted: "Slipway stopped before this was finished. What was built is kept.",
+};
+</script>
+
+<Header title={operation ? operationTitle(operation) : "Operation"} parent={{ name: "Activity", route: { screen: "activity" } }}>
+  {#snippet beside()}{#if operation}<Status pill look={operationLook(operation)} />{/if}{/snippet}
+  {#if operation}
+    {#if recorded}<Button onclick={() => go({ screen: "cluster", name: operation.cluster })}>Open cluster</Button>{/if}
+    {#if operation.state === "running"}<OperationButton {operation} />{/if}
+  {/if}
+</Header>
+
+<Loaded from={detail}>
+  {#snippet children(operation)}
+    {const running = $derived(operation.state === "running")}
+    {const timeline = $derived(timelineOf(operation, running ? now() : 0))}
+    {const look = $derived(operationLook(operation))}
+    <div class="stack summary">
+      {#if operation.state !== "running" && operation.state !== "succeeded"}
+        <Notice tone={look.tone} icon={look.icon} title={STOPPED[operation.state]}>
+          {#if operation.state === "failed" && operation.error}<ProblemList problems={[operation.error]} />
+          {:else if operation.resumable}<p class="muted">Resuming looks at the machines again, and does only what is left.</p>{/if}
+          {#snippet actions()}<OperationButton {operation} compact primary />{/snippet}
+        </Notice>
+      {/if}
+      <div class="row progress" data-tone={look.tone}>
+        <strong class="figures">{operation.stepsDone} of {operation.stepsTotal} steps</strong>
+        <progress class="grow" max={operation.stepsTotal} value={operation.stepsDone}></progress>
+        <span class="muted figures">
+          {#if running}
+            {duration(timeline.elapsed)}{#if operation.remainingMs !== null}{" · "}<strong>about {duration(Math.max(1, Math.ceil(operation.remainingMs / 5000)) * 5000)} left</strong>{/if}
+          {:else}{duration(timeline.elapsed)} · {moment(operation.startedAt)}{/if}
+        </span>
+      </div>
+    </div>
+    <Lanes {timeline} {running} {selected} select={(key) => (chosen = key)} />
+    <Log {operation} {selected} select={(key) => (chosen = key)} />
+  {/snippet}
+</Loaded>
+
+<style>
+  .summary { flex: none; padding: 14px var(--gutter); }
+  .progress { gap: 16px; }
+  .progress > span { min-width: 190px; text-align: right; }
+</style>

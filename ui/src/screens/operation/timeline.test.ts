@@ -1,0 +1,84 @@
+import { expect, test } from "vitest";
+import type { OperationDetail, OperationState, StepRecord, StepState } from "$lib/api/generated";
+import { timelineOf } from "./timeline";
+
+const START = 1_000_000;
+
+/** Times are in seconds. Every step is expected to take ten. */
+function step(key: string, state: StepState, from?: number, to?: number, after: string[] = []): StepRecord {
+  const at = (seconds?: number) => (seconds === undefined ? null : START + seconds * 1000);
+  const lane = key.split("/")[0] ?? "";
+  return {
+    key,
+    lane,
+    title: key,
+    after,
+    state,
+    attempts: 1,
+    expectedMs: 10_000,
+    startedAt: at(from),
+    finishedAt: at(to),
+    error: null,
+  };
+}
+
+function layOut(state: OperationState, steps: StepRecord[], now = 0) {
+  const timeline = timelineOf(
+    { state, steps, startedAt: START, finishedAt: null } as OperationDetail,
+    START + now * 1000,
+  );
+  const bars = timeline.lanes.flatMap((lane) => lane.bars);
+  return {
+    ...timeline,
+    bars,
+    places: Object.fromEntries(bars.map((bar) => [bar.step.key, [bar.start / 1000, bar.end / 1000, bar.row]])),
+  };
+}
+
+test("overlapping steps get rows of their own, and a freed row is used again", () => {
+  const { places, lanes } = layOut("succeeded", [
+    step("a/one", "done", 0, 10),
+    step("a/two", "done", 5, 20),
+    step("a/three", "done", 10, 15),
+    step("b/one", "done", 0, 20),
+  ]);
+  expect(places).toEqual({ "a/one": [0, 10, 0], "a/two": [5, 20, 1], "a/three": [10, 15, 0], "b/one": [0, 20, 0] });
+  expect(lanes.map(({ rows }) => rows)).toEqual([2, 1]);
+});
+
+test("a chain of instant steps stays on one row, each visible and inside the axis", () => {
+  const instants = Array.from({ length: 8 }, (_, index) => step(`a/${index}`, "done", 100, 100));
+  const { bars, span } = layOut("succeeded", [step("a/long", "done", 0, 100), ...instants]);
+  for (const [index, bar] of bars.entries()) {
+    expect(bar.row).toBe(0);
+    expect(bar.start).toBeGreaterThanOrEqual(bars[index - 1]?.end ?? 0);
+    expect(bar.end - bar.start).toBeGreaterThan(span / 100);
+    expect(bar.end).toBeLessThanOrEqual(span);
+  }
+});
+
+test("steps to come follow what they wait for, in any lane", () => {
+  const steps = [step("b/join", "pending", undefined, undefined, ["a/init"]), step("a/init", "running", 0)];
+  expect(layOut("running", steps, 4).places).toEqual({ "a/init": [0, 4, 0], "b/join": [10, 20, 0] });
+  expect(layOut("running", steps, 15).places["b/join"]).toEqual([15, 25, 0]);
+});
+
+test("what waits for a failed step is not promised", () => {
+  const { places, lanes } = layOut(
+    "running",
+    [step("a/init", "failed", 0, 5), step("b/join", "pending", undefined, undefined, ["a/init"])],
+    6,
+  );
+  expect(Object.keys(places)).toEqual(["a/init"]);
+  expect(lanes.map(({ state }) => state)).toEqual(["failed", "pending"]);
+});
+
+test("an interrupted operation ends where it was last seen, however long ago that was", () => {
+  const { elapsed, places } = layOut(
+    "interrupted",
+    [step("a/one", "stopped", 0), step("b/one", "done", 0, 8), step("b/two", "pending")],
+    90_000,
+  );
+  expect(elapsed).toBe(8000);
+  expect(places).toEqual({ "a/one": [0, 8, 0], "b/one": [0, 8, 0] });
+});

@@ -1,0 +1,92 @@
+// Lays an operation's steps out in time: what happened, and what is expected next.
+
+import type { OperationDetail, StepRecord, StepState } from "$lib/api/generated";
+import { groupBy } from "$lib/format";
+
+/** Times are milliseconds from the start of the operation. */
+export type Bar = { step: StepRecord; start: number; end: number; row: number };
+export type Lane = { name: string; bars: Bar[]; rows: number; state: StepState; done: number; total: number };
+export type Timeline = { lanes: Lane[]; span: number; elapsed: number; ticks: number[] };
+
+/** The narrowest bar, as a share of the axis: an instant step must still be seen and clicked. */
+export const NARROWEST = 0.012;
+const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
+
+export function timelineOf(operation: OperationDetail, now: number): Timeline {
+  const running = operation.state === "running";
+  const lastSeen = operation.steps.reduce(
+    (at, step) => Math.max(at, step.finishedAt ?? step.startedAt ?? 0),
+    operation.startedAt,
+  );
+  const elapsed = Math.max(lastSeen, running ? now : (operation.finishedAt ?? 0)) - operation.startedAt;
+  const times = schedule(operation, elapsed);
+  const last = [...times.values()].reduce((at, { end }) => Math.max(at, end), Math.max(elapsed, 1000));
+  const tick =
+    1000 * (TICK_SECONDS.find((seconds) => last / seconds <= 8000) ?? Math.ceil(last / 8 / 3_600_000) * 3600);
+  // While it runs the axis grows by whole ticks, so that bars do not creep.
+  const wanted = running ? Math.ceil((last * 1.03) / tick) * tick : last * 1.03;
+
+  const lanes = [...groupBy(operation.steps, (step) => step.lane)].map(([name, steps]) => {
+    const placed = steps.flatMap((step) => times.get(step.key) ?? []);
+    const bars = pack(placed, wanted * NARROWEST);
+    const rows = bars.reduce((most, bar) => Math.max(most, bar.row + 1), 1);
+    const done = steps.filter((step) => step.state === "done").length;
+    return { name, bars, rows, state: stateOf(steps), done, total: steps.length };
+  });
+  const span = lanes.flatMap(({ bars }) => bars).reduce((at, { end }) => Math.max(at, end), wanted);
+  return { lanes, span, elapsed, ticks: Array.from({ length: Math.ceil(span / tick) }, (_, index) => index * tick) };
+}
+
+/** Steps that have not started are placed after what they wait for; those that never will get no place. */
+function schedule({ steps, startedAt, state }: OperationDetail, elapsed: number) {
+  const byKey = new Map(steps.map((step) => [step.key, step]));
+  const times = new Map<string, Omit<Bar, "row">>();
+  const ends = new Map<string, number>();
+
+  function expectedEnd(step: StepRecord | undefined): number {
+    if (!step) return elapsed;
+    const end = ends.get(step.key) ?? place(step);
+    ends.set(step.key, end);
+    return end;
+  }
+
+  function place(step: StepRecord): number {
+    if (step.startedAt === null) {
+      const start = step.after.reduce((at, key) => Math.max(at, expectedEnd(byKey.get(key))), elapsed);
+      const end = start + step.expectedMs;
+      if (state === "running" && Number.isFinite(start)) times.set(step.key, { step, start, end });
+      return end;
+    }
+    const start = step.startedAt - startedAt;
+    const end = step.finishedAt === null ? elapsed : step.finishedAt - startedAt;
+    times.set(step.key, { step, start, end });
+    if (step.state === "running") return Math.max(elapsed, start + step.expectedMs);
+    return step.state === "done" ? end : Number.POSITIVE_INFINITY;
+  }
+
+  steps.forEach(expectedEnd);
+  return times;
+}
+
+/**
+ * Steps that overlap in time go on separate rows. One that is only in the way because the bar before it was
+ * widened moves along instead, so that a chain of quick steps stays a chain.
+ */
+export function pack(placed: Omit<Bar, "row">[], narrowest: number): Bar[] {
+  const rows: { end: number; drawnEnd: number }[] = [];
+  return placed
+    .toSorted((a, b) => a.start - b.start)
+    .map((bar) => {
+      const free = rows.findIndex(({ end }) => end <= bar.start);
+      const row = free === -1 ? rows.length : free;
+      const start = Math.max(bar.start, rows[row]?.drawnEnd ?? 0);
+      const end = Math.max(bar.end, start + narrowest);
+      rows[row] = { end: bar.end, drawnEnd: end };
+      return { step: bar.step, start, end, row };
+    });
+}
+
+function stateOf(steps: StepRecord[]): StepState {
+  const gravest: StepState[] = ["failed", "running", "stopped", "pending"];
+  return gravest.find((state) => steps.some((step) => step.state === state)) ?? "done";
+}

@@ -1,0 +1,11 @@
+import { fileURLToPath } from "node:url";
+import { svelte } from "@sveltejs/vite-plugin-svelte";
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  plugins: [svelte()],
+  cacheDir: "../node_modules/.vite",
+  resolve: { alias: { $lib: fileURLToPath(new URL("src/lib", import.meta.url)) } },
+  // The content security policy allows no data: URLs.
+  build: { assetsInlineLimit: 0, reportCompressedSize: false, rolldownOptions: { checks: { bundlerTimings: false } } },
+});
