@@ -30,7 +30,7 @@ def build_everything() -> list[list[str]]:
 def as_cargo_would(test: str, crate: Path) -> list[str]:
     """The tests that are marked `ignore` are those that need the lab."""
     settings = [f"CARGO_MANIFEST_DIR={crate}", f"INSTA_WORKSPACE_ROOT={ROOT}", "INSTA_UPDATE=no"]
-    return ["env", f"--chdir={crate}", *settings, test, "--include-ignored"]
+    return ["env", f"--chdir={crate}", *settings, test, "--include-ignored", "--test-threads=4"]
 
 
 def build_what_users_install() -> None:

@@ -52,7 +52,12 @@ def test_passes_check_over_direct_routes(cluster: Cluster) -> None:
     assert [pod_route_devices(machine) for machine in cluster.machines] == [["eth0", "eth0"]] * 3
 
 
-def test_kubectl_passes_on_arguments_and_exit_status(cluster: Cluster) -> None:
+@pytest.mark.parametrize("runs_on", ["this computer", "the control plane"])
+def test_kubectl_passes_on_arguments_and_exit_status(
+    cluster: Cluster, runs_on: str, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    if runs_on == "the control plane":
+        monkeypatch.setitem(cluster.slipway.environment, "PATH", str(cluster.slipway.home))
     names = cluster.slipway.run("kubectl", "life", "--", "get", "nodes", "-o", "jsonpath={.items[*].metadata.name}")
     assert names.stdout.split() == ["m4-11", "m4-12", "m4-13"]
     assert "NotFound" in cluster.slipway.run("kubectl", "life", "--", "get", "node", "absent", status=1).stderr
@@ -97,5 +102,6 @@ def test_delete_leaves_no_trace_of_the_cluster(cluster: Cluster) -> None:
     assert cluster.slipway.json("list") == []
     for machine in cluster.machines:
         assert machine.run("pgrep --list-name 'kube|etcd|coredns|containerd-shim' || true") == ""
-        assert machine.run("find /etc/slipway /etc/kubernetes /var/lib/{etcd,kubelet} -type f 2>&- || true") == ""
+        places = "/etc/{slipway,kubernetes,cni} /var/lib/{slipway,etcd,kubelet,containerd} /usr/local/{bin,sbin} /opt"
+        assert machine.run(f"find {places} -type f 2>/dev/null || true") == ""
         assert machine.run("ip route show root 10.244.0.0/16") == ""

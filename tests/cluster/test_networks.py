@@ -72,4 +72,4 @@ def test_machines_behind_a_jump_host(slipway: Slipway, machines: Callable[..., l
         slipway.start("tunnel", "hidden")
         until("a new tunnel listens on the same port", lambda: accepts("127.0.0.1", port))
         assert kubectl(kubeconfig, "get", "--raw", "/readyz") == "ok"
-    assert jump.run("ls /etc/slipway /etc/kubernetes 2>&- || true") == ""
+    assert jump.run("ls /etc/slipway /etc/kubernetes 2>/dev/null || true") == ""

@@ -1,0 +1,1 @@
+"""The benchmark, which `./x bench` runs inside the lab."""

@@ -1,0 +1,56 @@
+"""Takes the number of runs, then the cluster sizes. Prints each measurement to stderr, then Markdown tables."""
+
+import os
+import sys
+from collections import defaultdict
+from statistics import median
+
+from bench.creation import KUBERNETES, with_baseline, with_slipway
+from bench.window import start_and_memory
+from support.cli import BINARIES
+from support.lab import interrupt_once
+
+
+def spread(values: list[float], unit: str, digits: int) -> str:
+    low, middle, high = (f"{value:.{digits}f}" for value in (min(values), median(values), max(values)))
+    return f"{middle} {unit} ({low} to {high})"
+
+
+def creation_table(runs: int, sizes: list[int]) -> list[str]:
+    times: dict[int, dict[str, list[float]]] = {size: defaultdict(list) for size in sizes}
+    for run in range(runs):
+        for size in sizes:
+            # Who goes first changes each time, so that neither always has the warmer caches.
+            for create in (with_baseline, with_slipway)[:: -1 if run % 2 else 1]:
+                for name, taken in create(size).items():
+                    times[size][name].append(taken)
+                    print(f"run {run + 1}, size {size}, {name}: {taken:.2f} s", file=sys.stderr)
+    rows = ["| Machines | Slipway | `baseline --parallel` | Ratio | Second apply |", "|---|---|---|---|---|"]
+    for size, taken in times.items():
+        ours, theirs = taken["slipway"], taken["baseline"]
+        ratio = f"{median(ours) / median(theirs):.2f}"
+        cells = (str(size), spread(ours, "s", 1), spread(theirs, "s", 1), ratio, spread(taken["again"], "s", 2))
+        rows.append(f"| {' | '.join(cells)} |")
+    return rows
+
+
+def window_table(runs: int) -> list[str]:
+    starts, sizes = zip(*(start_and_memory() for _ in range(runs)), strict=True)
+    cells = f"| {spread(list(starts), 's', 2)} | {spread(list(sizes), 'MiB', 0)} |"
+    return ["| Window: launch to first screen | PSS of its processes |", "|---|---|", cells]
+
+
+def main() -> None:
+    runs, *sizes = map(int, sys.argv[1:])
+    window = window_table(runs)
+    creation = creation_table(runs, sizes)
+    cores = len(os.sched_getaffinity(0))
+    heading = f"{BINARIES}, Kubernetes {KUBERNETES}, {cores} cores. Median (range) of {runs}."
+    print("", heading, "", *creation, "", *window, sep="\n")
+
+
+interrupt_once()
+try:
+    main()
+except KeyboardInterrupt:
+    sys.exit(130)

@@ -1,0 +1,1 @@
+"""Scenarios for the real command line, on real machines."""
