@@ -11,10 +11,10 @@ use tokio_util::sync::CancellationToken;
 use crate::{Step, StepContext};
 
 const ATTEMPTS: usize = 8;
-/// The jitter keeps a thousand lanes from coming back at once.
+/// The jitter, which keeps a thousand lanes from coming back at once, up to doubles a pause: none passes ten seconds.
 const BACK_OFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(250))
-    .with_max_delay(Duration::from_secs(10))
+    .with_max_delay(Duration::from_secs(5))
     .with_max_times(ATTEMPTS - 1)
     .with_jitter();
 const CLEANUP_TIME: Duration = Duration::from_secs(10);
