@@ -101,8 +101,12 @@ impl<'a> Pem<'a> {
 
     fn decode(&self, passphrase: Option<&Secret>) -> Result<PrivateKey> {
         let bytes = self.bytes()?;
-        let read = |base64: &str, passphrase: Option<&str>| {
-            let text = Secret::new(format!("-----BEGIN {0}-----\n{base64}\n-----END {0}-----\n", self.label));
+        let read = |mut der: Zeroizing<Vec<u8>>, passphrase: Option<&str>| {
+            if self.label == "EC PRIVATE KEY" {
+                drop_sign_byte(&mut der);
+            }
+            let base64 = Zeroizing::new(BASE64_STANDARD.encode(&*der));
+            let text = Secret::new(format!("-----BEGIN {0}-----\n{1}\n-----END {0}-----\n", self.label, *base64));
             decode_secret_key(text.expose(), passphrase).ok()
         };
         let encrypted = match (self.label, self.dek_info.and_then(|info| info.split_once(','))) {
@@ -110,20 +114,28 @@ impl<'a> Pem<'a> {
             (_, Some((cipher, iv))) => {
                 let decrypt = traditional::cipher(cipher).ok_or_else(|| unsupported_cipher(cipher))?;
                 let iv = hex::decode(iv).map_err(|_| damaged())?;
-                return open(true, passphrase, |passphrase| {
-                    let der = decrypt(&iv, passphrase?, &bytes)?;
-                    read(Secret::new(BASE64_STANDARD.encode(&*der)).expose(), None)
-                });
+                return open(true, passphrase, |passphrase| read(decrypt(&iv, passphrase?, &bytes)?, None));
             }
             ("ENCRYPTED PRIVATE KEY", _) => old_pkcs8_cipher(&bytes).map(unsupported_cipher).map_or(Ok(true), Err)?,
             ("OPENSSH PRIVATE KEY", _) => PrivateKey::from_bytes(&bytes).map_err(|_| damaged())?.is_encrypted(),
             _ => false,
         };
-        open(encrypted, passphrase, |passphrase| read(self.base64.expose(), passphrase))
+        open(encrypted, passphrase, |passphrase| read(bytes.clone(), passphrase))
     }
 
     fn bytes(&self) -> Result<Zeroizing<Vec<u8>>> {
         BASE64_STANDARD.decode(self.base64.expose()).map(Zeroizing::new).map_err(|_| damaged())
+    }
+}
+
+/// PuTTYgen writes the scalar as a signed number, which for half of all P-256 and P-384 keys is a byte too long.
+fn drop_sign_byte(der: &mut Vec<u8>) {
+    let length_at = if der.get(1) == Some(&0x81) { 2 } else { 1 };
+    // The sequence's length, version 1, then an octet string that starts with zero.
+    if let Some([whole @ 1..=255, 2, 1, 1, 4, scalar @ (33 | 49), 0, ..]) = der.get_mut(length_at..) {
+        *whole -= 1;
+        *scalar -= 1;
+        der.remove(length_at + 6);
     }
 }
 

@@ -87,6 +87,24 @@ fn reads_ed25519_keys() {
 }
 
 #[test]
+fn reads_a_putty_export_whose_scalar_has_a_sign_byte() {
+    let user = User::new();
+    for (bits, length) in [(256, 33), (384, 49)] {
+        let public = user.shell(&format!(
+            "for try in {{1..100}}; do
+               puttygen -q -t ecdsa -b {bits} --new-passphrase /dev/null -o ppk; puttygen ppk -O private-openssh -o key
+               if openssl asn1parse -in key | grep -q ' {length} prim: OCTET'; then exec puttygen -L ppk; fi
+             done; exit 1"
+        ));
+        user.shell("puttygen ppk -P -O private-openssh --new-passphrase <(echo sesame) -o locked");
+        for path in ["~/key", "~/locked"] {
+            let key = keys::read_file(path, &user.environment(), Some(&Secret::new("sesame"))).unwrap();
+            assert!(public.starts_with(&key.public));
+        }
+    }
+}
+
+#[test]
 fn reads_keys_made_by_openssl() {
     let user = User::new();
     let text = user.shell("openssl ecparam -genkey -name prime256v1 -out key; cat key");
