@@ -11,7 +11,7 @@ use ts_rs::TS;
 
 use super::SshSettings;
 
-/// The window receives a host that has only an address as that string: see `HostEntry` in the generated types.
+/// A machine: its address alone, or its details.
 #[derive(Clone, Debug, Default, PartialEq, TS)]
 #[ts(as = "HostEntry")]
 pub struct Host {

@@ -12,7 +12,7 @@ pub use parse::MAX_PROFILE_BYTES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
-pub use validate::{MAX_MACHINES, is_address, is_node_name, overlap};
+pub use validate::{MAX_MACHINES, is_address, is_domain, is_node_name, overlap};
 
 pub const DEFAULT_PODS: &str = "10.244.0.0/16";
 pub const DEFAULT_SERVICES: &str = "10.96.0.0/12";
@@ -39,6 +39,9 @@ pub struct Profile {
     pub ssh: Option<SshSettings>,
     #[serde(default)]
     pub pools: Vec<Pool>,
+    /// More of the distribution's packages for every machine, such as the NFS client.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub packages: Option<Vec<String>>,
     /// Not available in this release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub addons: Option<Vec<serde_json::Value>>,

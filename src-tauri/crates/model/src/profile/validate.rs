@@ -20,12 +20,14 @@ fn pattern(text: &str) -> Regex {
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| pattern("^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"));
 static LABEL: LazyLock<Regex> = LazyLock::new(|| pattern("^[A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?$"));
+/// Not ending in a hyphen, which asks apt to remove the package.
+static PACKAGE: LazyLock<Regex> = LazyLock::new(|| pattern("^[A-Za-z0-9][-+_.A-Za-z0-9]*[+A-Za-z0-9]$"));
 
 fn is_name(text: &str) -> bool {
     text.len() <= 63 && NAME.is_match(text)
 }
 
-fn is_domain(text: &str) -> bool {
+pub fn is_domain(text: &str) -> bool {
     text.len() <= 253 && text.split('.').all(is_name)
 }
 
@@ -68,6 +70,10 @@ impl Profile {
         found.network(self);
         found.ssh("ssh", self.ssh.as_ref());
         found.pools(self);
+        for (index, package) in self.packages.iter().flatten().enumerate().filter(|(_, name)| !PACKAGE.is_match(name)) {
+            let cause = format!("`{package}` is not a package's name.");
+            found.add(&format!("packages[{index}]"), cause, "Write one name each, such as nfs-common.");
+        }
         found.0
     }
 }

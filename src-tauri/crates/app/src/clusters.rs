@@ -1,0 +1,79 @@
+//! The clusters that Slipway knows, and the machines that may become one.
+
+use slipway_backends::backend;
+use slipway_cluster::{node_map, stale_node_map};
+use slipway_model::*;
+use slipway_store::now;
+
+use crate::{App, locked};
+
+impl App {
+    pub async fn clusters(&self) -> Result<Vec<Cluster>> {
+        self.store().clusters()?.iter().map(|record| self.describe(record)).collect()
+    }
+
+    pub async fn cluster_profile(&self, name: String) -> Result<Profile> {
+        Ok(self.record(&name)?.0.profile)
+    }
+
+    /// An API that cannot be read is part of the status, and no error.
+    pub async fn status(&self, name: String) -> Result<ClusterStatus> {
+        let (record, backend) = self.record(&name)?;
+        let live = match async { backend.connect(&self.context, &record).await?.nodes().await }.await {
+            Ok(nodes) => node_map(nodes.into_iter().map(|live| live.node).collect(), now()),
+            Err(problem) => stale_node_map(None, problem),
+        };
+        Ok(ClusterStatus { cluster: self.describe(&record)?, live })
+    }
+
+    pub async fn leftovers(&self, name: String) -> Result<Vec<Leftover>> {
+        let (record, backend) = self.record(&name)?;
+        backend.leftovers(&self.context, &record)
+    }
+
+    pub async fn forget(&self, name: String) -> Result<Vec<Leftover>> {
+        self.record(&name)?;
+        let _lock = self.lock(&name).await?;
+        let (record, backend) = self.record(&name)?;
+        let left = backend.leftovers(&self.context, &record)?;
+        self.context.forget(&record.id).await?;
+        locked(&self.shared.tunnels).remove(&name);
+        Ok(left)
+    }
+
+    pub async fn parse_addresses(&self, text: String) -> Result<PastedAddresses> {
+        Ok(parse_addresses(&text))
+    }
+
+    pub async fn releases(&self) -> Result<Vec<Release>> {
+        let today = slipway_backends::today();
+        Ok(self.context.releases.list().await?.into_iter().map(|version| version.release(today)).collect())
+    }
+
+    pub async fn probe(&self, profile: Profile, address: String) -> Result<MachineReport> {
+        backend(profile.backend())?.probe(&self.context, &self.record_for(profile)?, &address).await
+    }
+
+    fn describe(&self, record: &ClusterRecord) -> Result<Cluster> {
+        let operation = self.latest_operation(record)?;
+        let state = match operation.as_ref().map(|operation| (operation.state, operation.kind)) {
+            Some((OperationState::Running, OperationKind::Create)) => ClusterState::Creating,
+            Some((OperationState::Running, OperationKind::Update)) => ClusterState::Updating,
+            Some((OperationState::Running, OperationKind::Delete)) => ClusterState::Deleting,
+            Some((OperationState::Succeeded, _)) => ClusterState::Ready,
+            Some((OperationState::Failed, _)) => ClusterState::Failed,
+            Some((OperationState::Cancelled, _)) => ClusterState::Cancelled,
+            Some((OperationState::Interrupted, _)) | None => ClusterState::Interrupted,
+        };
+        Ok(Cluster {
+            id: record.id.clone(),
+            name: record.profile.name.clone(),
+            state,
+            backend: record.profile.backend(),
+            kubernetes: record.kubernetes.clone(),
+            machines: record.profile.hosts().count() as u32,
+            created_at: record.created_at,
+            operation,
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! The product's API. The window and the command line are thin faces of [`App`].
+
+mod access;
+mod api;
+mod clusters;
+mod credentials;
+mod live;
+mod operations;
+mod profiles;
+mod settings;
+mod typescript;
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+pub use access::{EXEC_CREDENTIAL_VARIABLE, LocalKubectl};
+pub use operations::Prepared;
+pub use profiles::read_profile;
+use slipway_backends::{Backend, Context};
+pub use slipway_engine::Running;
+use slipway_model::*;
+use slipway_ssh::{Connector, Environment, Tunnel};
+use slipway_store::{Secrets, Store};
+use tracing_appender::rolling::{RollingFileAppender, Rotation};
+pub use typescript::typescript;
+
+#[derive(Clone)]
+pub struct App {
+    context: Context,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    environment: Environment,
+    /// Operations that this process started, running or not.
+    started: Mutex<HashSet<OperationId>>,
+    /// By cluster name.
+    tunnels: Mutex<HashMap<String, (Access, Tunnel)>>,
+    /// Wakes the watches that are waiting for an answer.
+    answered: tokio::sync::Notify,
+}
+
+impl App {
+    /// Opens the data folder that `SLIPWAY_HOME` names, or the user's.
+    pub fn open() -> Result<Self> {
+        let folder = match std::env::var_os("SLIPWAY_HOME").filter(|folder| !folder.is_empty()) {
+            Some(folder) => PathBuf::from(folder),
+            None => Store::default_folder()?,
+        };
+        let passphrase = std::env::var("SLIPWAY_PASSPHRASE").ok().filter(|text| !text.is_empty()).map(Secret::new);
+        let app = Self::open_in(&folder, passphrase, Environment::of_process())?;
+        log_to(app.store().folder());
+        Ok(app)
+    }
+
+    /// A `passphrase` selects the vault instead of the keyring.
+    pub fn open_in(folder: &Path, passphrase: Option<Secret>, environment: Environment) -> Result<Self> {
+        let store = Store::open(folder)?;
+        let secrets = Secrets::new(store.clone(), passphrase);
+        let keychain = credentials::StoredKeychain { store: store.clone(), secrets: secrets.clone() };
+        let ssh = Connector::new(Arc::new(keychain), environment.clone());
+        let shared =
+            Shared { environment, started: Mutex::default(), tunnels: Mutex::default(), answered: Default::default() };
+        Ok(Self { context: Context { store, secrets, ssh, releases: Arc::default() }, shared: Arc::new(shared) })
+    }
+
+    pub fn accept_new_host_keys(&self) {
+        self.context.ssh.accept_new_host_keys();
+    }
+
+    pub async fn answer(&self, question: Question, secret: Option<Secret>) -> Result<()> {
+        match question {
+            Question::Vault { .. } => {
+                let passphrase = secret.ok_or_else(|| Error::bad_input("The vault needs a passphrase."))?;
+                self.context.with_secrets(move |secrets| secrets.open_vault(&passphrase)).await?;
+            }
+            question => self.context.ssh.answer(&question, secret).await?,
+        }
+        self.shared.answered.notify_waiters();
+        Ok(())
+    }
+
+    fn store(&self) -> &Store {
+        &self.context.store
+    }
+
+    fn record(&self, name: &str) -> Result<(ClusterRecord, &'static dyn Backend)> {
+        let record = self.store().cluster(name)?.ok_or_else(|| not_found("cluster", name, "slipway list"))?;
+        let backend = slipway_backends::backend(record.profile.backend())?;
+        Ok((record, backend))
+    }
+}
+
+fn not_found(kind: &str, name: &str, command: &str) -> Error {
+    Error::new(ErrorCode::NotFound, format!("There is no {kind} named `{name}`."))
+        .remedy(format!("`{command}` shows them."))
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Slipway's own events only: libraries' traces can hold what they send. Work goes on without a log if need be.
+fn log_to(folder: &Path) {
+    use tracing_subscriber::{filter::Targets, prelude::*};
+    let logs = folder.join("logs");
+    let files = RollingFileAppender::builder().rotation(Rotation::DAILY).filename_suffix("log").max_log_files(7);
+    if std::fs::create_dir_all(&logs).is_ok()
+        && let Ok(file) = files.build(logs)
+    {
+        let ours = Targets::new().with_target("slipway", tracing::Level::INFO);
+        let _ = tracing_subscriber::registry()
+            .with(tracing_subscriber::fmt::layer().with_writer(file).with_filter(ours))
+            .try_init();
+    }
+}

@@ -1,0 +1,38 @@
+//! Builds a plan and its steps together, so that no step runs that the plan did not show.
+
+use std::collections::HashMap;
+
+use slipway_engine::Step;
+use slipway_model::{Action, Change};
+
+#[derive(Default)]
+pub struct Graph {
+    pub steps: Vec<Step>,
+    pub changes: Vec<Change>,
+    /// For each step left out, the steps that whoever waits for it must wait for instead.
+    left_out: HashMap<String, Vec<String>>,
+}
+
+/// What a step does, for the plan. With nothing to do, the step is left out.
+pub type Effects = Vec<(Action, String)>;
+
+pub fn when(needed: bool, action: Action, summary: impl Into<String>) -> Effects {
+    if needed { vec![(action, summary.into())] } else { Vec::new() }
+}
+
+impl Graph {
+    /// A step that is left out must be added before any step that waits for it.
+    pub fn add(&mut self, lane: &str, step: Step, after: impl IntoIterator<Item = String>, effects: Effects) {
+        let mut waits: Vec<String> =
+            after.into_iter().flat_map(|key| self.left_out.get(&key).cloned().unwrap_or_else(|| vec![key])).collect();
+        waits.sort();
+        waits.dedup();
+        if effects.is_empty() {
+            self.left_out.insert(step.key().into(), waits);
+            return;
+        }
+        let change = |(action, summary)| Change { action, subject: lane.into(), step: step.key().into(), summary };
+        self.changes.extend(effects.into_iter().map(change));
+        self.steps.push(step.after(waits));
+    }
+}

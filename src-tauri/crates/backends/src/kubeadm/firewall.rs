@@ -1,0 +1,52 @@
+//! What to open in a machine's own firewall. It is never switched off.
+
+use std::fmt::Write;
+
+use ipnet::IpNet;
+use slipway_model::Action;
+
+use super::{
+    facts::Firewall,
+    layout::{API_PORT, KUBELET_PORT, Layout, Machine, VXLAN_PORT},
+    script::Script,
+};
+use crate::graph::Effects;
+
+/// No effects on a machine that has no active firewall.
+pub fn openings(layout: &Layout, machine: &Machine) -> (Script, Effects) {
+    let script = Script::new(include_str!("scripts/firewall.sh"));
+    let name = match machine.facts.firewall() {
+        Some(Firewall::Firewalld) => "firewalld",
+        Some(Firewall::Ufw) => "ufw",
+        None => return (script, Vec::new()),
+    };
+    let member = &machine.member;
+    let mut ports = vec![(KUBELET_PORT, "tcp"), (VXLAN_PORT, "udp")];
+    let mut clients: &[IpNet] = &[];
+    if member.is_control_plane() {
+        ports.insert(0, (API_PORT, "tcp"));
+        clients = &layout.api_clients;
+    }
+
+    let mut rules = String::new();
+    let mut peers: Vec<_> =
+        layout.machines.iter().map(|peer| peer.member.ip()).filter(|ip| *ip != member.ip()).collect();
+    peers.sort();
+    for peer in &peers {
+        for (port, protocol) in &ports {
+            let _ = write!(rules, "{peer},{port},{protocol} ");
+        }
+    }
+    rules.extend(clients.iter().map(|range| format!("{range},{API_PORT},tcp ")));
+
+    let ports: Vec<_> = ports.iter().map(|(port, protocol)| format!("{port}/{protocol}")).collect();
+    let mut effects = vec![format!("{name}: admit this cluster's pods ({})", layout.ranges.pods)];
+    if !peers.is_empty() {
+        effects.push(format!("{name}: open {} to the other nodes", ports.join(", ")));
+    }
+    effects.extend(clients.iter().map(|range| format!("{name}: open {API_PORT}/tcp to {range}")));
+    let interface = machine.facts.interface_at(member.ip()).map(|interface| interface.name).unwrap_or_default();
+    let script =
+        script.set("FIREWALL", name).set("INTERFACE", interface).set("PODS", layout.ranges.pods).set("RULES", rules);
+    (script, effects.into_iter().map(|summary| (Action::Change, summary)).collect())
+}

@@ -1,0 +1,126 @@
+//! The steps that make a prepared machine a working node. Each looks first, so each is safe to repeat.
+
+use std::time::Duration;
+
+use slipway_cluster::{Identity, KubeletNames, LiveNode};
+use slipway_engine::StepContext;
+use slipway_model::{Error, Result, Secret};
+
+use super::{config, script::Script, site::Site};
+
+const POLL: Duration = Duration::from_millis(250);
+
+/// Asks until the answer is `Ok`; an `Err` says what is still awaited. An API that is restarting is waited for too.
+pub async fn until<T, Fut>(step: &StepContext, ask: impl Fn() -> Fut) -> Result<T>
+where
+    Fut: Future<Output = Result<Result<T, String>>>,
+{
+    loop {
+        match ask().await {
+            Ok(Ok(answer)) => return Ok(answer),
+            Ok(Err(awaited)) => step.waiting_for(&awaited),
+            Err(error) if error.transient => {
+                step.waiting_for(&format!("the API ({})", error.cause.trim_end_matches('.')))
+            }
+            Err(error) => return Err(error),
+        }
+        tokio::time::sleep(POLL).await;
+    }
+}
+
+/// The node once it has registered and has its pod range.
+pub async fn registered(site: &Site, name: &str, step: &StepContext) -> Result<LiveNode> {
+    until(step, || async {
+        let node = site.api().await?.node(name).await?.filter(|live| live.node.pod_range.is_some());
+        Ok(node.ok_or(format!("the node {name} to register and get its pod range")))
+    })
+    .await
+}
+
+pub async fn init(site: Site, step: StepContext) -> Result<()> {
+    let script = Script::new(include_str!("scripts/init.sh")).set("CONFIG", config::init(site.layout())?);
+    site.run("init", script, &step).await.map(drop)
+}
+
+pub async fn gain_access(site: Site, step: StepContext) -> Result<()> {
+    let kubeconfig = Secret::new(site.ask(Script::new("cat /etc/kubernetes/admin.conf"), Some(&step)).await?);
+    step.redact(Identity::from_kubeconfig(&kubeconfig)?.key());
+    site.context().save_identity(&site.layout().id, kubeconfig).await?;
+    until(&step, || async { site.api().await?.let_nodes_read_nodes().await.map(Ok) }).await?;
+    step.log(&format!("The API answers at {}.", site.api().await?.server()));
+    Ok(())
+}
+
+pub async fn join(site: Site, step: StepContext) -> Result<()> {
+    let (api, layout, member) = (site.api().await?, site.layout(), site.member());
+    // A join that outlived its connection may have finished; this waits for it.
+    let marks = site.run("join", Script::new(r#"ls "$STATE/marks""#), &step).await?;
+    if !marks.lines().any(|mark| mark == "member") {
+        // kubeadm refuses to join under the name of a Node that is Ready, as a half-joined machine's may be.
+        api.delete_node(&member.node).await?;
+        let identity = site.context().saved_identity(&layout.id).await?;
+        let identity = identity.ok_or_else(|| Error::internal("No credential was saved."))?;
+        let there =
+            jiff::Timestamp::now() + jiff::SignedDuration::from_millis(layout.control_plane().facts.clock_ahead);
+        let token = api.make_join_token(&member.node, there).await?;
+        step.redact(&token);
+        let script = Script::new(include_str!("scripts/join.sh"))
+            .set("CONFIG", config::join(layout, member, &token)?)
+            .set("DISCOVERY", config::discovery(identity.authority())?);
+        let joined = site.run("join", script, &step).await;
+        return joined.and(api.revoke_join_tokens(&member.node).await);
+    }
+    api.revoke_join_tokens(&member.node).await
+}
+
+pub async fn restart_kubelet(site: Site, step: StepContext) -> Result<()> {
+    site.run("kubelet", Script::new("start_unit kubelet"), &step).await.map(drop)
+}
+
+/// Done only once the kubelet has the certificate: it asks again whenever it restarts, as it does during init.
+pub async fn certify(site: Site, step: StepContext) -> Result<()> {
+    let names = KubeletNames { node: site.member().node.clone(), address: site.member().ip() };
+    let installed = Script::new("ls /var/lib/kubelet/pki");
+    until(&step, || async {
+        for request in site.api().await?.approve_serving_requests(&names).await? {
+            step.log(&format!("Approved {request} for {} and {}.", names.node, names.address));
+        }
+        let files = site.ask(installed.clone(), None).await?;
+        Ok(files
+            .contains("kubelet-server-current.pem")
+            .then_some(())
+            .ok_or("the kubelet to get its certificate".into()))
+    })
+    .await
+}
+
+pub async fn label(site: Site, step: StepContext) -> Result<()> {
+    let (api, name) = (site.api().await?, &site.member().node);
+    // A join can finish after Slipway was killed, with its token still alive.
+    api.revoke_join_tokens(name).await?;
+    if let Some(patch) = registered(&site, name, &step).await?.label_patch(&site.machine().labels) {
+        step.log(&patch["metadata"]["labels"].to_string());
+        api.patch_node(name, patch).await?;
+    }
+    Ok(())
+}
+
+pub async fn await_ready(site: Site, step: StepContext) -> Result<()> {
+    let name = &site.member().node;
+    until(&step, || async {
+        let api = site.api().await?;
+        Ok(match api.node(name).await? {
+            None => Err(format!("the node {name} to register")),
+            Some(live) if !live.node.ready => Err(format!("the node to be Ready ({})", live.why_not_ready())),
+            Some(_) => api.why_no_services(name).await?.map_or(Ok(()), |why| Err(format!("kube-proxy ({why})"))),
+        })
+    })
+    .await
+}
+
+pub async fn await_dns(site: Site, step: StepContext) -> Result<()> {
+    until(&step, || async {
+        Ok(site.api().await?.why_no_dns().await?.map_or(Ok(()), |why| Err(format!("CoreDNS ({why})"))))
+    })
+    .await
+}

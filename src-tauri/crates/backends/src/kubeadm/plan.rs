@@ -1,0 +1,140 @@
+//! From a profile to a plan: observe, judge, resolve what is open, and list the steps.
+
+use std::collections::{HashMap, HashSet};
+
+use slipway_cluster::{Api, KubeletNames, LiveNode};
+use slipway_model::*;
+
+use super::{
+    access::Gateway,
+    delete, downloads, edits,
+    layout::{API_PORT, Layout, Member, Resolved},
+    observe::{Survey, survey},
+    reach, steps,
+};
+use crate::{Context, Planned};
+
+/// What the cluster's API says.
+pub struct Live {
+    pub api: Api,
+    pub nodes: HashMap<String, LiveNode>,
+    pub has_dns: bool,
+    pub nodes_read_nodes: bool,
+    /// Nodes whose kubelet is waiting for a serving certificate that it may have.
+    pub awaiting_certificate: HashSet<String>,
+}
+
+pub async fn plan(context: &Context, mut record: ClusterRecord) -> Result<Planned> {
+    let before = context.store.cluster(&record.profile.name)?;
+    let ledger = Member::recorded(context, &record)?;
+    let Survey { version, machines, findings } = survey(context, &record, &ledger).await?;
+    let (mut problems, mut warnings) = (findings.problems, findings.warnings);
+    let Some(version) = version.filter(|_| machines.len() == record.profile.hosts().count()) else {
+        return Err(Error::all(problems).err().unwrap_or_else(|| Error::internal("A machine went unreported.")));
+    };
+    let resolved = match Resolved::of(&record)? {
+        Some(resolved) => Resolved { kubernetes: version, ..resolved },
+        None => first_choices(context, &record, version).await?,
+    };
+    let mut layout = Layout::new(&record, resolved, machines)?;
+    let founded = layout.control_plane().facts.is_member();
+
+    let mut live = None;
+    if let Some(before) = &before {
+        let identity = context.saved_identity(&record.id).await?;
+        if let Some(identity) = identity.clone().filter(|_| founded) {
+            let gateway = Gateway { context, member: layout.control_plane().member.clone(), identity };
+            live = observe_api(&gateway, &layout).await.map_err(|error| warnings.push(error)).ok();
+        }
+        Error::all(edits::refused(before, &ledger, &layout, identity.is_some(), live.as_ref())?)?;
+    }
+
+    let supported = layout.machines.iter().map(|machine| &machine.facts).filter(|facts| facts.architecture().is_some());
+    let mut resolved = layout.resolved.clone();
+    let (pinned, unreached, direct) = tokio::join!(
+        downloads::pin_checksums(&context.releases, &mut resolved, supported.collect()),
+        reach::between_machines(context, &layout),
+        async { if founded { Ok(None) } else { reach::api_is_direct(context, &layout).await.map(Some) } },
+    );
+    problems.extend(pinned.err().into_iter().chain(unreached).chain(direct.clone().err()));
+    Error::all(problems)?;
+    layout.resolved = resolved;
+
+    warnings.extend(version.end_of_life_warning(crate::today()));
+    let choices = choices(&layout, direct?);
+    record.kubernetes = Some(version.to_string());
+    record.resolved = serde_json::to_value(&layout.resolved).map_err(Error::internal)?;
+    let wanted: HashSet<_> = layout.machines.iter().map(|machine| machine.member.address.clone()).collect();
+    let dropped = ledger.into_iter().filter(|member| !wanted.contains(&member.address)).collect();
+    let (mut graph, left) = delete::resets(context, &record.id, dropped, true).await?;
+    steps::converge(&mut graph, context, layout, live)?;
+
+    let kind = if before.is_some() { OperationKind::Update } else { OperationKind::Create };
+    let plan = Plan { cluster: record.profile.name.clone(), kind, changes: graph.changes, choices, warnings, left };
+    Ok(Planned { record, plan, steps: graph.steps })
+}
+
+async fn first_choices(context: &Context, record: &ClusterRecord, kubernetes: Version) -> Result<Resolved> {
+    let profile = &record.profile;
+    let mut this_computer = None;
+    for (pool, host) in profile.hosts().filter(|(pool, _)| pool.role == Role::ControlPlane) {
+        let session = context.ssh.session(&host.address, &profile.ssh_for(pool, host)).await?;
+        // Through a jump host, the machine sees that host and not this computer.
+        this_computer =
+            session.endpoints().filter(|_| !session.is_jumped()).map(|ends| ends.client.to_canonical().into());
+    }
+    Ok(Resolved {
+        kubernetes,
+        containerd: downloads::CONTAINERD.into(),
+        runc: downloads::RUNC.into(),
+        cni_plugins: downloads::CNI_PLUGINS.into(),
+        checksums: Default::default(),
+        this_computer,
+        tunnel_port: tunnel_port(context, &record.id)?,
+    })
+}
+
+/// Below the range that systems hand out for outgoing connections, and no other cluster's.
+fn tunnel_port(context: &Context, cluster_id: &str) -> Result<u16> {
+    let others = context.store.clusters()?;
+    let taken: HashSet<u16> = others.iter().filter_map(|other| Some(Resolved::of(other).ok()??.tunnel_port)).collect();
+    let first =
+        16_443 + cluster_id.bytes().fold(0u16, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into())) % 10_000;
+    Ok((first..).find(|port| !taken.contains(port)).unwrap_or(first))
+}
+
+async fn observe_api(gateway: &Gateway<'_>, layout: &Layout) -> Result<Live> {
+    let api = gateway.connect().await?;
+    let (nodes, no_dns, nodes_read_nodes, requests) =
+        tokio::try_join!(api.nodes(), api.why_no_dns(), api.nodes_read_nodes(), api.pending_serving_requests())?;
+    let names = layout
+        .machines
+        .iter()
+        .map(|machine| KubeletNames { node: machine.member.node.clone(), address: machine.member.ip() });
+    let awaiting = names.filter(|names| requests.iter().any(|request| names.vouch_for(request)));
+    Ok(Live {
+        awaiting_certificate: awaiting.map(|names| names.node).collect(),
+        nodes: nodes.into_iter().map(|live| (live.node.name.clone(), live)).collect(),
+        has_dns: no_dns.is_none(),
+        nodes_read_nodes,
+        api,
+    })
+}
+
+/// `direct` is `None` for a cluster that exists, where those choices are history.
+fn choices(layout: &Layout, direct: Option<bool>) -> Vec<Choice> {
+    let Layout { resolved, ranges, .. } = layout;
+    let mut choices = vec![
+        ("Kubernetes", resolved.kubernetes.to_string()),
+        ("Pod network", "routed: direct within a subnet where a test packet gets through, over VXLAN elsewhere".into()),
+        ("Ranges", format!("pods {}, services {}", ranges.pods, ranges.services)),
+    ];
+    choices.extend(direct.map(|direct| match direct {
+        true => ("API", format!("directly, at {}:{API_PORT}", layout.control_plane().member.external)),
+        false => ("API", format!("through SSH; other programs need `slipway tunnel {}`", layout.name)),
+    }));
+    if direct.is_some() && layout.workers().is_empty() {
+        choices.push(("Workloads", "on the control plane, since there are no workers".into()));
+    }
+    choices.into_iter().map(|(topic, value)| Choice { topic: topic.into(), value }).collect()
+}

@@ -1,0 +1,80 @@
+//! A bash script for a machine: the prelude, its inputs as quoted variables, and a fixed body.
+
+use std::{collections::BTreeMap, fmt::Display};
+
+use aws_lc_rs::digest::{SHA256, digest};
+use slipway_engine::StepContext;
+use slipway_model::{Error, ErrorCode, Result};
+use slipway_ssh::{Output, Session};
+
+const PRELUDE: &str = include_str!("scripts/prelude.sh");
+/// `EX_TEMPFAIL`: the script asks for another attempt.
+const TRY_AGAIN: u32 = 75;
+
+#[derive(Clone)]
+pub struct Script {
+    body: String,
+    variables: BTreeMap<&'static str, String>,
+}
+
+impl Script {
+    pub fn new(body: impl Into<String>) -> Self {
+        Self { body: body.into(), variables: BTreeMap::new() }
+    }
+
+    pub fn set(mut self, name: &'static str, value: impl Display) -> Self {
+        self.variables.insert(name, value.to_string());
+        self
+    }
+
+    pub fn variables(&self) -> &BTreeMap<&'static str, String> {
+        &self.variables
+    }
+
+    pub fn before(mut self, line: &str) -> Self {
+        self.body = format!("{line}\n{}", self.body);
+        self
+    }
+
+    pub fn then(mut self, line: &str) -> Self {
+        self.body = format!("{}\n{line}", self.body);
+        self
+    }
+
+    /// Differs whenever the script would leave a machine in another state.
+    pub fn digest(&self) -> String {
+        let inputs = serde_json::json!([self.variables, self.body]).to_string();
+        hex::encode(&digest(&SHA256, inputs.as_bytes()).as_ref()[..16])
+    }
+
+    pub fn text(&self) -> Result<String> {
+        let mut text = PRELUDE.to_owned();
+        for (name, value) in &self.variables {
+            text += &format!("{name}={}\n", shlex::try_quote(value).map_err(Error::internal)?);
+        }
+        Ok(text + &self.body)
+    }
+
+    /// Returns what the script printed on stdout. Its stderr goes to the step's log.
+    pub async fn run(&self, session: &Session, address: &str, step: Option<&StepContext>) -> Result<String> {
+        let output = session.run(&self.text()?, &|line| step.iter().for_each(|step| step.log(line))).await?;
+        if output.status == 0 { Ok(output.stdout) } else { Err(failure(&output).about(address)) }
+    }
+}
+
+/// In the words of the script's own `fail` if it called that, else in those of the program that stopped it.
+fn failure(output: &Output) -> Error {
+    let declared = output.stdout.lines().find_map(|line| line.strip_prefix("problem\t")?.split_once('\t'));
+    let error = match declared {
+        Some((cause, remedy)) => Error::new(ErrorCode::Command, cause.trim()).remedy(remedy),
+        None => {
+            let said = || output.stderr.lines().map(str::trim).filter(|line| !line.is_empty());
+            let checks: Vec<_> = said().filter(|line| line.starts_with("[ERROR ")).collect();
+            let last = said().rfind(|line| line.starts_with("error")).or(said().next_back()).unwrap_or("no message");
+            let why = if checks.is_empty() { last.to_owned() } else { checks.join(" ") };
+            Error::new(ErrorCode::Command, format!("A command ended with status {}: {why}", output.status))
+                .remedy("The step's log has its output. Mend the cause, and resume.")
+        }
+    };
+    if output.status == TRY_AGAIN { error.transient() } else { error }
+}

@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Prints what preflight and the plan need, one "name<TAB>value" a line. It changes nothing.
+fact() { printf '%s\t%s\n' "$1" "$2"; }
+each() { while read -r line; do fact "$1" "$line"; done; }
+has() { command -v "$1" >/dev/null; }
+
+fact time "$(date +%s%3N)"
+(
+  # shellcheck disable=SC1091
+  . /etc/os-release
+  fact os "${PRETTY_NAME:-}"
+  fact os-ids "${ID:-} ${ID_LIKE:-}"
+)
+fact hostname "$HOSTNAME"
+fact machine "$(uname -m)"
+fact kernel "$(uname -r)"
+fact libc "$(getconf GNU_LIBC_VERSION)"
+fact cores "$(nproc)"
+while read -r name size _; do [ "$name" != MemTotal: ] || fact memory-kib "$size"; done </proc/meminfo
+fact disk-kib "$(df -k --output=avail /var/lib | tail -n 1)"
+[ ! -d /run/systemd/system ] || fact systemd yes
+if systemd-detect-virt -qc; then fact container yes; else tail -n +2 /proc/swaps | cut -d' ' -f1 | each swap; fi
+
+if [ -e /sys/fs/cgroup/cgroup.controllers ]; then
+  fact cgroup-v2 yes
+  tr ' ' '\n' </sys/fs/cgroup/cgroup.controllers | each controller
+else
+  while read -r name _ _ enabled; do [ "$enabled" != 1 ] || fact controller "$name"; done </proc/cgroups
+fi
+
+for name in curl tar gzip iptables haproxy ip flock docker dockerd containerd crio kubelet k3s rke2 k0s microk8s; do
+  if has "$name"; then fact program "$name"; fi
+done
+units=(containerd kubelet docker crio firewalld slipway-api-proxy slipway-routes)
+systemctl is-active "${units[@]}" | for unit in "${units[@]}"; do
+  read -r state && [ "$state" = active ] && fact active "$unit"
+done
+if has ufw && ufw status | grep -q '^Status: active'; then fact active ufw; fi
+[ "$(cat /sys/fs/selinux/enforce 2>/dev/null)" != 1 ] || fact selinux yes
+
+ip -o -4 addr show | each address
+ip -o -4 route show | each route
+ss -Hlntup | each socket
+
+for path in /etc/kubernetes/{admin.conf,kubelet.conf,manifests/*.yaml} /var/lib/etcd/member /etc/cni/net.d/*.{conf,conflist,json}; do
+  [ ! -e "$path" ] || fact remains "$path"
+done
+[ ! -e /var/lib/kubelet/pki/kubelet-server-current.pem ] || fact serving yes
+[ ! -e /etc/slipway/cluster ] || fact cluster "$(</etc/slipway/cluster)"
+for mark in /etc/slipway/marks/*; do
+  [ ! -e "$mark" ] || fact mark "${mark##*/} $(<"$mark")"
+done
+exit 0

@@ -1,0 +1,14 @@
+# shellcheck shell=bash
+[ ! -e "$STATE/marks/member" ] || { say "The machine has joined already."; exit 0; }
+clear_unfinished
+# The token stays in memory, in a folder that only root can read, and only for as long as kubeadm runs.
+trap 'rm -f "$RUN/join.yaml" "$RUN/cluster.yaml"' EXIT
+printf '%s' "$CONFIG" >"$RUN/join.yaml"
+printf '%s' "$DISCOVERY" >"$RUN/cluster.yaml"
+kubeadm join --config "$RUN/join.yaml" 2>&1 | tee "$RUN/join.log" >&2 || {
+  if grep -qE 'deadline exceeded|timed out|connection refused|EOF|leader changed' "$RUN/join.log"; then
+    fail "The join timed out: $(grep -m1 -iE '^error' "$RUN/join.log")" "Check the control plane's load and the kubelet's journal." 75
+  fi
+  exit 1
+}
+mark member yes

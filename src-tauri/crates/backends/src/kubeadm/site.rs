@@ -1,0 +1,136 @@
+//! A machine as its steps see it: how they run scripts on it, and reach the cluster's API.
+
+use std::{sync::Arc, time::Duration};
+
+use slipway_cluster::Api;
+use slipway_engine::{Step, StepContext};
+use slipway_model::{Error, Result};
+use tokio::sync::OnceCell;
+
+use super::{
+    access::Gateway,
+    layout::{Layout, Machine, Member},
+    script::Script,
+    stages::Stage,
+};
+use crate::Context;
+
+/// Long enough for a slow line, or for a package manager that someone else is using.
+const INSTALL_DEADLINE: Duration = Duration::from_secs(20 * 60);
+const WAIT_DEADLINE: Duration = Duration::from_secs(5 * 60);
+
+struct Shared {
+    context: Context,
+    layout: Layout,
+    api: OnceCell<Api>,
+}
+
+#[derive(Clone)]
+pub struct Site {
+    shared: Arc<Shared>,
+    pub index: usize,
+}
+
+/// What a step does, once for each attempt.
+pub trait Work<Fut>: Fn(Site, StepContext) -> Fut + Send + Sync + 'static {}
+impl<Fut, F: Fn(Site, StepContext) -> Fut + Send + Sync + 'static> Work<Fut> for F {}
+
+pub trait Attempt: Future<Output = Result<()>> + Send + 'static {}
+impl<Fut: Future<Output = Result<()>> + Send + 'static> Attempt for Fut {}
+
+impl Site {
+    /// One for each of the layout's machines. `api` is a client that planning has connected already.
+    pub fn all(context: &Context, layout: Layout, api: Option<Api>) -> Vec<Self> {
+        let shared = Arc::new(Shared { context: context.clone(), layout, api: OnceCell::new_with(api) });
+        (0..shared.layout.machines.len()).map(|index| Self { shared: shared.clone(), index }).collect()
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.shared.context
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.shared.layout
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.layout().machines[self.index]
+    }
+
+    pub fn member(&self) -> &Member {
+        &self.machine().member
+    }
+
+    /// One client for the whole operation, connected by the first step that needs it.
+    pub async fn api(&self) -> Result<&Api> {
+        let connect = async || {
+            let (context, layout) = (self.context(), self.layout());
+            let identity =
+                context.saved_identity(&layout.id).await?.ok_or_else(|| Error::internal("No credential was saved."))?;
+            Gateway { context, member: layout.control_plane().member.clone(), identity }.connect().await
+        };
+        self.shared.api.get_or_try_init(connect).await
+    }
+
+    /// Runs a script that only looks.
+    pub async fn ask(&self, script: Script, step: Option<&StepContext>) -> Result<String> {
+        let Member { address, ssh, .. } = self.member();
+        script.run(&self.context().ssh.session(address, ssh).await?, address, step).await
+    }
+
+    /// Runs a script as the step `kind`: after any earlier run of that step, and only on a machine that is ours.
+    pub async fn run(&self, kind: &str, script: Script, step: &StepContext) -> Result<String> {
+        let script = if kind == "claim" { script } else { script.before("require_claim") };
+        self.ask(script.before(&format!("begin {kind}")).set("CLUSTER", &self.layout().id), Some(step)).await
+    }
+
+    pub fn key(&self, kind: &str) -> String {
+        Step::key_of(&self.member().address, kind)
+    }
+
+    fn step_in<Fut: Attempt>(&self, lane: &str, kind: &str, title: &str, seconds: u64, work: impl Work<Fut>) -> Step {
+        let site = self.clone();
+        let step = Step::new(lane, kind, title, move |step| work(site.clone(), step));
+        step.expect(Duration::from_secs(seconds)).deadline(WAIT_DEADLINE)
+    }
+
+    pub fn cluster_step<Fut: Attempt>(&self, kind: &str, title: &str, seconds: u64, work: impl Work<Fut>) -> Step {
+        self.step_in(&self.layout().name, kind, title, seconds, work)
+    }
+
+    pub fn wait_step<Fut: Attempt>(&self, kind: &str, title: &str, seconds: u64, work: impl Work<Fut>) -> Step {
+        self.step_in(&self.member().address, kind, title, seconds, work)
+    }
+
+    /// A script goes on when its connection is lost, so cancelling has to stop it on the machine.
+    pub fn script_step<Fut: Attempt>(
+        &self,
+        kind: &'static str,
+        title: &str,
+        seconds: u64,
+        work: impl Work<Fut>,
+    ) -> Step {
+        let site = self.clone();
+        self.wait_step(kind, title, seconds, work).deadline(INSTALL_DEADLINE).on_stop(move || {
+            let site = site.clone();
+            async move {
+                if let Err(error) = site.ask(Script::new(format!("stop_step {kind}")), None).await {
+                    tracing::warn!(%error, "could not stop a step on its machine");
+                }
+            }
+        })
+    }
+
+    pub fn stage_step(&self, stage: &Stage) -> Step {
+        let (kind, script) = (stage.kind, Arc::new(stage.marking()));
+        self.script_step(kind, stage.title, stage.expected.as_secs(), move |site: Site, step| {
+            let script = script.clone();
+            async move {
+                if kind == "claim" {
+                    site.member().record(site.context(), &site.layout().id)?;
+                }
+                site.run(kind, Script::clone(&script), &step).await.map(drop)
+            }
+        })
+    }
+}

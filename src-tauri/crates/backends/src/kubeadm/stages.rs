@@ -1,0 +1,184 @@
+//! What a machine needs before kubeadm runs on it. Each stage is one script that is safe to repeat, and leaves a
+//! digest of itself on the machine: that, not a program's `--version`, says whether it is still to do.
+
+use std::time::Duration;
+
+use slipway_model::{Action, Result};
+
+use super::{
+    config, delete, downloads,
+    downloads::Download,
+    facts::{Facts, Family},
+    firewall,
+    layout::{Layout, Machine, endpoint},
+    script::Script,
+};
+use crate::graph::{Effects, when};
+
+const DOWNLOAD_TOOLS: [&str; 3] = ["curl", "tar", "gzip"];
+const NODE_TOOLS: [&str; 2] = ["iptables", "haproxy"];
+
+pub struct Stage {
+    pub kind: &'static str,
+    pub title: &'static str,
+    pub script: Script,
+    /// Kinds of the same machine's stages.
+    pub after: Vec<&'static str>,
+    pub effects: Effects,
+    /// A unit that must also be running for the stage to count as done.
+    pub unit: Option<&'static str>,
+    pub expected: Duration,
+}
+
+impl Stage {
+    pub fn new(kind: &'static str, title: &'static str, seconds: u64, script: Script, effects: Effects) -> Self {
+        Self { kind, title, script, after: vec!["claim"], effects, unit: None, expected: Duration::from_secs(seconds) }
+    }
+
+    fn after(mut self, kinds: &[&'static str]) -> Self {
+        self.after.extend(kinds);
+        self
+    }
+
+    pub fn running(self, unit: &'static str) -> Self {
+        Self { unit: Some(unit), ..self }
+    }
+
+    /// Nothing if the stage is done on this machine.
+    pub fn still_to_do(&self, facts: &Facts) -> Effects {
+        if facts.mark(self.kind) != Some(&self.script.digest()) {
+            return self.effects.clone();
+        }
+        let stopped = self.unit.filter(|unit| !facts.is_active(unit));
+        stopped.map(|unit| (Action::Change, format!("Start {unit}, which has stopped"))).into_iter().collect()
+    }
+
+    /// The script, ending with the mark that says it ran.
+    pub fn marking(&self) -> Script {
+        self.script.clone().then(&format!("mark {} {}", self.kind, self.script.digest()))
+    }
+}
+
+fn add(summary: impl Into<String>) -> Effects {
+    when(true, Action::Add, summary)
+}
+
+/// In an order in which each comes after those it waits for.
+pub fn preparation(layout: &Layout, machine: &Machine) -> Result<Vec<Stage>> {
+    let facts = &machine.facts;
+    let (script, openings) = firewall::openings(layout, machine);
+    let tools: &[_] = if DOWNLOAD_TOOLS.iter().all(|tool| facts.has_program(tool)) { &[] } else { &["packages"] };
+    Ok(vec![
+        claim(layout, machine)?,
+        system(facts),
+        Stage::new("firewall", "Open the firewall", 3, script, openings),
+        packages(layout, facts),
+        runtime(layout, facts).after(tools),
+        kubernetes(layout, facts).after(tools),
+        containerd(layout).after(&["system", "runtime", "kubernetes"]).after(if facts.is("selinux") {
+            &["packages"]
+        } else {
+            &[]
+        }),
+        proxy(layout, facts).after(&["packages"]),
+        images(layout, machine).after(&["containerd"]),
+    ])
+}
+
+fn claim(layout: &Layout, machine: &Machine) -> Result<Stage> {
+    let member = &machine.member;
+    let script = Script::new(include_str!("scripts/claim.sh"))
+        .set("NODE", format!("{} ({})", member.node, member.ip()))
+        .set("RESET", delete::reset_script(&layout.id).text()?);
+    let effects = add("Mark the machine as this cluster's, in /etc/slipway");
+    Ok(Stage { after: Vec::new(), ..Stage::new("claim", "Claim the machine", 1, script, effects) })
+}
+
+fn system(facts: &Facts) -> Stage {
+    let swap = facts.all("swap");
+    let effects = [
+        when(true, Action::Change, "Load overlay, br_netfilter and vxlan, and forward IPv4, now and at every boot"),
+        when(!swap.is_empty(), Action::Change, format!("Turn swap off for good ({})", swap.join(", "))),
+    ];
+    Stage::new("system", "Set up the kernel", 1, Script::new(include_str!("scripts/system.sh")), effects.concat())
+}
+
+fn packages(layout: &Layout, facts: &Facts) -> Stage {
+    let programs = [&DOWNLOAD_TOOLS[..], &NODE_TOOLS].concat();
+    let rhel = facts.family() == Some(Family::Rhel);
+    let mut names: Vec<&str> = programs.iter().copied().filter(|program| !facts.has_program(program)).collect();
+    names.extend(layout.packages.iter().map(String::as_str));
+    names.extend((rhel && facts.is("selinux")).then_some("container-selinux"));
+    let effects = match names.is_empty() {
+        true => when(true, Action::Wait, "Confirm that the distribution's packages are installed"),
+        false => add(format!("Install {} with {}", names.join(", "), if rhel { "dnf" } else { "apt" })),
+    };
+    let script = Script::new(include_str!("scripts/packages.sh"))
+        .set("FAMILY", if rhel { "rhel" } else { "debian" })
+        .set("SELINUX", facts.is("selinux"))
+        .set("PROGRAMS", programs.join(" "))
+        .set("PACKAGES", layout.packages.join(" "));
+    Stage::new("packages", "Install packages", 10, script, effects)
+}
+
+fn download(layout: &Layout, files: Vec<Download>) -> Script {
+    let line = |file: Download| {
+        let checksum = layout.resolved.checksums.get(&file.url).map_or("unknown", String::as_str);
+        format!("{} {checksum} {}", file.url, file.destination)
+    };
+    Script::new(include_str!("scripts/download.sh"))
+        .set("DOWNLOADS", files.into_iter().map(line).collect::<Vec<_>>().join("\n"))
+}
+
+fn runtime(layout: &Layout, facts: &Facts) -> Stage {
+    let resolved = &layout.resolved;
+    let summary = format!(
+        "Install containerd {}, runc {} and CNI plugins {}, checksums verified",
+        resolved.containerd, resolved.runc, resolved.cni_plugins
+    );
+    Stage::new(
+        "runtime",
+        "Install the runtime",
+        10,
+        download(layout, downloads::runtime(resolved, facts)),
+        add(summary),
+    )
+}
+
+fn kubernetes(layout: &Layout, facts: &Facts) -> Stage {
+    let summary = format!("Install kubeadm, kubelet and kubectl {}, checksums verified", layout.resolved.kubernetes);
+    let script = download(layout, downloads::kubernetes(&layout.resolved, facts));
+    Stage::new("kubernetes", "Install Kubernetes", 10, script, add(summary))
+}
+
+fn containerd(layout: &Layout) -> Stage {
+    let script = Script::new(include_str!("scripts/containerd.sh"))
+        .set("VERSION", layout.version_tag())
+        .set("CONFIG", include_str!("files/containerd.toml"))
+        .set("CONTAINERD_UNIT", include_str!("files/containerd.service"))
+        .set("KUBELET_UNIT", include_str!("files/kubelet.service"));
+    let effects = add("Run containerd with systemd cgroups; a configuration that is there is kept as a copy");
+    Stage::new("containerd", "Start containerd", 2, script, effects).running("containerd")
+}
+
+fn proxy(layout: &Layout, facts: &Facts) -> Stage {
+    let script = Script::new(include_str!("scripts/proxy.sh"))
+        .set("CONFIG", config::haproxy(layout))
+        .set("UNIT", include_str!("files/slipway-api-proxy.service"))
+        .set("SELINUX", facts.is("selinux"));
+    let effects = [
+        add(format!("Serve the API on {} with HAProxy", endpoint())),
+        when(facts.is("selinux"), Action::Change, "SELinux: stay enforcing, and turn haproxy_connect_any on"),
+    ];
+    Stage::new("proxy", "Start the API proxy", 1, script, effects.concat()).running("slipway-api-proxy")
+}
+
+fn images(layout: &Layout, machine: &Machine) -> Stage {
+    let (wanted, summary) = match machine.member.is_control_plane() {
+        true => (".", "Pull the control plane's images"),
+        false => ("/(pause|kube-proxy):", "Pull the pause and kube-proxy images"),
+    };
+    let script =
+        Script::new(include_str!("scripts/images.sh")).set("VERSION", layout.version_tag()).set("WANTED", wanted);
+    Stage::new("images", "Pull images", 8, script, add(summary))
+}

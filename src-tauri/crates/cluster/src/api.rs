@@ -1,0 +1,122 @@
+//! A client for one cluster, and what its failures mean.
+
+use std::{any::Any, error::Error as _, sync::Arc, time::Duration};
+
+use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding};
+use kube::{
+    Client, Config,
+    api::{Patch, PatchParams},
+    config::{KubeConfigOptions, Kubeconfig},
+};
+use serde_json::json;
+use slipway_model::{Error, ErrorCode, Result};
+
+use crate::Identity;
+
+const REQUEST_DEADLINE: Duration = Duration::from_secs(30);
+const PING_DEADLINE: Duration = Duration::from_secs(4);
+
+#[derive(Clone)]
+pub struct Api {
+    pub(crate) client: Client,
+    server: Arc<str>,
+    /// Whatever must stay open for `server` to answer, such as a tunnel.
+    _route: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+impl Api {
+    /// Returns once `server` has answered with a certificate from the identity's authority.
+    pub async fn connect(server: &str, identity: &Identity, route: Option<Arc<dyn Any + Send + Sync>>) -> Result<Self> {
+        let kubeconfig: Kubeconfig =
+            serde_json::from_value(identity.document("slipway", server)).map_err(Error::internal)?;
+        let mut config =
+            Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.map_err(Error::internal)?;
+        // A proxy that the shell names is for the internet, and would not find a node or a local port.
+        config.proxy_url = None;
+        let client = Client::try_from(config).map_err(Error::internal)?;
+        let api = Self { client, server: server.into(), _route: route };
+        api.ping().await?;
+        Ok(api)
+    }
+
+    pub fn server(&self) -> &str {
+        &self.server
+    }
+
+    pub(crate) async fn ping(&self) -> Result<()> {
+        self.within(PING_DEADLINE, self.client.apiserver_version()).await.map(drop)
+    }
+
+    pub(crate) async fn request<T>(&self, request: impl Future<Output = kube::Result<T>>) -> Result<T> {
+        self.within(REQUEST_DEADLINE, request).await
+    }
+
+    async fn within<T>(&self, deadline: Duration, request: impl Future<Output = kube::Result<T>>) -> Result<T> {
+        match tokio::time::timeout(deadline, request).await {
+            Ok(result) => result.map_err(|error| self.explain(&error)),
+            Err(_) => Err(self.unreachable(&format!("no answer in {} s", deadline.as_secs()))),
+        }
+    }
+
+    pub(crate) fn explain(&self, error: &kube::Error) -> Error {
+        let refused = |code, message: &str| {
+            Error::new(code, format!("The API server refused the request: {message}.")).about(&self.server)
+        };
+        match error {
+            kube::Error::Api(status) => match status.code {
+                401 => refused(ErrorCode::Unauthorised, &status.message)
+                    .remedy("Slipway's certificate has expired, or the cluster was replaced."),
+                // An API server that has just started refuses even its administrator for a moment.
+                403 => refused(ErrorCode::Unauthorised, &status.message)
+                    .remedy("Check that the ClusterRoleBinding kubeadm:cluster-admins exists.")
+                    .transient(),
+                409 | 410 | 429 | 500.. => refused(ErrorCode::Api, &status.message).transient(),
+                _ => refused(ErrorCode::Api, &status.message),
+            },
+            _ => {
+                let deepest = std::iter::successors(error.source(), |&cause| cause.source()).last();
+                self.unreachable(&deepest.map_or(error.to_string(), ToString::to_string))
+            }
+        }
+    }
+
+    pub(crate) fn unreachable(&self, detail: &str) -> Error {
+        Error::new(ErrorCode::Unreachable, format!("The cluster's API cannot be reached: {detail}."))
+            .about(&self.server)
+            .remedy("Check that the control plane is on, and that this computer can reach it.")
+            .transient()
+    }
+
+    /// A kubelet may otherwise read only its own Node, and routing needs every node's address and pod range.
+    pub async fn let_nodes_read_nodes(&self) -> Result<()> {
+        let group = "rbac.authorization.k8s.io";
+        let object =
+            |kind: &str| json!({"apiVersion": format!("{group}/v1"), "kind": kind, "metadata": {"name": NODE_READER}});
+        let mut role = object("ClusterRole");
+        role["rules"] = json!([{"apiGroups": [""], "resources": ["nodes"], "verbs": ["list", "watch"]}]);
+        let mut binding = object("ClusterRoleBinding");
+        binding["roleRef"] = json!({"apiGroup": group, "kind": "ClusterRole", "name": NODE_READER});
+        binding["subjects"] = json!([{"apiGroup": group, "kind": "Group", "name": "system:nodes"}]);
+        let owner = PatchParams::apply("slipway").force();
+        self.request(self.all::<ClusterRole>().patch(NODE_READER, &owner, &Patch::Apply(role))).await?;
+        self.request(self.all::<ClusterRoleBinding>().patch(NODE_READER, &owner, &Patch::Apply(binding))).await?;
+        Ok(())
+    }
+
+    pub async fn nodes_read_nodes(&self) -> Result<bool> {
+        Ok(self.request(self.all::<ClusterRoleBinding>().get_opt(NODE_READER)).await?.is_some())
+    }
+
+    pub(crate) fn all<K: kube::Resource<DynamicType = ()>>(&self) -> kube::Api<K> {
+        kube::Api::all(self.client.clone())
+    }
+
+    pub(crate) fn system<K>(&self) -> kube::Api<K>
+    where
+        K: kube::Resource<DynamicType = (), Scope = k8s_openapi::NamespaceResourceScope>,
+    {
+        kube::Api::namespaced(self.client.clone(), "kube-system")
+    }
+}
+
+const NODE_READER: &str = "slipway:routes";

@@ -1,0 +1,16 @@
+//! The labels and annotations by which Slipway knows its nodes.
+
+/// The cluster's unique id.
+pub const CLUSTER_ID: &str = "slipway.dev/cluster";
+pub const POOL: &str = "slipway.dev/pool";
+pub const CLUSTER_NAME: &str = "kubernetes.io/cluster";
+pub const REGION: &str = "topology.kubernetes.io/region";
+pub const ZONE: &str = "topology.kubernetes.io/zone";
+pub const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
+pub const WORKER: &str = "node-role.kubernetes.io/worker";
+
+/// An annotation: the keys of the labels that Slipway set, so that it removes only its own.
+pub const OWNED_LABELS: &str = "slipway.dev/labels";
+/// An annotation: nodes with the same value route to each other's pods directly. [`NO_SEGMENT`] equals nothing.
+pub const SEGMENT: &str = "slipway.dev/segment";
+pub const NO_SEGMENT: &str = "none";

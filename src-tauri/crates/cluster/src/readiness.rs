@@ -1,0 +1,49 @@
+//! Whether the cluster's own workloads are up, and if not, why.
+
+use k8s_openapi::api::{apps::v1::Deployment, core::v1::Pod};
+use kube::{ResourceExt, api::ListParams};
+use slipway_model::Result;
+
+use crate::Api;
+
+impl Api {
+    /// `None` once cluster DNS is available.
+    pub async fn why_no_dns(&self) -> Result<Option<String>> {
+        let Some(deployment) = self.request(self.system::<Deployment>().get_opt("coredns")).await? else {
+            return Ok(Some("the Deployment kube-system/coredns does not exist".into()));
+        };
+        if deployment.status.and_then(|status| status.available_replicas).unwrap_or(0) > 0 {
+            return Ok(None);
+        }
+        let pods = self.system_pods(ListParams::default().labels("k8s-app=kube-dns")).await?;
+        Ok(Some(pods.iter().find_map(why_not_ready).unwrap_or_else(|| "no CoreDNS pod is available yet".into())))
+    }
+
+    /// `None` once kube-proxy, without which no Service answers, runs on the node.
+    pub async fn why_no_services(&self, node: &str) -> Result<Option<String>> {
+        let on_node = ListParams::default().labels("k8s-app=kube-proxy").fields(&format!("spec.nodeName={node}"));
+        Ok(self
+            .system_pods(on_node)
+            .await?
+            .first()
+            .map_or(Some("kube-proxy has no pod here yet".into()), why_not_ready))
+    }
+
+    async fn system_pods(&self, selection: ListParams) -> Result<Vec<Pod>> {
+        Ok(self.request(self.system().list(&selection)).await?.items)
+    }
+}
+
+/// In the pod's own words.
+fn why_not_ready(pod: &Pod) -> Option<String> {
+    let status = pod.status.clone().unwrap_or_default();
+    let conditions = status.conditions.unwrap_or_default();
+    if conditions.iter().any(|condition| condition.type_ == "Ready" && condition.status == "True") {
+        return None;
+    }
+    let waiting = status.container_statuses.into_iter().flatten().find_map(|container| container.state?.waiting);
+    let reason = waiting
+        .and_then(|waiting| waiting.message.or(waiting.reason))
+        .or_else(|| conditions.into_iter().find(|condition| condition.status == "False")?.message);
+    Some(format!("{}: {}", pod.name_any(), reason.as_deref().unwrap_or("starting")))
+}

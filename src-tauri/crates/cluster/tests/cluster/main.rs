@@ -1,0 +1,3 @@
+mod kubeconfig;
+mod nodes;
+mod serving;

@@ -1,0 +1,52 @@
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::Node;
+use serde_json::{Value, json};
+use slipway_cluster::{LiveNode, node_map, stale_node_map};
+use slipway_model::{Error, ErrorCode, Health};
+
+fn live(object: Value) -> LiveNode {
+    serde_json::from_value::<Node>(object).unwrap().into()
+}
+
+fn node(name: &str, ready: &str, disk_pressure: &str) -> slipway_model::Node {
+    let conditions = json!([{"type": "Ready", "status": ready}, {"type": "DiskPressure", "status": disk_pressure}]);
+    let capacity = json!({"cpu": "4", "memory": "2048Ki", "pods": "1k"});
+    live(json!({"metadata": {"name": name}, "status": {"conditions": conditions, "capacity": capacity}})).node
+}
+
+#[test]
+fn capacity_is_read_in_its_units() {
+    let node = node("a", "True", "False");
+    assert_eq!((node.cores, node.memory_bytes, node.max_pods), (4, 2 << 20, 1000));
+}
+
+#[test]
+fn health_is_one_sentence() {
+    for (ready, pressure, health, summary) in [
+        ("True", "False", Health::Healthy, "All 2 nodes are Ready."),
+        ("True", "True", Health::Degraded, "b is short of resources."),
+        ("False", "False", Health::Degraded, "b is not Ready."),
+        ("Unknown", "Unknown", Health::Degraded, "b has stopped reporting."),
+    ] {
+        let map = node_map(vec![node("b", ready, pressure), node("a", "True", "False")], 1);
+        assert_eq!((map.health, &*map.summary), (health, summary));
+    }
+}
+
+#[test]
+fn a_lost_cluster_keeps_its_last_nodes_and_their_age() {
+    let last = node_map(vec![node("a", "True", "False")], 7);
+    let stale = stale_node_map(Some(last), Error::new(ErrorCode::Unreachable, "gone"));
+    assert_eq!((stale.health, stale.nodes.len(), stale.seen_at), (Health::Unreachable, 1, Some(7)));
+}
+
+#[test]
+fn relabelling_removes_only_labels_that_slipway_set() {
+    let labels = json!({"kept": "1", "dropped": "1", "theirs": "1"});
+    let node = live(json!({"metadata": {"labels": labels, "annotations": {"slipway.dev/labels": "dropped,kept"}}}));
+    let wanted = |keys: [&str; 2]| BTreeMap::from(keys.map(|key| (key.to_owned(), "1".to_owned())));
+    assert_eq!(node.label_patch(&wanted(["kept", "dropped"])), None);
+    let patch = node.label_patch(&wanted(["kept", "new"])).unwrap();
+    assert_eq!(patch["metadata"]["labels"], json!({"dropped": null, "new": "1"}));
+}

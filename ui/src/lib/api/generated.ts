@@ -1,0 +1,499 @@
+// Generated from Rust by `./x types`. Do not edit.
+
+/**
+ * Facts about this installation.
+ */
+export type About = { version: string, dataFolder: string, 
+/**
+ * The file that merging a kubeconfig writes to.
+ */
+kubeconfigPath: string, };
+
+/**
+ * How `kubectl` on this computer gets to a cluster.
+ */
+export type Access = { server: string, 
+/**
+ * The name of the cluster, user and context in the kubeconfig.
+ */
+context: string, 
+/**
+ * The server is a local port, which works only while Slipway holds the tunnel.
+ */
+throughTunnel: boolean, };
+
+export type Action = "add" | "change" | "remove" | "wait";
+
+export type BackendKind = "kubeadm" | "eks" | "kops" | "cluster-api" | "nested" | "ack";
+
+export type Change = { action: Action, 
+/**
+ * A machine's address, or the cluster's name.
+ */
+subject: string, 
+/**
+ * The key of the step that makes the change.
+ */
+step: string, summary: string, };
+
+export type Choice = { topic: string, value: string, };
+
+export type Cluster = { id: string, name: string, state: ClusterState, backend: BackendKind, kubernetes: string | null, machines: number, createdAt: number, 
+/**
+ * The latest one.
+ */
+operation: Operation | null, };
+
+/**
+ * Where the cluster's latest operation left it. Live health is in [`ClusterStatus`].
+ */
+export type ClusterState = "creating" | "updating" | "deleting" | "ready" | "failed" | "cancelled" | "interrupted";
+
+export type ClusterStatus = { id: string, name: string, state: ClusterState, backend: BackendKind, kubernetes: string | null, machines: number, createdAt: number, 
+/**
+ * The latest one.
+ */
+operation: Operation | null, health: Health, 
+/**
+ * The health in one sentence.
+ */
+summary: string, nodes: Array<Node>, 
+/**
+ * When the API last answered. With a `problem`, the nodes are as old as this.
+ */
+seenAt: number | null, 
+/**
+ * Why the API cannot be read now.
+ */
+problem: Problem | null, };
+
+export type CommandOutput = { status: number, stdout: string, stderr: string, };
+
+export type Credential = { 
+/**
+ * Names the secret, so that renaming leaves the keyring alone.
+ */
+id: string, 
+/**
+ * What profiles refer to.
+ */
+name: string, kind: CredentialKind, 
+/**
+ * A line for `authorized_keys`.
+ */
+publicKey: string | null, fingerprint: string | null, createdAt: number, };
+
+export type CredentialKind = "ssh-key" | "password";
+
+export type CredentialUse = { clusters: Array<string>, profiles: Array<string>, 
+/**
+ * Names the secret, so that renaming leaves the keyring alone.
+ */
+id: string, 
+/**
+ * What profiles refer to.
+ */
+name: string, kind: CredentialKind, 
+/**
+ * A line for `authorized_keys`.
+ */
+publicKey: string | null, fingerprint: string | null, createdAt: number, };
+
+export type ErrorCode = "bad-input" | "not-found" | "conflict" | "unsupported" | "needs-answer" | "plan-changed" | "busy" | "unreachable" | "unauthorised" | "host-key-changed" | "preflight" | "download" | "command" | "api" | "timeout" | "cancelled" | "secrets-unavailable" | "newer-data" | "storage" | "internal";
+
+export type Health = "healthy" | "degraded" | "unreachable" | "unauthorised" | "absent";
+
+/**
+ * A machine: its address alone, or its details.
+ */
+export type Host = string | HostDetails;
+
+export type HostDetails = { 
+/**
+ * An IP address, a DNS name, or a Host of `~/.ssh/config`.
+ */
+address: string, 
+/**
+ * The node's name. Omitted: the machine's host name, which Slipway never changes.
+ */
+name?: string, 
+/**
+ * The machine's IPv4 address for cluster traffic. Omitted: the one at which SSH reaches it.
+ */
+internal?: string, ssh?: SshSettings, };
+
+export type HostKey = { 
+/**
+ * As `known_hosts` names it: `host`, or `[host]:port`.
+ */
+host: string, 
+/**
+ * As in `known_hosts`: the algorithm, a space, and base64.
+ */
+key: string, 
+/**
+ * As `ssh-keygen -l` prints it.
+ */
+fingerprint: string, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+/**
+ * A private key file in `~/.ssh`, offered when the user picks a key.
+ */
+export type KeyFile = { path: string, fingerprint: string | null, };
+
+export type Leftover = { subject: string, what: string, };
+
+export type LogLine = { 
+/**
+ * Grows with each line; pass the last one seen to get only newer lines.
+ */
+id: number, step: string, at: number, text: string, };
+
+export type MachineReport = { address: string, 
+/**
+ * Present once the machine has shown a key, approved or not.
+ */
+hostKey: HostKey | null, 
+/**
+ * Present once Slipway has logged in.
+ */
+system: MachineSystem | null, 
+/**
+ * What stops it from becoming a node. A problem may carry a question.
+ */
+problems: Array<Problem>, warnings: Array<Problem>, };
+
+export type MachineSystem = { hostname: string, os: string, architecture: string, cores: number, memoryBytes: number, freeDiskBytes: number, };
+
+export type MergedKubeconfig = { path: string, 
+/**
+ * A copy of the file as it was, if there was one.
+ */
+backup: string | null, server: string, 
+/**
+ * The name of the cluster, user and context in the kubeconfig.
+ */
+context: string, 
+/**
+ * The server is a local port, which works only while Slipway holds the tunnel.
+ */
+throughTunnel: boolean, };
+
+export type Network = { 
+/**
+ * Omitted: whatever works for these machines; the plan says which.
+ */
+plugin?: NetworkPlugin, 
+/**
+ * Omitted: 10.244.0.0/16. Each node gets a /24 of it.
+ */
+pods?: string, 
+/**
+ * Omitted: 10.96.0.0/12.
+ */
+services?: string, 
+/**
+ * The cluster's DNS domain. Omitted: cluster.local.
+ */
+domain?: string, 
+/**
+ * Ranges that may reach the API through a firewall that Slipway opens. Omitted: this computer's address.
+ */
+allow?: Array<string>, };
+
+export type NetworkPlugin = "routed";
+
+export type NewCredential = { "source": "generate" } | { "source": "key-text", text: Secret, passphrase: Secret | null, } | { "source": "key-file", path: string, passphrase: Secret | null, } | { "source": "password", password: Secret, };
+
+export type Node = { name: string, ready: boolean, status: NodeStatus, cordoned: boolean, role: Role, pool: string | null, zone: string | null, address: string | null, podRange: string | null, version: string, os: string, architecture: string, kernel: string, runtime: string, 
+/**
+ * Capacity, not use.
+ */
+cores: number, memoryBytes: number, maxPods: number, conditions: Array<NodeCondition>, labels: { [key in string]: string }, taints: Array<string>, createdAt: number | null, };
+
+export type NodeCondition = { kind: string, status: string, healthy: boolean, reason: string | null, message: string | null, since: number | null, };
+
+/**
+ * The nodes as last seen.
+ */
+export type NodeMap = { health: Health, 
+/**
+ * The health in one sentence.
+ */
+summary: string, nodes: Array<Node>, 
+/**
+ * When the API last answered. With a `problem`, the nodes are as old as this.
+ */
+seenAt: number | null, 
+/**
+ * Why the API cannot be read now.
+ */
+problem: Problem | null, };
+
+export type NodeStatus = "ready" | "pressure" | "not-ready" | "unknown";
+
+export type Operation = { id: number, clusterId: string, 
+/**
+ * The cluster's name. Operations outlive their cluster.
+ */
+cluster: string, kind: OperationKind, state: OperationState, startedAt: number, finishedAt: number | null, stepsDone: number, stepsTotal: number, cancelRequested: boolean, 
+/**
+ * It stopped short, and is the latest operation of a cluster that is still recorded.
+ */
+resumable: boolean, error: Problem | null, };
+
+export type OperationDetail = { 
+/**
+ * In the order that the backend listed them, which is also the order of the lanes.
+ */
+steps: Array<StepRecord>, 
+/**
+ * The longest chain of unfinished steps, at their expected times. Only while running.
+ */
+remainingMs: number | null, id: number, clusterId: string, 
+/**
+ * The cluster's name. Operations outlive their cluster.
+ */
+cluster: string, kind: OperationKind, state: OperationState, startedAt: number, finishedAt: number | null, stepsDone: number, stepsTotal: number, cancelRequested: boolean, 
+/**
+ * It stopped short, and is the latest operation of a cluster that is still recorded.
+ */
+resumable: boolean, error: Problem | null, };
+
+export type OperationKind = "create" | "update" | "delete";
+
+export type OperationState = "running" | "succeeded" | "failed" | "cancelled" | "interrupted";
+
+export type PastedAddresses = { 
+/**
+ * Each once, in the order given.
+ */
+hosts: Array<Host>, 
+/**
+ * What could not be read.
+ */
+problems: Array<Problem>, };
+
+export type Plan = { cluster: string, kind: OperationKind, 
+/**
+ * Empty when the cluster already is what the profile says.
+ */
+changes: Array<Change>, 
+/**
+ * What the profile left open, and what was chosen.
+ */
+choices: Array<Choice>, warnings: Array<Problem>, 
+/**
+ * What a deletion has to leave behind.
+ */
+left: Array<Leftover>, };
+
+/**
+ * Machines that share a role and settings.
+ */
+export type Pool = { name: string, role: Role, hosts: Array<Host>, ssh?: SshSettings, 
+/**
+ * Labels for each of the pool's nodes.
+ */
+labels?: { [key in string]: string }, 
+/**
+ * Becomes the label topology.kubernetes.io/region.
+ */
+region?: string, 
+/**
+ * Becomes the label topology.kubernetes.io/zone.
+ */
+zone?: string, 
+/**
+ * For cloud pools. Not available in this release.
+ */
+account?: string, 
+/**
+ * For cloud pools. Not available in this release.
+ */
+size?: string, 
+/**
+ * For cloud pools. Not available in this release.
+ */
+count?: number, 
+/**
+ * For cloud pools. Not available in this release.
+ */
+image?: string, };
+
+export type Problem = { code: ErrorCode, 
+/**
+ * The machine, resource or line at fault.
+ */
+subject: string | null, cause: string, remedy: string | null, 
+/**
+ * Trying again unchanged may work. Only these are retried.
+ */
+transient: boolean, 
+/**
+ * Answer this, then make the same call again.
+ */
+question: Question | null, 
+/**
+ * The separate problems that this error sums up. They have none of their own.
+ */
+problems: Array<Problem>, };
+
+/**
+ * What a cluster should be.
+ */
+export type Profile = { 
+/**
+ * Lower-case letters, digits and hyphens.
+ */
+name: string, 
+/**
+ * Omitted: kubeadm.
+ */
+backend?: BackendKind, 
+/**
+ * 1.34.3, or 1.34 for its newest patch. Omitted: the stable release at creation.
+ */
+kubernetes?: string, network?: Network, 
+/**
+ * How to log in to every machine. A pool or a host may override it.
+ */
+ssh?: SshSettings, pools: Array<Pool>, 
+/**
+ * More of the distribution's packages for every machine, such as the NFS client.
+ */
+packages?: Array<string>, 
+/**
+ * Not available in this release.
+ */
+addons?: Array<JsonValue>, 
+/**
+ * The cluster that a nested cluster runs in. Not available in this release.
+ */
+host?: string, };
+
+export type Question = { "kind": "host-key" } & HostKey | { "kind": "passphrase", path: string, } | { "kind": "password", user: string, } | { "kind": "sudo-password", user: string, } | { "kind": "vault", create: boolean, };
+
+/**
+ * The newest patch of one minor release.
+ */
+export type Release = { version: string, endOfLife: string | null, ended: boolean, };
+
+export type Role = "control-plane" | "worker";
+
+export type SavedProfile = { profile: Profile, 
+/**
+ * As the user wrote it, comments included.
+ */
+text: string, updatedAt: number, };
+
+/**
+ * It cannot be serialised or displayed, so every way out goes through [`Secret::expose`].
+ */
+export type Secret = string;
+
+/**
+ * Where secrets are kept, and whether they can be read now.
+ */
+export type SecretsState = { "state": "keyring" } | { "state": "vault-open" } | { "state": "vault-closed" } | { "state": "unavailable", cause: string, };
+
+export type Settings = { theme: Theme, 
+/**
+ * Send a system notification when an operation ends.
+ */
+notify: boolean, 
+/**
+ * How many steps of one operation run at once: 1 to [`Settings::MAX_CONCURRENCY`].
+ */
+concurrency: number, };
+
+/**
+ * What is omitted comes from `~/.ssh/config`, the agent and the default key files, as with `ssh`.
+ */
+export type SshSettings = { 
+/**
+ * root, or a user who may run sudo.
+ */
+user?: string, 
+/**
+ * The path of a private key file. A relative path starts at the profile's folder.
+ */
+key?: string, 
+/**
+ * The name of a key or password saved in Slipway, instead of `key`.
+ */
+credential?: string, 
+/**
+ * The name of a password saved in Slipway, for sudo.
+ */
+sudoCredential?: string, port?: number, 
+/**
+ * Jump hosts as in ProxyJump: `[user@]host[:port]`, joined by commas; or `none`.
+ */
+jump?: string, };
+
+export type StepRecord = { 
+/**
+ * `LANE/KIND`; stable from run to run.
+ */
+key: string, 
+/**
+ * A machine's address, or the cluster's name. Steps of one lane may overlap in time.
+ */
+lane: string, title: string, 
+/**
+ * Keys of the steps that it waits for.
+ */
+after: Array<string>, state: StepState, attempts: number, expectedMs: number, startedAt: number | null, finishedAt: number | null, error: Problem | null, };
+
+export type StepState = "pending" | "running" | "done" | "failed" | "stopped";
+
+export type Theme = "system" | "light" | "dark";
+
+export type Calls = {
+  answer: { input: { question: Question; secret: Secret | null }; output: null };
+  about: { input: Record<string, never>; output: About };
+  settings: { input: Record<string, never>; output: Settings };
+  save_settings: { input: { settings: Settings }; output: null };
+  secrets_state: { input: Record<string, never>; output: SecretsState };
+  host_keys: { input: Record<string, never>; output: Array<HostKey> };
+  forget_host_key: { input: { host: string }; output: null };
+  credentials: { input: Record<string, never>; output: Array<CredentialUse> };
+  add_credential: { input: { name: string; new: NewCredential }; output: Credential };
+  rename_credential: { input: { name: string; to: string }; output: null };
+  remove_credential: { input: { name: string }; output: null };
+  test_login: { input: { address: string; ssh: SshSettings }; output: null };
+  key_files: { input: Record<string, never>; output: Array<KeyFile> };
+  profiles: { input: Record<string, never>; output: Array<SavedProfile> };
+  save_profile: { input: { text: string; replaces: string | null }; output: SavedProfile };
+  duplicate_profile: { input: { name: string }; output: SavedProfile };
+  remove_profile: { input: { name: string }; output: null };
+  parse_profile: { input: { text: string }; output: Profile };
+  profile_text: { input: { profile: Profile }; output: string };
+  profile_problems: { input: { profile: Profile }; output: Array<Problem> };
+  parse_addresses: { input: { text: string }; output: PastedAddresses };
+  releases: { input: Record<string, never>; output: Array<Release> };
+  probe: { input: { profile: Profile; address: string }; output: MachineReport };
+  plan: { input: { profile: Profile }; output: Plan };
+  apply: { input: { profile: Profile; approved: Array<Change> }; output: number | null };
+  plan_delete: { input: { name: string; skip_unreachable: boolean }; output: Plan };
+  delete: { input: { name: string; skip_unreachable: boolean; approved: Array<Change> }; output: number | null };
+  resume: { input: { name: string }; output: number | null };
+  cancel: { input: { name: string }; output: null };
+  leftovers: { input: { name: string }; output: Array<Leftover> };
+  forget: { input: { name: string }; output: Array<Leftover> };
+  clusters: { input: Record<string, never>; output: Array<Cluster> };
+  cluster_profile: { input: { name: string }; output: Profile };
+  status: { input: { name: string }; output: ClusterStatus };
+  access: { input: { name: string }; output: Access };
+  merge_kubeconfig: { input: { name: string }; output: MergedKubeconfig };
+  open_tunnel: { input: { name: string }; output: Access };
+  close_tunnel: { input: { name: string }; output: null };
+  tunnels: { input: Record<string, never>; output: Array<string> };
+  run_kubectl: { input: { name: string; line: string }; output: CommandOutput };
+  operations: { input: { cluster: string | null }; output: Array<Operation> };
+  operation: { input: { id: number }; output: OperationDetail };
+  logs: { input: { operation: number; step: string | null; after: number }; output: Array<LogLine> };
+};
