@@ -1,0 +1,92 @@
+//! Sends each command to the function that does it.
+
+mod access;
+mod activity;
+mod clusters;
+mod credentials;
+mod machines;
+mod operations;
+mod profiles;
+mod settings;
+
+use std::{path::Path, process::ExitCode};
+
+use clap::CommandFactory;
+use serde::Serialize;
+use serde_json::json;
+use slipway_app::App;
+use slipway_model::{Error, Profile, Result};
+
+use crate::{
+    arguments::{Arguments, Command, DataCommand},
+    output::Output,
+    questions::Asker,
+};
+
+struct Cli {
+    app: App,
+    asker: Asker,
+    output: Output,
+}
+
+pub async fn run(Arguments { command, options }: Arguments, output: Output) -> Result<ExitCode> {
+    match command {
+        Command::Schema => Output { json: true }.result(&Profile::json_schema(), String::new),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "slipway", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            output.result(&json!({ "script": script }), || script.to_string())
+        }
+        Command::ExecCredential => access::exec_credential(),
+        Command::Data(command) => {
+            let app = App::open()?;
+            Cli { asker: Asker::new(app.clone(), options), app, output }.run(*command).await
+        }
+    }
+}
+
+impl Cli {
+    async fn run(&self, command: DataCommand) -> Result<ExitCode> {
+        match command {
+            DataCommand::Plan { file } => self.plan(&file).await,
+            DataCommand::Apply { file } => self.apply(&file).await,
+            DataCommand::Resume { name } => self.resume(&name).await,
+            DataCommand::Cancel { name } => self.cancel(&name).await,
+            DataCommand::Watch { name } => self.watch(&name).await,
+            DataCommand::Delete { name, skip_unreachable } => self.delete(&name, skip_unreachable).await,
+            DataCommand::List => self.list().await,
+            DataCommand::Status { name } => self.status(&name).await,
+            DataCommand::Forget { name } => self.forget(&name).await,
+            DataCommand::Kubeconfig { name, merge: true, .. } => self.merge_kubeconfig(&name).await,
+            DataCommand::Kubeconfig { name, to: Some(file), .. } => self.export_kubeconfig(&name, &file).await,
+            DataCommand::Kubeconfig { name, .. } => self.print_kubeconfig(&name).await,
+            DataCommand::Tunnel { name } => self.tunnel(&name).await,
+            DataCommand::Kubectl { name, arguments } => self.kubectl(&name, &arguments).await,
+            DataCommand::Activity { name, operation: Some(id) } => self.operation(name, id).await,
+            DataCommand::Activity { name, .. } => self.activity(name).await,
+            DataCommand::Logs { name, operation, step } => self.logs(name, operation, step).await,
+            DataCommand::Probe { addresses, key, credential, route } => {
+                self.probe(&addresses, key, credential, route).await
+            }
+            DataCommand::Releases => self.releases().await,
+            DataCommand::HostKey(command) => self.host_key(command).await,
+            DataCommand::Credential(command) => self.credential(command).await,
+            DataCommand::Profile(command) => self.profile(command).await,
+            DataCommand::Settings(changes) => self.settings(changes).await,
+        }
+    }
+
+    /// A list as a table, or `empty` if it has nothing.
+    fn listing<T: Serialize>(&self, items: &[T], table: impl FnOnce(&[T]) -> String, empty: &str) -> Result<ExitCode> {
+        self.output.result(&items, || if items.is_empty() { empty.to_owned() } else { table(items) })
+    }
+}
+
+/// A path as a profile would hold it. A leading `~` is the app's to expand.
+fn path_text(path: &Path) -> Result<String> {
+    let bad = |cause: String| Error::bad_input(cause).about(path.display()).remedy("Give another path.");
+    let full = if path.starts_with("~") { Ok(path.to_owned()) } else { std::path::absolute(path) };
+    let full = full.map_err(|error| bad(format!("The path cannot be used: {error}.")))?;
+    full.into_os_string().into_string().map_err(|_| bad("The path is not valid UTF-8.".into()))
+}
