@@ -37,7 +37,7 @@ def test_three_pasted_addresses_become_a_cluster(
 
     window.click("Continue")
     window.fill("Name", "harbour")
-    window.see("Stable release (1.")
+    window.see("Stable release (1.", "option")
     window.photograph("options")
     window.click("Continue")
     window.see("containerd", ".changes")

@@ -49,6 +49,11 @@ async function askBeforeClosing(running: Operation[]) {
   if (agreed) await desktop.quit();
 }
 
+/** The web view's own menu is for text; elsewhere it would offer Back and Reload. */
+function onContextMenu(event: MouseEvent) {
+  if (!(event.target as Element).matches("input, textarea") && getSelection()?.isCollapsed) event.preventDefault();
+}
+
 onMount(() => {
   void desktop.onCloseRequested(askBeforeClosing);
   void attempt("Could not open the profile", desktop.openingProfile).then((profile) => profile && createFrom(profile));
@@ -56,7 +61,7 @@ onMount(() => {
 });
 </script>
 
-<svelte:window onkeydown={(event) => onShortcut(event, () => (paletteOpen = !paletteOpen))} />
+<svelte:window oncontextmenu={onContextMenu} onkeydown={(event) => onShortcut(event, () => (paletteOpen = !paletteOpen))} />
 
 {#if settings.problem && !settings.value}
   <main class="stack closed">

@@ -32,3 +32,13 @@ function nearest(from: HTMLElement, items: HTMLElement[], direction: 1 | -1): HT
     .filter(({ along }) => along > 1)
     .sort((a, b) => a.along - b.along || a.across - b.across)[0]?.item;
 }
+
+/** WebKit leaves a box that scrolls out of the tab order, so the keyboard could not reach the end of it. */
+export const scrollsByKeyboard: Attachment<HTMLElement> = (box) => {
+  const observer = new ResizeObserver(() => {
+    if (box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+    else box.removeAttribute("tabindex");
+  });
+  observer.observe(box);
+  return () => observer.disconnect();
+};

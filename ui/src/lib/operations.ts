@@ -2,14 +2,14 @@
 
 import { SvelteSet } from "svelte/reactivity";
 import { call } from "./api/client";
-import type { Operation, OperationId } from "./api/generated";
+import type { Operation } from "./api/generated";
 import { confirm, note } from "./state/prompts.svelte";
 import { go } from "./state/router.svelte";
 import { attempt } from "./state/tasks.svelte";
 import { operationTitle } from "./status";
 
 /** Opens work that has just been started. Null means that there was nothing to do. */
-export function follow(id: OperationId | null) {
+export function follow(id: number | null) {
   if (id !== null) return go({ screen: "operation", id, awaited: true });
   note("There was nothing left to do.");
   go({ screen: "clusters" });

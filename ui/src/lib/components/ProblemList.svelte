@@ -3,12 +3,13 @@
 import type { Problem } from "../api/generated";
 import { foldProblems } from "../api/problems";
 import { some } from "../format";
+import { scrollsByKeyboard } from "../keyboard";
 import Prose from "./Prose.svelte";
 
 let { problems, showSubjects = true }: { problems: Problem[]; showSubjects?: boolean } = $props();
 </script>
 
-<ul>
+<ul {@attach scrollsByKeyboard}>
   {#each foldProblems(problems) as { problem, subjects }}
     <li class="wrap">
       <p class="cause">{#if showSubjects && subjects.length > 0}<strong>{some(subjects)}:</strong>{" "}{/if}<Prose text={problem.cause} /></p>

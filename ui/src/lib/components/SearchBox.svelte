@@ -11,7 +11,7 @@ let { value = $bindable(), label }: { value: string; label: string } = $props();
 </div>
 
 <style>
-  .search { position: relative; flex: 0 1 200px; min-width: 110px; color: var(--text-faint); }
+  .search { position: relative; flex: 100 1 110px; max-width: 210px; color: var(--text-faint); }
   .search :global(svg) { position: absolute; top: 7px; left: 8px; width: 14px; height: 14px; }
   input { height: 28px; padding-left: 28px; }
 </style>

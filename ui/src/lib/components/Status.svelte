@@ -6,9 +6,9 @@ import type { Look } from "../status";
 let { look, pill = false, iconOnly = false }: { look: Look; pill?: boolean; iconOnly?: boolean } = $props();
 </script>
 
-<span class="status" class:pill data-tone={look.tone} title={iconOnly ? look.word : undefined}>
+<span class={["status", { pill }]} data-tone={look.tone} title={iconOnly ? look.word : undefined}>
   <look.icon class={look.icon === Spinner ? "spin" : ""} />
-  <span class:unseen={iconOnly}>{look.word}</span>
+  <span class={{ unseen: iconOnly }}>{look.word}</span>
 </span>
 
 <style>

@@ -25,7 +25,7 @@ $effect(() => {
 <div class="editor mono">
   <div class="sheet">
     <div class="numbers" aria-hidden="true">
-      {#each { length: lines }, index}<div class:faulty={faulty.has(index + 1)}>{index + 1}</div>{/each}
+      {#each { length: lines }, index}<div class={{ faulty: faulty.has(index + 1) }}>{index + 1}</div>{/each}
     </div>
     <textarea aria-label="Profile as YAML" aria-invalid={problem !== undefined} spellcheck="false" rows={lines + 1} bind:value={text}></textarea>
   </div>

@@ -1,7 +1,6 @@
 // Which screen is showing.
 
 import type { Session } from "../../screens/editor/session.svelte";
-import type { OperationId } from "../api/generated";
 
 export type ClusterTab = "nodes" | "activity" | "settings";
 
@@ -10,7 +9,7 @@ export type Route =
   | { screen: "profiles"; name?: string }
   | { screen: "cluster"; name: string; tab?: ClusterTab }
   /** `awaited`: the user has just started it, so its success leads on even if it is over before the screen opens. */
-  | { screen: "operation"; id: OperationId; awaited?: boolean }
+  | { screen: "operation"; id: number; awaited?: boolean }
   | { screen: "editor"; session: Session };
 
 let current = $state.raw<Route>({ screen: "clusters" });

@@ -4,7 +4,7 @@ import type { Problem } from "../api/generated";
 import { asProblem, questionsOf } from "../api/problems";
 import { changed } from "./live.svelte";
 import { prompt } from "./prompts.svelte";
-import { reconnect, secrets } from "./world.svelte";
+import { secrets } from "./world.svelte";
 
 /** Puts the questions that these problems carry. False if there are none, or the user declines one. */
 export async function ask(problems: Problem[]): Promise<boolean> {
@@ -16,16 +16,15 @@ export async function ask(problems: Problem[]): Promise<boolean> {
   }
   if (all.length === 0) return false;
   if (all.some(({ question }) => question.kind === "vault")) await secrets.refresh();
-  reconnect((map) => Boolean(map.problem?.question));
   return true;
 }
 
-export async function asking<T>(work: () => Promise<T>): Promise<T> {
+async function asking<T>(work: () => Promise<T>, stillWanted = () => true): Promise<T> {
   for (;;) {
     try {
       return await work();
     } catch (error) {
-      if (!(await ask([asProblem(error)]))) throw error;
+      if (!stillWanted() || !(await ask([asProblem(error)]))) throw error;
     }
   }
 }
@@ -56,7 +55,7 @@ export class Task {
     this.busy = true;
     this.problem = undefined;
     try {
-      const result = await asking(work);
+      const result = await asking(work, () => turn === this.#latest);
       if (turn === this.#latest) done?.(result);
     } catch (error) {
       if (turn === this.#latest) this.problem = asProblem(error);

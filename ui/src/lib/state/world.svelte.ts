@@ -1,8 +1,8 @@
 // What the frame and several screens all show. `App` keeps it current.
 
-import { SvelteMap } from "svelte/reactivity";
+import { SvelteMap, SvelteSet } from "svelte/reactivity";
 import { call, desktop } from "../api/client";
-import type { NodeMap, Problem } from "../api/generated";
+import type { ClusterState, NodeMap, Problem } from "../api/generated";
 import { Live } from "./live.svelte";
 
 export const clusters = new Live(() => call("clusters"));
@@ -15,34 +15,43 @@ export const clusterNames = () => clusters.value?.map((cluster) => cluster.name)
 
 /** By cluster id. Each has a watch of its own, so a dead cluster delays no other. */
 export const nodeMaps = new SvelteMap<string, NodeMap>();
-const watches = new Map<string, () => void>();
+const watches = new Map<string, { state: ClusterState; stop: () => void }>();
 
 /** Watches exactly the recorded clusters. */
 export function watchClusters() {
   const recorded = clusters.value ?? [];
-  for (const id of watches.keys()) {
-    if (!recorded.some((cluster) => cluster.id === id)) unwatch(id);
+  for (const [id, { state }] of watches) {
+    const cluster = recorded.find((cluster) => cluster.id === id);
+    // Work that has just ended may have mended what the watch is waiting out.
+    if (!cluster || (cluster.state !== state && nodeMaps.get(id)?.problem)) unwatch(id);
+    if (!cluster) nodeMaps.delete(id);
   }
-  for (const { id, name } of recorded.filter((cluster) => !watches.has(cluster.id))) {
+  for (const { id, name, state } of recorded) {
     const fail = (problem: Problem) =>
-      nodeMaps.set(id, { health: "unreachable", summary: problem.cause, nodes: [], seenAt: null, problem });
-    watches.set(
-      id,
-      desktop.watchNodes(name, (map) => nodeMaps.set(id, map), fail),
-    );
+      hear(id, { health: "unreachable", summary: problem.cause, nodes: [], seenAt: null, problem });
+    const stop = watches.get(id)?.stop ?? desktop.watchNodes(name, (map) => hear(id, map), fail);
+    watches.set(id, { state, stop });
   }
+}
+
+/** A new watch that fails knows no nodes, but those last seen are still worth showing. */
+function hear(id: string, map: NodeMap) {
+  const { nodes, seenAt } = map.seenAt === null ? (nodeMaps.get(id) ?? map) : map;
+  nodeMaps.set(id, { ...map, nodes, seenAt });
+  retrying.delete(id);
 }
 
 function unwatch(id: string) {
-  watches.get(id)?.();
+  watches.get(id)?.stop();
   watches.delete(id);
-  nodeMaps.delete(id);
 }
 
-/** Tries these clusters again now, instead of when their watches next would. */
-export function reconnect(which: (map: NodeMap, id: string) => boolean) {
-  for (const [id, map] of [...nodeMaps]) {
-    if (which(map, id)) unwatch(id);
-  }
+/** The ids of the clusters that `reconnect` is still waiting for. */
+export const retrying = new SvelteSet<string>();
+
+/** Tries a cluster again now, instead of when its watch next would. */
+export function reconnect(id: string) {
+  unwatch(id);
+  retrying.add(id);
   watchClusters();
 }

@@ -25,10 +25,11 @@ let renaming = $state<string>();
 let testing = $state<string>();
 
 async function remove({ name, kind, clusters, profiles }: CredentialUse) {
-  const items = [...clusters.map((name) => `The cluster ${name}`), ...profiles.map((name) => `The profile ${name}`)];
+  const items = profiles.map((name) => `The profile ${name}`);
   const secret = kind === "password" ? "password" : "private key";
   const text = `Slipway's copy of the ${secret} is erased for good.${items.length > 0 ? " These use it:" : ""}`;
-  if (await confirm({ title: `Remove ${name}?`, text, items, action: "Remove" })) {
+  // While a cluster uses it the call is refused, and says why: there is nothing to confirm.
+  if (clusters.length > 0 || (await confirm({ title: `Remove ${name}?`, text, items, action: "Remove" }))) {
     await attempt(`Could not remove ${name}`, () => call("remove_credential", { name }));
   }
 }
@@ -57,7 +58,7 @@ async function remove({ name, kind, clusters, profiles }: CredentialUse) {
                   <td>
                     <div class="row identity">
                       {#if kind === "password"}<Password class="muted" />{:else}<Key class="muted" />{/if}
-                      <div class="wrap"><strong>{name}</strong><p class="small faint" class:mono={fingerprint}>{fingerprint ?? "Password"}</p></div>
+                      <div class="wrap"><strong>{name}</strong><p class={["small faint", { mono: fingerprint }]}>{fingerprint ?? "Password"}</p></div>
                     </div>
                   </td>
                   <td>
@@ -94,7 +95,7 @@ async function remove({ name, kind, clusters, profiles }: CredentialUse) {
 
 <style>
   .identity { gap: 12px; padding: 3px 0; }
-  .mono { font-size: 11px; }
+  .mono { font-size: 11px; white-space: nowrap; }
   .use { gap: 4px; }
   .use :global(svg) { width: 12px; height: 12px; }
 </style>

@@ -8,7 +8,7 @@ import Failure from "$lib/components/Failure.svelte";
 import Setting from "$lib/components/Setting.svelte";
 import { Change, Export, Merge, Reveal } from "$lib/icons";
 import { Live, live } from "$lib/state/live.svelte";
-import { confirm, note } from "$lib/state/prompts.svelte";
+import { confirm } from "$lib/state/prompts.svelte";
 import { go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 import { editCluster } from "../editor/session.svelte";
@@ -31,13 +31,6 @@ const toggleTunnel = () =>
     if (tunnelOpen) await call("close_tunnel", { name });
     else tunnelServer = (await call("open_tunnel", { name })).server;
   });
-
-async function saveProfile() {
-  const saved = await attempt("Could not save the profile", () =>
-    call("save_profile", { text: text.value ?? "", replaces: null }),
-  );
-  if (saved) note(`Saved the profile ${name}.`);
-}
 
 const forget = () =>
   attempt(`Could not forget ${name}`, async () => {
@@ -83,7 +76,6 @@ const forget = () =>
     <section class="card padded stack">
       <div class="row">
         <h2 class="grow">Profile</h2>
-        <Button compact onclick={saveProfile}>Save as profile</Button>
         <Button compact icon={Change} onclick={() => editCluster(name)}>Edit</Button>
       </div>
       <Failure problem={text.problem} />

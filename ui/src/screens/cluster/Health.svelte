@@ -11,7 +11,7 @@ import { bytes, count } from "$lib/format";
 import { Retry } from "$lib/icons";
 import { go } from "$lib/state/router.svelte";
 import { ask } from "$lib/state/tasks.svelte";
-import { reconnect } from "$lib/state/world.svelte";
+import { reconnect, retrying } from "$lib/state/world.svelte";
 import { healthLook, operationLook, operationTitle } from "$lib/status";
 
 let { cluster, map }: { cluster: Cluster; map: NodeMap | undefined } = $props();
@@ -32,16 +32,17 @@ const total = (of: "cores" | "memoryBytes") => map?.nodes.reduce((sum, node) => 
       {/snippet}
     </Notice>
   {/if}
-  {#if map?.problem && map.health !== "absent"}
+  <!-- While a cluster is built or taken down, an API that does not answer is no news. -->
+  {#if map?.problem && map.health !== "absent" && cluster.state !== "creating" && cluster.state !== "deleting"}
     {const problem = $derived(map.problem)}
     <Notice tone={look.tone} icon={look.icon} title={map.summary}>
       <ProblemList problems={[problem]} />
       {#snippet actions()}
         {#if questionsOf([problem]).length > 0}<Button compact kind="primary" onclick={() => ask([problem])}>Unlock</Button>
-        {:else}<Button compact icon={Retry} onclick={() => reconnect((_, id) => id === cluster.id)}>Try again</Button>{/if}
+        {:else}<Button compact icon={Retry} busy={retrying.has(cluster.id)} onclick={() => reconnect(cluster.id)}>Try again</Button>{/if}
       {/snippet}
     </Notice>
-  {:else}
+  {:else if !(unfinished && map?.problem)}
     <div class="row sentence">
       <Status {look} iconOnly />
       <h2 class="grow">{map?.summary ?? "Asking the cluster's API…"}</h2>

@@ -5,6 +5,7 @@ import type { CommandOutput } from "$lib/api/generated";
 import Button from "$lib/components/Button.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import { Close, Terminal } from "$lib/icons";
+import { scrollsByKeyboard } from "$lib/keyboard";
 import { Task } from "$lib/state/tasks.svelte";
 
 let { name }: { name: string } = $props();
@@ -41,10 +42,10 @@ function recall(event: KeyboardEvent) {
   {#if task.problem}
     <div class="output"><Failure problem={task.problem} /></div>
   {:else if output}
-    <div class="output">
+    <div class="output" {@attach scrollsByKeyboard}>
       <pre class="faint">$ kubectl {output.line}{output.status === 0 ? "" : ` (exit status ${output.status})`}</pre>
       <pre>{output.stdout}</pre>
-      <pre class:toned={output.status !== 0} data-tone="bad">{output.stderr}</pre>
+      <pre class={{ toned: output.status !== 0 }} data-tone="bad">{output.stderr}</pre>
     </div>
   {/if}
   <form class="row" onsubmit={run}>

@@ -21,7 +21,7 @@ let { node, colour, stale, compact, tabbable, selected, select }: Props = $props
 const look = $derived(stale ? { ...NODE[node.status], tone: "plain" as const } : NODE[node.status]);
 </script>
 
-<button type="button" class="card" class:stale class:compact data-node={node.name} data-tone={look.tone} style:--tone={stale ? undefined : colour}
+<button type="button" class={["card", { stale, compact }]} data-node={node.name} data-tone={look.tone} style:--tone={stale ? undefined : colour}
   aria-pressed={selected} tabindex={tabbable ? 0 : -1} onclick={select}>
   <span class="row top">
     <span class="row toned">{#if node.role === "worker"}<Server />{:else}<ControlPlane />{/if}</span>
@@ -30,7 +30,7 @@ const look = $derived(stale ? { ...NODE[node.status], tone: "plain" as const } :
   </span>
   {#if !compact}
     <span class="body small muted">
-      <span class="row"><code class="grow clip">{node.address ?? "No address"}</code><code class:toned={colour}>{node.version}</code></span>
+      <span class="row"><code class="grow clip">{node.address ?? "No address"}</code><code class={{ toned: colour }}>{node.version}</code></span>
       <span>{count(node.cores, "core")} · {bytes(node.memoryBytes)} · {node.architecture}</span>
       <span class="tags">
         <span class="tag">{node.role === "worker" ? "Worker" : "Control plane"}</span>
@@ -42,7 +42,7 @@ const look = $derived(stale ? { ...NODE[node.status], tone: "plain" as const } :
 </button>
 
 <style>
-  button { display: flex; flex-direction: column; align-items: stretch; overflow: hidden; border-color: var(--edge); }
+  button { display: flex; flex-direction: column; align-items: stretch; width: 206px; overflow: hidden; border-color: var(--edge); }
   button:hover { border-color: var(--tone); }
   button[aria-pressed="true"] { border-color: var(--accent); box-shadow: 0 0 0 1px var(--accent); }
   .stale { border-style: dashed; }

@@ -53,7 +53,7 @@ const selected = $derived(nodes.find((node) => node.name === chosen));
         <span class="row">Group<Segments label="Group by" options={{ pool: "Pool", zone: "Zone" }} bind:value={grouping.value} /></span>
         <span class="row">Colour<Segments label="Colour by" options={{ status: "Status", version: "Version" }} bind:value={colouring.value} /></span>
       </div>
-      <div class="content" {@attach arrowKeys("[data-node]")}>
+      <div class="content groups" {@attach arrowKeys("[data-node]")}>
         {#if stale && map.seenAt}<p class="row small muted stale"><Wait /><span>As last seen, <When at={map.seenAt} />. It may have changed since.</span></p>{/if}
         {#each groupNodes(shown, grouping.value) as group (group.name)}
           <section aria-label={group.name}>
@@ -84,10 +84,10 @@ const selected = $derived(nodes.find((node) => node.name === chosen));
   .split { display: flex; flex: 1; min-height: 0; }
   .map { display: flex; flex-direction: column; }
   .toolbar { flex: none; flex-wrap: wrap; gap: 8px 16px; padding: 14px var(--gutter) 0; }
-  .content { padding-top: 16px; }
-  .stale { margin-bottom: 12px; }
-  section + section { margin-top: 20px; }
-  .heading { align-items: baseline; margin-bottom: 8px; }
+  .groups { display: flex; flex-wrap: wrap; align-content: flex-start; align-items: flex-start; gap: 12px; padding-top: 14px; }
+  .groups > :global(:not(section)) { width: 100%; }
+  section { padding: 8px 10px 10px; border: 1px solid var(--border); border-radius: 14px; background: var(--sunken); }
+  .heading { align-items: baseline; margin: 0 2px 8px; }
   h2 { font-size: 13px; }
-  .tiles { display: grid; grid-template-columns: repeat(auto-fill, minmax(216px, 1fr)); gap: 10px; }
+  .tiles { display: flex; flex-wrap: wrap; gap: 8px; }
 </style>

@@ -31,7 +31,7 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
     <div class="row"><strong class="grow clip">{profile.name || "Unnamed"}</strong>{#if profile.kubernetes || session.purpose !== "update"}<span class="tag">{profile.kubernetes ?? "stable"}</span>{/if}</div>
     {#each pools as pool, index}
       {#if index > 0}<div class="wire short"></div>{/if}
-      <div class="pool" class:first={index === 0}>
+      <div class={["pool", { first: index === 0 }]}>
         <h3 class="row"><span class="grow clip">{pool.name}{pool.zone ? ` · ${pool.zone}` : ""}</span>{pool.hosts.length}</h3>
         {#each machines.filter((machine) => machine.pool === pool).slice(0, SHOWN_PER_POOL) as { address, name }}
           <div class="row node">

@@ -108,7 +108,7 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
   <ol class="row stages">
     {#each stages as stage, at}
       <li class="row">
-        <button type="button" class="row stage" class:passed={at < index} aria-current={at === index ? "step" : undefined}
+        <button type="button" class={["row stage", { passed: at < index }]} aria-current={at === index ? "step" : undefined}
           disabled={applying.busy || (machines.length === 0 && at > stages.indexOf("machines"))} onclick={() => (session.stage = stage)}>
           <span class="number">{#if at < index}<Check />{:else}{at + 1}{/if}</span>{NAMES[stage]}
         </button>

@@ -57,7 +57,7 @@ const setRole = (role: string) => (role === "worker" ? makeWorker : makeControlP
     </p>
   {/if}
   {#if shownKey}
-    <div class="row small" class:faint={!newKey} class:remark={newKey} data-tone="warn">
+    <div class={["row small", { faint: !newKey, remark: newKey }]} data-tone="warn">
       <Fingerprint />
       <code class="grow wrap fingerprint">{shownKey.host === address ? "" : `${shownKey.host} `}{shownKey.fingerprint}</code>
       {#if asking && newKey}<Button compact aria-label="Trust {newKey.host}" onclick={() => trust([asking])}>Trust</Button>{/if}

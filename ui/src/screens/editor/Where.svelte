@@ -49,7 +49,7 @@ let { chooseMachines }: { chooseMachines: () => void } = $props();
   header { margin-bottom: 16px; text-align: center; }
   h2 { margin-bottom: 4px; font-size: 26px; font-weight: 640; letter-spacing: -0.025em; }
   h3 { margin-top: 12px; }
-  .fields { align-items: stretch; gap: 16px; }
+  .fields { align-items: stretch; gap: 16px; margin-bottom: 8px; }
   .tile { display: flex; flex-direction: column; align-items: flex-start; gap: 4px; padding: 20px; }
   .tile:hover { border-color: var(--accent); }
   .tile strong { font-size: 15px; }

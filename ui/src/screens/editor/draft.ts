@@ -1,10 +1,8 @@
 // Edits to a profile. The form works on the profile itself, so keys that it does not show are never lost.
 
-import type { Pool, Problem, Profile, Role, SshSettings } from "$lib/api/generated";
+import type { Host, HostDetails, Pool, Problem, Profile, Role, SshSettings } from "$lib/api/generated";
 import { freeName } from "$lib/format";
 
-type Host = Pool["hosts"][number];
-export type HostDetails = Exclude<Host, string>;
 /** `path` is where the host stands in the profile, as problems name it. */
 export type Machine = HostDetails & { pool: Pool; path: string };
 

@@ -5,13 +5,13 @@ import Status from "$lib/components/Status.svelte";
 import { duration } from "$lib/format";
 import { arrowKeys } from "$lib/keyboard";
 import { STEP } from "$lib/status";
-import type { Timeline } from "./timeline";
+import { labelOf, type Timeline } from "./timeline";
 
 type Props = { timeline: Timeline; running: boolean; selected: string | null; select: (key: string) => void };
 let { timeline, running, selected, select }: Props = $props();
 
-const ROW = 26;
-const PADDING = 7;
+const ROW = 22;
+const PADDING = 6;
 
 let trackWidth = $state(800);
 const share = (time: number) => `${(100 * time) / timeline.span}%`;
@@ -40,12 +40,13 @@ const height = $derived(timeline.lanes.reduce((sum, lane) => sum + heightOf(lane
             {#each timeline.ticks as tick}<span class="rule" style:left={share(tick)}></span>{/each}
             {#each lane.bars as { step, start, end, row }, index (step.key)}
               {const look = $derived(STEP[step.state])}
-              {const width = $derived(pixels(end - start))}
+              {const next = $derived(lane.bars.slice(index + 1).find((bar) => bar.row === row)?.start ?? timeline.span)}
+              {const label = $derived(labelOf(step, pixels(end - start), pixels(next - end)))}
               <button type="button" class="bar {step.state}" data-tone={look.tone} title="{step.title}: {look.word}" aria-label="{step.title}: {look.word}"
                 aria-pressed={step.key === selected} tabindex={index === 0 ? 0 : -1} onclick={() => select(step.key)}
                 style:left={share(start)} style:width="calc({share(end - start)} - 2px)" style:top="{PADDING + row * ROW + 1}px">
-                {#if width > 24}<Status {look} iconOnly />{/if}
-                {#if width > 64}<span class="clip">{width > 30 + step.title.length * 5.6 ? step.title : step.key.split("/").at(-1)}</span>{/if}
+                {#if label.icon}<Status {look} iconOnly />{/if}
+                <span class={label.inside ? "clip" : "beside"}>{label.text}</span>
               </button>
             {:else}
               <span class="small faint idle">Not started</span>
@@ -69,9 +70,11 @@ const height = $derived(timeline.lanes.reduce((sum, lane) => sum + heightOf(lane
   .tick { position: absolute; padding-left: 5px; border-left: 1px solid var(--border); font-size: 11px; }
   .rule { position: absolute; top: 0; bottom: 0; width: 1px; background: var(--border); opacity: 0.7; pointer-events: none; }
   .now { top: -1px; background: var(--accent); opacity: 1; }
-  .idle { position: absolute; top: 10px; left: 8px; }
-  .bar { position: absolute; display: flex; align-items: center; justify-content: flex-start; gap: 4px; height: 23px; overflow: hidden; border: 1px solid var(--edge); border-radius: 5px; background: color-mix(in srgb, var(--tone) 16%, var(--surface)); font-size: 11px; font-weight: 500; }
-  .bar :global(svg) { width: 12px; height: 12px; margin-left: 5px; }
+  .idle { position: absolute; top: 8px; left: 8px; }
+  .bar { position: absolute; display: flex; align-items: center; justify-content: flex-start; gap: 4px; height: 20px; border: 1px solid var(--edge); border-radius: 5px; background: color-mix(in srgb, var(--tone) 16%, var(--surface)); font-size: 11px; font-weight: 500; }
+  .bar :global(svg) { width: 12px; height: 12px; margin-left: 4px; }
+  .bar .clip:first-child { margin-left: 5px; }
+  .beside { position: absolute; left: calc(100% + 6px); color: var(--text-muted); font-weight: 400; white-space: nowrap; }
   .bar.pending { border: 1px dashed var(--border-strong); background: var(--surface); color: var(--text-faint); }
   .bar:is(.running, .failed, :hover) { border-color: var(--tone); }
   .bar[aria-pressed="true"] { border-color: var(--text); box-shadow: 0 0 0 1px var(--text); }

@@ -3,14 +3,14 @@
 import { tick } from "svelte";
 import { VList, type VListHandle } from "virtua/svelte";
 import { call } from "$lib/api/client";
-import type { LogLine, OperationId, Problem } from "$lib/api/generated";
+import type { LogLine, Problem } from "$lib/api/generated";
 import { asProblem } from "$lib/api/problems";
 import CopyButton from "$lib/components/CopyButton.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import { matches, timeOfDay } from "$lib/format";
 import { onEachChange } from "$lib/state/live.svelte";
 
-let { operation, step, search }: { operation: OperationId; step: string | null; search: string } = $props();
+let { operation, step, search }: { operation: number; step: string | null; search: string } = $props();
 
 /** The most lines that one call gives. */
 const PAGE = 5000;

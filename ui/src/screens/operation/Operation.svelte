@@ -1,7 +1,6 @@
 <!-- @component One operation: how far it is, each machine's steps in time, and their logs. -->
 <script lang="ts">
 import { call } from "$lib/api/client";
-import type { OperationId } from "$lib/api/generated";
 import Button from "$lib/components/Button.svelte";
 import Header from "$lib/components/Header.svelte";
 import Loaded from "$lib/components/Loaded.svelte";
@@ -20,7 +19,7 @@ import Lanes from "./Lanes.svelte";
 import Log from "./Log.svelte";
 import { timelineOf } from "./timeline";
 
-let { id, awaited = false }: { id: OperationId; awaited?: boolean } = $props();
+let { id, awaited = false }: { id: number; awaited?: boolean } = $props();
 
 const detail = live(() => call("operation", { id }));
 const operation = $derived(detail.value);

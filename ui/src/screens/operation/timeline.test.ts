@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { OperationDetail, OperationState, StepRecord, StepState } from "$lib/api/generated";
-import { timelineOf } from "./timeline";
+import { labelOf, timelineOf } from "./timeline";
 
 const START = 1_000_000;
 
@@ -81,4 +81,12 @@ test("an interrupted operation ends where it was last seen, however long ago tha
   );
   expect(elapsed).toBe(8000);
   expect(places).toEqual({ "a/one": [0, 8, 0], "b/one": [0, 8, 0] });
+});
+
+test("a bar shows its title inside it, else beside it, else its kind, else nothing", () => {
+  const images = { ...step("a/images", "done"), title: "Pull the control plane's images" };
+  expect(labelOf(images, 400, 0)).toEqual({ text: images.title, inside: true, icon: true });
+  expect(labelOf(images, 10, 400)).toEqual({ text: images.title, inside: false, icon: false });
+  expect(labelOf(images, 50, 0)).toEqual({ text: "images", inside: true, icon: false });
+  expect(labelOf(images, 30, 0)).toEqual({ text: "", inside: true, icon: true });
 });

@@ -86,6 +86,22 @@ export function pack(placed: Omit<Bar, "row">[], narrowest: number): Bar[] {
     });
 }
 
+export type Label = { text: string; inside: boolean; icon: boolean };
+
+const LETTER_PIXELS = 6;
+const ICON_PIXELS = 18;
+const PADDING_PIXELS = 12;
+
+/** The fullest name that fits in a bar `width` pixels wide, or else in the `room` after it. */
+export function labelOf(step: StepRecord, width: number, room: number): Label {
+  for (const text of [step.title, step.key.split("/").at(-1) ?? ""]) {
+    const needs = text.length * LETTER_PIXELS + PADDING_PIXELS;
+    if (needs <= width) return { text, inside: true, icon: needs + ICON_PIXELS <= width };
+    if (needs <= room) return { text, inside: false, icon: width > ICON_PIXELS + 6 };
+  }
+  return { text: "", inside: true, icon: width > ICON_PIXELS + 6 };
+}
+
 function stateOf(steps: StepRecord[]): StepState {
   const gravest: StepState[] = ["failed", "running", "stopped", "pending"];
   return gravest.find((state) => steps.some((step) => step.state === state)) ?? "done";
