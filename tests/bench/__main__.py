@@ -22,9 +22,9 @@ def creation_table(runs: int, sizes: list[int]) -> list[str]:
         for size in sizes:
             # Who goes first changes each time, so that neither always has the warmer caches.
             for create in (with_baseline, with_slipway)[:: -1 if run % 2 else 1]:
-                for name, taken in create(size).items():
-                    times[size][name].append(taken)
-                    print(f"run {run + 1}, size {size}, {name}: {taken:.2f} s", file=sys.stderr)
+                for name, seconds in create(size).items():
+                    times[size][name].append(seconds)
+                    print(f"run {run + 1}, size {size}, {name}: {seconds:.2f} s", file=sys.stderr)
     rows = ["| Machines | Slipway | `baseline --parallel` | Ratio | Second apply |", "|---|---|---|---|---|"]
     for size, taken in times.items():
         ours, theirs = taken["slipway"], taken["baseline"]
