@@ -9,6 +9,7 @@ conflist=/etc/cni/net.d/10-slipway.conflist
 row='{NODE.metadata.name}|{NODE.spec.podCIDR}|{NODE.status.addresses[?(@.type=="InternalIP")].address}'
 row+='|{NODE.metadata.annotations.slipway\.dev/segment}{"\n"}'
 declare -A nodes=()
+admitting=''
 
 get_nodes() { exec kubectl --kubeconfig /etc/kubernetes/kubelet.conf --cache-dir /run/slipway/cache get nodes "$@"; }
 
@@ -20,6 +21,13 @@ set_mac() {
 }
 
 ensure_rule() { iptables -w -t "$1" -C "${@:2}" 2>/dev/null || iptables -w -t "$1" -A "${@:2}"; }
+
+# This file makes the node Ready. A pod that dials the API before kube-proxy has its rules hangs for half a minute.
+admit_pods() {
+  local deadline=$((SECONDS + 60))
+  until [[ $(iptables -w -t nat -S KUBE-SERVICES 2>/dev/null) == *KUBE-SVC-* ]] || ((SECONDS > deadline)); do sleep 0.2; done
+  echo "$1" >"$conflist.new" && mv "$conflist.new" "$conflist"
+}
 
 ensure_local() {
   local range=$1 uplink mtu mac config
@@ -48,7 +56,10 @@ ensure_local() {
   {"type": "bridge", "bridge": "slipway0", "isDefaultGateway": true, "hairpinMode": true, "mtu": '$mtu',
    "ipam": {"type": "host-local", "dataDir": "/run/slipway/addresses", "ranges": [[{"subnet": "'$range'"}]]}},
   {"type": "portmap", "capabilities": {"portMappings": true}}]}'
-  [ "$(cat "$conflist" 2>/dev/null)" = "$config" ] || { echo "$config" >"$conflist.new" && mv "$conflist.new" "$conflist"; }
+  [ "$(cat "$conflist" 2>/dev/null)" = "$config" ] || kill -0 "$admitting" 2>/dev/null || {
+    admit_pods "$config" &
+    admitting=$!
+  }
 }
 
 reconcile() {

@@ -1,0 +1,107 @@
+//! What machines are given, for releases and systems that the lab cannot run. `INSTA_UPDATE=always` rewrites the files.
+
+use std::fmt::Write;
+
+use slipway_backends::kubeadm::{config, downloads, facts::Facts, layout::*, stages};
+use slipway_model::{Role, Secret, Version};
+
+use crate::{facts, machine};
+
+fn layout(minor: u32, facts: Facts) -> Layout {
+    let resolved = Resolved {
+        kubernetes: Version { minor, patch: 0 },
+        containerd: downloads::CONTAINERD.into(),
+        runc: downloads::RUNC.into(),
+        cni_plugins: downloads::CNI_PLUGINS.into(),
+        checksums: Default::default(),
+        this_computer: None,
+        tunnel_port: 16443,
+    };
+    Layout {
+        id: "the-cluster-id".into(),
+        name: "demo".into(),
+        resolved,
+        ranges: Ranges::of(&Default::default()).unwrap(),
+        api_clients: vec!["203.0.113.0/24".parse().unwrap()],
+        packages: vec![],
+        machines: vec![
+            machine("alpha", 11, Role::ControlPlane, facts.clone()),
+            machine("beta", 12, Role::Worker, facts),
+        ],
+    }
+}
+
+/// The control plane's changes with their scripts' inputs, leaving out those that are fixed files.
+fn preparation(layout: &Layout) -> String {
+    let mut text = String::new();
+    for stage in stages::preparation(layout, layout.control_plane()).unwrap() {
+        writeln!(text, "{}, after [{}]", stage.kind, stage.after.join(", ")).unwrap();
+        stage.effects.iter().for_each(|(action, summary)| writeln!(text, "  {action:?}: {summary}").unwrap());
+        for (name, value) in stage.script.variables().iter().filter(|(_, value)| !value.starts_with(['#', '['])) {
+            writeln!(text, "  {name}={}", value.trim().replace('\n', "\n    ")).unwrap();
+        }
+    }
+    text
+}
+
+#[test]
+fn each_release() {
+    for minor in 33..=38 {
+        let layout = layout(minor, facts(&[], ""));
+        let mut text = config::init(&layout).unwrap() + "---\n";
+        text += &config::join(&layout, &layout.workers()[0].member, &Secret::new("TOKEN")).unwrap();
+        for file in downloads::kubernetes(&layout.resolved, &layout.control_plane().facts) {
+            writeln!(text, "# {} ({})", file.url, file.checksum_url).unwrap();
+        }
+        insta::assert_snapshot!(format!("kubernetes-1.{minor}"), text);
+    }
+}
+
+#[test]
+fn rocky_on_arm64_with_selinux_firewalld_and_swap() {
+    let edits = [
+        ("os-ids\tdebian", "os-ids\trocky rhel centos fedora"),
+        ("x86_64", "aarch64"),
+        ("2.36", "2.34"),
+        ("program\ttar\n", ""),
+    ];
+    let layout = layout(38, facts(&edits, "selinux\tyes\nactive\tfirewalld\nswap\t/dev/dm-1\nswap\t/dev/zram0"));
+    insta::assert_snapshot!(preparation(&layout));
+}
+
+#[test]
+fn ubuntu_with_ufw() {
+    let layout = layout(37, facts(&[("os-ids\tdebian", "os-ids\tubuntu debian")], "active\tufw"));
+    insta::assert_snapshot!(preparation(&layout));
+}
+
+#[test]
+fn the_proxy() {
+    insta::assert_snapshot!(config::haproxy(&layout(38, facts(&[], ""))));
+}
+
+#[test]
+fn a_single_machine_runs_workloads() {
+    let mut layout = layout(38, facts(&[], ""));
+    assert!(!config::init(&layout).unwrap().contains("taints"));
+    layout.machines.truncate(1);
+    assert!(config::init(&layout).unwrap().contains("taints: []"));
+}
+
+#[test]
+fn a_stage_is_done_only_with_its_own_mark_and_its_unit_running() {
+    let proxy = |layout: &Layout| {
+        stages::preparation(layout, layout.control_plane())
+            .unwrap()
+            .into_iter()
+            .find(|stage| stage.kind == "proxy")
+            .unwrap()
+    };
+    let mut layout = layout(38, facts(&[], ""));
+    let marked = format!("mark\tproxy {}\n", proxy(&layout).script.digest());
+    let running = facts(&[], &format!("{marked}active\tslipway-api-proxy"));
+    assert_eq!(proxy(&layout).still_to_do(&running), []);
+    assert_eq!(proxy(&layout).still_to_do(&facts(&[], &marked))[0].1, "Start slipway-api-proxy, which has stopped");
+    layout.machines[0].member.internal = "10.77.0.99/16".parse().unwrap();
+    assert_eq!(proxy(&layout).still_to_do(&running), proxy(&layout).effects);
+}
