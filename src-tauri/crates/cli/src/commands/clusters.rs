@@ -7,7 +7,7 @@ use serde_json::json;
 use slipway_model::{ClusterStatus, OperationState, Result};
 
 use super::Cli;
-use crate::text;
+use crate::{progress::waiting, text};
 
 impl Cli {
     pub async fn list(&self) -> Result<ExitCode> {
@@ -17,7 +17,7 @@ impl Cli {
 
     /// An API that cannot be read is a finding, not a failure.
     pub async fn status(&self, name: &str) -> Result<ExitCode> {
-        let look = async || self.app.status(name.to_owned()).await;
+        let look = async || waiting("Asking the cluster", self.app.status(name.to_owned())).await;
         let status = self.asker.report(look, |status| status.live.problem.iter_mut().collect()).await?;
         self.output.result(&status, || describe(&status))
     }
@@ -35,13 +35,12 @@ impl Cli {
 }
 
 fn describe(ClusterStatus { cluster, live }: &ClusterStatus) -> String {
-    let (name, state) = (&cluster.name, text::word(&cluster.state));
+    let name = &cluster.name;
     let version = cluster.kubernetes.as_ref().map(|version| format!(", Kubernetes {version}")).unwrap_or_default();
     let machines = text::count(cluster.machines as usize, "machine");
     let mut sections = vec![format!(
-        "{}  {}  {}\n{}\n",
+        "{}  {}\n{}\n",
         style(name).bold(),
-        text::tone(&state).apply_to(&state),
         style(format!("{}{version}, {machines}", cluster.backend)).dim(),
         text::tone(&text::word(&live.health)).apply_to(text::plain(&live.summary)),
     )];

@@ -10,6 +10,7 @@ use super::{Cli, path_text};
 use crate::{
     arguments::{HostKeyCommand, Route},
     output::exit_status,
+    progress::waiting,
     text,
 };
 
@@ -26,7 +27,11 @@ impl Cli {
         let at_once = self.app.settings().await?.concurrency as usize;
         let look = async || {
             let probes = draft.hosts().map(|(_, host)| self.app.probe(draft.clone(), host.address.clone()));
-            stream::iter(probes).buffered(at_once).try_collect::<Vec<MachineReport>>().await
+            waiting(
+                "Looking at the machines",
+                stream::iter(probes).buffered(at_once).try_collect::<Vec<MachineReport>>(),
+            )
+            .await
         };
         let reports =
             self.asker.report(look, |reports| reports.iter_mut().flat_map(|each| &mut each.problems).collect());

@@ -10,8 +10,13 @@ use slipway_model::*;
 use tokio::signal::ctrl_c;
 
 use super::Cli;
-use crate::{output::note, progress::Progress, text};
+use crate::{
+    output::note,
+    progress::{Progress, waiting},
+    text,
+};
 
+const OBSERVING: &str = "Looking at the machines";
 const FAILED_STEPS_SHOWN: usize = 3;
 const LOG_LINES_SHOWN: usize = 12;
 
@@ -28,7 +33,7 @@ struct Outcome<'a> {
 impl Cli {
     pub async fn plan(&self, file: &Path) -> Result<ExitCode> {
         let profile = slipway_app::read_profile(file)?;
-        let plan = self.asker.call(async || self.app.plan(profile.clone()).await).await?;
+        let plan = self.asker.call(async || waiting(OBSERVING, self.app.plan(profile.clone())).await).await?;
         self.output.result(&plan, || text::plan(&plan))
     }
 
@@ -48,7 +53,7 @@ impl Cli {
     pub async fn delete(&self, name: &str, skip_unreachable: bool) -> Result<ExitCode> {
         if let Some(running) = self.running_operation(name).await? {
             self.asker.approve(&format!("Cancel the running {} of {name}, to delete it", text::word(&running.kind)))?;
-            self.app.cancel(name.to_owned()).await?;
+            waiting("Stopping", self.app.cancel(name.to_owned())).await?;
         }
         self.carry_out(async || self.app.prepare_delete(name, skip_unreachable).await, |_| true).await
     }
@@ -57,7 +62,7 @@ impl Cli {
         let Some(running) = self.running_operation(name).await? else {
             return self.output.result(&json!({ "operation": null }), || format!("Nothing is running on {name}."));
         };
-        self.app.cancel(name.to_owned()).await?;
+        waiting("Stopping", self.app.cancel(name.to_owned())).await?;
         let operation = self.app.operation(running.id).await?.operation;
         self.output.result(&json!({ "operation": operation }), || ending(&operation))
     }
@@ -83,7 +88,7 @@ impl Cli {
         // Starting may ask a question too. The plan made after the answer is shown only if it has something new.
         let approved: RefCell<Option<HashSet<Change>>> = RefCell::default();
         let start = async || {
-            let prepared = prepare().await?;
+            let prepared = waiting(OBSERVING, prepare()).await?;
             let plan = prepared.plan().clone();
             let changes: HashSet<Change> = plan.changes.iter().cloned().collect();
             if !approved.take().is_some_and(|approved| changes.is_subset(&approved)) {
@@ -115,17 +120,18 @@ impl Cli {
     /// The first Ctrl-C cancels, and the work is seen to its end. The second gives up on that.
     async fn obey_interrupts(&self, name: &str, progress: &Progress) -> Result<Infallible> {
         ctrl_c().await.map_err(Error::internal)?;
-        progress.say("\rStopping. Press Ctrl-C again to leave without waiting.");
+        progress.answer_interrupt("Stopping. Press Ctrl-C again to leave without waiting.");
         let cancel = async {
             self.app.cancel(name.to_owned()).await?;
             std::future::pending().await
         };
         tokio::select! {
-            failed = cancel => failed,
-            _ = ctrl_c() => Err(Error::new(ErrorCode::Cancelled, "Left while steps were still stopping.")
-                .about(name)
-                .remedy(format!("Continue with `slipway resume {name}`."))),
+            failed = cancel => return failed,
+            _ = ctrl_c() => progress.answer_interrupt("Leaving."),
         }
+        Err(Error::new(ErrorCode::Cancelled, "Left while steps were still stopping.")
+            .about(name)
+            .remedy(format!("Continue with `slipway resume {name}`.")))
     }
 
     async fn conclude(&self, plan: Option<&Plan>, detail: &OperationDetail) -> Result<ExitCode> {
@@ -185,7 +191,7 @@ fn ending(operation: &Operation) -> String {
             let how =
                 if state == OperationState::Failed { "failed".into() } else { format!("was {}", text::word(&state)) };
             format!(
-                "The operation {how} with {steps_done} of {steps_total} steps done, which are kept. \
+                "The operation {how} with {steps_done} of {steps_total} steps done, which are kept.\n\
                  Continue with `slipway resume {name}`.\n"
             )
         }

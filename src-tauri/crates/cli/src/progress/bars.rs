@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use console::{Alignment, measure_text_width, pad_str, style};
+use console::{Alignment, Term, measure_text_width, pad_str, style};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use slipway_model::{OperationDetail, OperationState, StepRecord, StepState};
 
-use crate::text;
+use crate::{output::note, text};
 
 const MOST_LANES: usize = 20;
 const WIDEST_NAME: usize = 28;
@@ -34,7 +34,8 @@ struct Lane<'a> {
 }
 
 impl Bars {
-    pub fn new(terminal_rows: usize) -> Self {
+    pub fn new() -> Self {
+        let terminal_rows = usize::from(Term::stderr().size().0);
         Self {
             screen: MultiProgress::new(),
             room: terminal_rows.saturating_sub(4).clamp(1, MOST_LANES),
@@ -42,8 +43,11 @@ impl Bars {
         }
     }
 
-    pub fn say(&self, message: &str) {
-        self.screen.suspend(|| crate::output::note(message));
+    pub fn answer_interrupt(&self, message: &str) {
+        // The last row fills its line, so the echoed ^C began a new one, which indicatif does not know of.
+        let terminal = Term::stderr();
+        let _ = terminal.clear_line().and_then(|()| terminal.move_cursor_up(1));
+        self.screen.suspend(|| note(message));
     }
 
     pub fn show(&self, detail: &OperationDetail) {
@@ -66,11 +70,13 @@ impl Bars {
         draw(whole, label, operation.steps_done.into(), operation.steps_total.into(), message);
         if !running {
             rows.iter().chain([whole]).for_each(ProgressBar::abandon);
+            // indicatif leaves the cursor on the last row.
+            note("\n");
         }
     }
 
     fn add_row(&self) -> ProgressBar {
-        let template = ProgressStyle::with_template("{prefix}  {bar:20.cyan/dim} {pos:>3}/{len:3} {wide_msg}");
+        let template = ProgressStyle::with_template("{prefix}  {bar:16.cyan/dim} {percent:>3}%  {wide_msg}");
         let look = template.expect("the template is valid").progress_chars("━╸─");
         self.screen.add(ProgressBar::new(0).with_style(look).with_finish(ProgressFinish::Abandon))
     }
@@ -122,11 +128,11 @@ fn summary(detail: &OperationDetail, hidden_lanes: usize) -> String {
     let mut parts = vec![text::took(Some(operation.started_at), operation.finished_at)];
     match detail.remaining_ms {
         Some(_) if operation.cancel_requested => parts.push("stopping".to_owned()),
-        Some(left @ 1000..) => parts.push(format!("about {} left", text::duration(left))),
+        Some(left @ 1000..) => parts.push(format!("~{} left", text::duration(left))),
         _ => {}
     }
     if hidden_lanes > 0 {
-        parts.push(format!("{} not shown", text::count(hidden_lanes, "lane")));
+        parts.push(format!("{hidden_lanes} not shown"));
     }
     parts.join(", ")
 }

@@ -3,9 +3,9 @@
 mod bars;
 mod lines;
 
-use std::time::Duration;
+use std::{cell::RefCell, time::Duration};
 
-use console::Term;
+use indicatif::{ProgressBar, ProgressDrawTarget};
 use slipway_app::App;
 use slipway_model::{OperationDetail, OperationId, OperationState, Result};
 
@@ -15,15 +15,15 @@ const REFRESH: Duration = Duration::from_millis(150);
 
 pub enum Progress {
     Bars(bars::Bars),
-    Lines(std::cell::RefCell<lines::Lines>),
+    Lines(RefCell<lines::Lines>),
 }
 
 impl Progress {
     pub fn new() -> Self {
         // indicatif knows whether this terminal can be drawn on.
-        match indicatif::ProgressDrawTarget::stderr().is_hidden() {
+        match ProgressDrawTarget::stderr().is_hidden() {
             true => Self::Lines(Default::default()),
-            false => Self::Bars(bars::Bars::new(Term::stderr().size().0.into())),
+            false => Self::Bars(bars::Bars::new()),
         }
     }
 
@@ -42,10 +42,19 @@ impl Progress {
         }
     }
 
-    pub fn say(&self, message: &str) {
+    pub fn answer_interrupt(&self, message: &str) {
         match self {
-            Self::Bars(bars) => bars.say(message),
+            Self::Bars(bars) => bars.answer_interrupt(message),
             Self::Lines(_) => note(message),
         }
     }
+}
+
+/// On a terminal, shows a spinner while machines are being waited for.
+pub async fn waiting<T>(message: &'static str, work: impl Future<Output = T>) -> T {
+    let spinner = ProgressBar::new_spinner().with_message(message);
+    spinner.enable_steady_tick(REFRESH);
+    let outcome = work.await;
+    spinner.finish_and_clear();
+    outcome
 }

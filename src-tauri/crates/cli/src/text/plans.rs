@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use console::style;
 use slipway_model::{Action, Change, Leftover, OperationKind, Plan};
 
-use super::{count, indent, plain, table, warning};
+use super::{indent, plain, table, warning};
 
 pub fn plan(plan: &Plan) -> String {
     let name = plain(&plan.cluster);
@@ -18,7 +18,7 @@ pub fn plan(plan: &Plan) -> String {
         };
         let choices = plan.choices.iter().map(|choice| vec![choice.topic.clone(), choice.value.clone()]);
         sections.push(format!("{}\n{}", style(format!("{verb} {name}")).bold(), indent(&table(&[], choices), 2)));
-        sections.extend(groups(&plan.changes).iter().map(|(subjects, changes)| group(subjects, changes)));
+        sections.extend(groups(plan).iter().map(|machines| group(machines)));
     }
     sections.push(plan.warnings.iter().map(warning).collect());
     sections.push(leftovers("This will be left behind:", &plan.left));
@@ -40,13 +40,16 @@ pub fn leftovers(heading: &str, left: &[Leftover]) -> String {
     format!("{}\n{}", style(heading).yellow(), indent(&table(&[], rows), 2))
 }
 
-type Line<'a> = (Action, &'a str);
-
-/// Machines with the very same changes share a heading, which keeps a plan for a hundred workers readable.
-fn groups(changes: &[Change]) -> Vec<(Vec<&str>, Vec<Line<'_>>)> {
-    let by_subject = gather(changes.iter().map(|change| (change.subject.as_str(), (change.action, &*change.summary))));
-    let by_changes = gather(by_subject.into_iter().map(|(subject, lines)| (lines, subject)));
-    by_changes.into_iter().map(|(lines, subjects)| (subjects, lines)).collect()
+/// Each subject's changes. Machines that take the same steps share a heading, which keeps a plan for a hundred workers
+/// readable. The cluster's own changes come last.
+fn groups(plan: &Plan) -> Vec<Vec<Vec<&Change>>> {
+    let mut subjects = gather(plan.changes.iter().map(|change| (&change.subject, change)));
+    subjects.sort_by_key(|(subject, _)| **subject == plan.cluster);
+    let shaped = subjects.into_iter().map(|(_, changes)| {
+        let shape: Vec<_> = changes.iter().map(|change| (change.action, change.step.rsplit('/').next())).collect();
+        (shape, changes)
+    });
+    gather(shaped).into_iter().map(|(_, machines)| machines).collect()
 }
 
 /// The values of each key, with keys in the order that they first appear.
@@ -63,16 +66,21 @@ pub fn gather<K: Clone + Eq + std::hash::Hash, V>(pairs: impl Iterator<Item = (K
     gathered
 }
 
-fn group(subjects: &[&str], lines: &[Line<'_>]) -> String {
+fn group(machines: &[Vec<&Change>]) -> String {
+    let subjects: Vec<&str> = machines.iter().map(|changes| changes[0].subject.as_str()).collect();
     let mut text = format!("{}\n", style(plain(&subjects.join(", "))).bold());
-    for (action, summary) in lines {
-        let sign = match action {
+    for (position, change) in machines[0].iter().enumerate() {
+        let sign = match change.action {
             Action::Add => style("+").green(),
             Action::Change => style("~").yellow(),
             Action::Remove => style("-").red(),
             Action::Wait => style("·").dim(),
         };
-        text += &format!("  {sign} {}\n", plain(summary));
+        let wordings = gather(machines.iter().map(|changes| &changes[position].summary).zip(subjects.iter().copied()));
+        for (summary, those) in &wordings {
+            let only = if wordings.len() > 1 { format!("{}: ", those.join(", ")) } else { String::new() };
+            text += &format!("  {sign} {}\n", plain(&(only + summary)));
+        }
     }
     text
 }
@@ -83,5 +91,40 @@ fn totals(changes: &[Change]) -> String {
         [(Action::Add, "add"), (Action::Change, "change"), (Action::Remove, "remove"), (Action::Wait, "wait for")];
     let parts =
         kinds.iter().filter(|(action, _)| of(*action) > 0).map(|(action, verb)| format!("{} to {verb}", of(*action)));
-    format!("{}: {}.\n", count(changes.len(), "item"), parts.collect::<Vec<_>>().join(", "))
+    format!("In all: {}.\n", parts.collect::<Vec<_>>().join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn machines_that_take_the_same_steps_share_a_heading() {
+        let change = |subject: &str, kind: &str, summary: &str| Change {
+            action: Action::Add,
+            subject: subject.into(),
+            step: format!("{subject}/{kind}"),
+            summary: summary.into(),
+        };
+        let changes = vec![
+            change("a", "init", "Start"),
+            change("demo", "dns", "Serve DNS"),
+            change("b", "packages", "Install\x1b[2J"),
+            change("b", "join", "Join as one"),
+            change("c", "packages", "Install\x1b[2J"),
+            change("c", "join", "Join as two"),
+        ];
+        let (choices, warnings, left) = Default::default();
+        console::set_colors_enabled(false);
+        let text =
+            plan(&Plan { cluster: "demo".into(), kind: OperationKind::Create, changes, choices, warnings, left });
+        let sections = [
+            "Create demo",
+            "a\n  + Start",
+            "b, c\n  + Install\n  + b: Join as one\n  + c: Join as two",
+            "demo\n  + Serve DNS",
+            "In all: 6 to add.\n",
+        ];
+        assert_eq!(text, sections.join("\n\n"));
+    }
 }
