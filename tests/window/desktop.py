@@ -40,7 +40,7 @@ def desktop(base: dict[str, str], keyring: bool = True) -> Iterator[dict[str, st
     with contextlib.ExitStack() as stack:
         # Not below the test's folder, whose path may be too long for a socket.
         runtime = stack.enter_context(tempfile.TemporaryDirectory(prefix="desktop-", ignore_cleanup_errors=True))
-        added = {"XDG_RUNTIME_DIR": runtime, "NO_AT_BRIDGE": "1", "LANG": "C.UTF-8"}
+        added = {"XDG_RUNTIME_DIR": runtime, "NO_AT_BRIDGE": "1", "GSETTINGS_BACKEND": "memory", "LANG": "C.UTF-8"}
 
         def start(command: str, **options: Any) -> subprocess.Popen[str]:
             quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}

@@ -28,6 +28,12 @@ const names = (element) => [element.ariaLabel, element.labels?.[0]?.innerText, .
 const usable = [...scope.querySelectorAll(selector)].filter((element) => !element.disabled);
 return usable.find((element) => names(element).some((text) => text?.trim() === name)) ?? null;
 """
+# A page may write to the clipboard only in answer to the user.
+ON_NEXT_KEY_COPY = """
+window.copied = false;
+const copy = () => navigator.clipboard.writeText(arguments[0]).then(() => { window.copied = true });
+addEventListener("keydown", copy, {once: true});
+"""
 CLICKABLE = "button, [role=menuitem], [role=option], input[type=checkbox]"
 PASSING_ERRORS = ("stale element reference", "element click intercepted", "element not interactable")
 
@@ -83,11 +89,17 @@ class Window:
         self._use("input, textarea", label, "value", {"text": f"{CONTROL}a{RELEASE}"})
         self._use("input, textarea", label, "value", {"text": text})
 
+    def paste(self, label: str, text: str) -> None:
+        """Paste into a field, through the desktop's real clipboard."""
+        self.script(ON_NEXT_KEY_COPY, text)
+        self._use("input, textarea", label, "click", {})
+        self.press(CONTROL)
+        self.wait("the text is on the clipboard", lambda: self.script("return window.copied"))
+        self.press(CONTROL, "v")
+
     def choose(self, option: str) -> None:
         """Pick an option of whichever drop-down list has it."""
-        find = "return [...document.querySelectorAll('option')].find((o) => o.text === arguments[0]) ?? null"
-        element = self.wait(f"{option!r} can be chosen", lambda: self.script(find, option))
-        self._post(f"element/{element[ELEMENT]}/click", {})
+        self.click(option, "option")
 
     def press(self, *keys: str) -> None:
         """Hold these keys down in order, and let go."""

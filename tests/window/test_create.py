@@ -24,7 +24,7 @@ def test_three_pasted_addresses_become_a_cluster(
     window.photograph("machines-empty")
     window.fill("User", "ops" + TAB)
     window.choose("deploy")
-    window.fill("Addresses", " ".join(machine.address for machine in three) + ENTER)
+    window.paste("Addresses", "\n".join(machine.address for machine in three))
     window.see("Trust all 3 keys")
     for machine in three:
         fingerprint = machine.run("ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub").split()[1]
@@ -41,6 +41,7 @@ def test_three_pasted_addresses_become_a_cluster(
     window.photograph("options")
     window.click("Continue")
     window.see("containerd", ".changes")
+    window.see("on each of 2 machines", ".changes")
     window.photograph("review")
     assert slipway.json("list") == []
     window.click("Create cluster")
@@ -53,6 +54,7 @@ def test_three_pasted_addresses_become_a_cluster(
     window.wait("a worker has joined", lambda: _joined(slipway), LONG)
     window.photograph("operation")
     await_nodes(window, 3)
+    check(slipway.kubeconfig("harbour"), 3)
 
     window.click(three[0].name)
     window.see("node-role.kubernetes.io/control-plane", "aside[aria-label^=Details]")
@@ -65,7 +67,6 @@ def test_three_pasted_addresses_become_a_cluster(
     window.see("3 of 3 ready", "table")
     window.photograph("clusters")
 
-    check(slipway.kubeconfig("harbour"), 3)
     window.click("Settings")
     window.see("System keyring")
     # The home folder holds the web view's own storage and the keyring's files.

@@ -57,7 +57,7 @@ def test_a_failure_stays_in_view_with_its_cause_until_it_is_resumed(
     window = open_window(slipway.profile("solo", machine))
     create_from_draft(window)
     window.see("The operation failed", seconds=LONG)
-    window.see("/opt/cni", "[role=alert]")
+    window.see(f"{machine.address}: ", "[role=alert]")
     window.fill("Search the log", "/opt/cni")
     window.see("/opt/cni", "[role=log] mark")
     window.photograph("operation-failed")

@@ -1,13 +1,14 @@
 """The screens that need no cluster."""
 
 import contextlib
+import shutil
 import sqlite3
 from collections.abc import Callable
 
 import pytest
 
 from support.cli import Slipway
-from support.lab import Machine, lab_key
+from support.lab import Machine, lab_key, run
 from support.leaks import leaks_below
 from window.driver import CONTROL, ENTER, ESCAPE, TAB, Window
 from window.flows import DIALOG, save_key
@@ -126,6 +127,38 @@ def test_each_machine_shows_its_own_problem(machines: Callable[..., list[Machine
     window.click("Continue")
     window.see("There is no plan yet")
     assert not window.offers("Create cluster")
+
+
+def test_a_passphrase_and_a_sudo_password_are_asked_once_for_all_machines(
+    machines: Callable[..., list[Machine]], slipway: Slipway, window: Window
+) -> None:
+    both = machines("10.77.3.61", "10.77.3.62")
+    for machine in both:
+        machine.run("echo ops:sudo-for-tests | chpasswd; echo 'ops ALL=(ALL) PASSWD: ALL' >/etc/sudoers.d/zz-tests")
+    key = slipway.home / ".ssh/work"
+    key.parent.mkdir()
+    shutil.copy(lab_key(), key)
+    run("ssh-keygen", "-p", "-P", "", "-N", "key-for-tests", "-f", key)
+
+    window.click("My machines")
+    window.fill("User", "ops" + TAB)
+    window.choose(key.name)
+    window.paste("Addresses", "10.77.3.61,10.77.3.62\r\n")
+    window.click("Trust all 2 keys")
+    window.click("Enter it…")
+    window.fill("Passphrase", "mistyped" + ENTER)
+    window.see("passphrase", f"{DIALOG} [role=status], {DIALOG} [role=alert]")
+    window.photograph("question-passphrase")
+    window.fill("Passphrase", "key-for-tests" + ENTER)
+    window.gone(DIALOG)
+    for machine in both:
+        window.see("sudo", f"[aria-label='{machine.address}']")
+    window.photograph("machines-asking")
+    window.click("Enter it…")
+    window.fill("Password", "sudo-for-tests" + ENTER)
+    for machine in both:
+        window.see("Debian", f"[aria-label='{machine.address}']")
+    assert leaks_below(slipway.data, ["key-for-tests", "sudo-for-tests"]) == []
 
 
 @pytest.mark.parametrize("keyring", [False])

@@ -29,6 +29,6 @@ import QuestionDialog from "./QuestionDialog.svelte";
 
 <style>
   li { padding: 8px 12px; }
-  .notes { position: fixed; z-index: 40; right: 24px; bottom: 68px; pointer-events: none; }
-  .note { max-width: 460px; padding: 10px 14px; border: 1px solid var(--border); border-radius: 8px; background: var(--surface); box-shadow: 0 8px 24px var(--shadow); }
+  .notes { position: fixed; z-index: 40; bottom: 10px; left: 10px; pointer-events: none; }
+  .note { max-width: 460px; padding: 8px 10px; border: 1px solid var(--border); border-radius: 8px; background: var(--surface); box-shadow: 0 8px 24px var(--shadow); }
 </style>

@@ -2,28 +2,41 @@ import { expect, test } from "vitest";
 import type { Action, Change } from "./api/generated";
 import { foldChanges } from "./plan";
 
-const change = (subject: string, summary: string, action: Action = "add"): Change => ({
-  subject,
-  summary,
-  action,
-  step: `${subject}/step`,
-});
+function change(step: string, summary: string, action: Action = "add"): Change {
+  return { subject: step.split("/")[0] ?? "", summary, action, step };
+}
 
-test("machines with the same changes fold together, however the plan interleaves them", () => {
-  const groups = foldChanges([
-    ...["a", "b", "c"].map((machine) => change(machine, "Install")),
-    change("a", "Initialise"),
-    ...["b", "c"].map((machine) => change(machine, "Join")),
-  ]);
-  expect(groups.map(({ subjects, changes }) => [subjects, changes.map(({ summary }) => summary)])).toEqual([
+const fold = (...changes: Change[]) => foldChanges({ cluster: "demo", changes });
+
+test("machines with the same steps fold together, and the cluster comes last", () => {
+  const groups = fold(
+    change("demo/dns", "Wait for DNS"),
+    ...["a", "b", "c"].map((machine) => change(`${machine}/runtime`, "Install")),
+    change("a/init", "Initialise"),
+    ...["b", "c"].map((machine) => change(`${machine}/join`, "Join")),
+  );
+  expect(groups.map(({ subjects, lines }) => [subjects, lines.map(({ summary }) => summary)])).toEqual([
     [["a"], ["Install", "Initialise"]],
     [
       ["b", "c"],
       ["Install", "Join"],
     ],
+    [["demo"], ["Wait for DNS"]],
+  ]);
+});
+
+test("what differs within a group says which machines it is for", () => {
+  const [group] = fold(
+    change("a/system", "Turn swap off"),
+    change("b/system", "Load modules"),
+    change("c/system", "Load modules"),
+  );
+  expect(group?.lines.map(({ summary, only }) => [summary, only])).toEqual([
+    ["Turn swap off", ["a"]],
+    ["Load modules", ["b", "c"]],
   ]);
 });
 
 test("a removal never hides in a group of additions", () => {
-  expect(foldChanges([change("a", "Proxy"), change("b", "Proxy", "remove")])).toHaveLength(2);
+  expect(fold(change("a/proxy", "Proxy"), change("b/proxy", "Proxy", "remove"))).toHaveLength(2);
 });

@@ -1,18 +1,33 @@
-// Makes a plan short enough to read.
+// Makes a plan short enough to read, and hides nothing of it.
 
-import type { Change } from "./api/generated";
+import type { Action, Plan } from "./api/generated";
 import { groupBy } from "./format";
 
-export type ChangeGroup = { subjects: string[]; changes: Change[] };
+/** `only` names the machines that a line is for, unless it is for the whole group. */
+export type Line = { action: Action; summary: string; only?: string[] };
+export type ChangeGroup = { subjects: string[]; steps: number; lines: Line[] };
 
-/** Machines whose changes read the same become one group. Groups keep the plan's order. */
-export function foldChanges(changes: Change[]): ChangeGroup[] {
-  const groups = new Map<string, ChangeGroup>();
-  for (const [subject, own] of groupBy(changes, (change) => change.subject)) {
-    const key = JSON.stringify(own.map(({ action, summary }) => [action, summary]));
-    const group = groups.get(key) ?? { subjects: [], changes: own };
-    group.subjects.push(subject);
-    groups.set(key, group);
-  }
-  return [...groups.values()];
+/**
+ * Machines that take the same steps become one group, in which a change that reads the same for all is told once.
+ * The cluster's own changes come last.
+ */
+export function foldChanges({ cluster, changes }: Pick<Plan, "cluster" | "changes">): ChangeGroup[] {
+  const ordered = changes.toSorted((a, b) => Number(a.subject === cluster) - Number(b.subject === cluster));
+  const alike = groupBy(
+    groupBy(ordered, (change) => change.subject),
+    ([subject, own]) =>
+      JSON.stringify([subject === cluster, own.map(({ action, step }) => [action, step.split("/").at(-1)])]),
+  );
+  return [...alike.values()].map((members) => {
+    const first = members[0]?.[1] ?? [];
+    const lines = first.flatMap(({ action }, index) => {
+      const wordings = groupBy(members, ([, own]) => own[index]?.summary ?? "");
+      return [...wordings].map(([summary, those]) => ({
+        action,
+        summary,
+        only: wordings.size > 1 ? those.map(([subject]) => subject) : undefined,
+      }));
+    });
+    return { subjects: members.map(([subject]) => subject), steps: first.length, lines };
+  });
 }

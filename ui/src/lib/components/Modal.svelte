@@ -27,7 +27,11 @@ function submit(event: SubmitEvent) {
 
 function focusFirstField(event: Event) {
   event.preventDefault();
-  requestAnimationFrame(() => form?.querySelector<HTMLElement>("input, textarea, select, footer button")?.focus());
+  requestAnimationFrame(() => {
+    // On a busy computer the user may have got to a field first.
+    if (form?.contains(document.activeElement)) return;
+    form?.querySelector<HTMLElement>("input, textarea, select, footer button")?.focus();
+  });
 }
 </script>
 

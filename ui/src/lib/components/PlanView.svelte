@@ -33,16 +33,19 @@ const ACTIONS: Record<Action, Look> = {
     {#each plan.choices as { topic, value }}<dt>{topic}</dt><dd><Prose text={value} /></dd>{/each}
   </dl>
 {/if}
-{#each foldChanges(plan.changes) as { subjects, changes }}
+{#each foldChanges(plan) as { subjects, steps, lines }}
   <section class="card changes">
     <header class="row">
       {#if subjects[0] === plan.cluster}<Clusters class="muted" />{:else}<Server class="muted" />{/if}
       <strong class="mono grow" title={subjects.join(", ")}>{some(subjects, 12)}</strong>
-      <span class="small muted figures">{count(changes.length, "step")}{subjects.length > 1 ? ` on each of ${subjects.length}` : ""}</span>
+      <span class="small muted figures">{count(steps, "step")}{subjects.length > 1 ? ` on each of ${subjects.length} machines` : ""}</span>
     </header>
     <ul>
-      {#each changes as { action, summary }}
-        <li><span class="mark"><Status look={ACTIONS[action]} iconOnly /></span><span class="wrap"><Prose text={summary} /></span></li>
+      {#each lines as { action, summary, only }}
+        <li>
+          <span class="mark"><Status look={ACTIONS[action]} iconOnly /></span>
+          <span class="wrap"><Prose text={summary} /> {#if only}<span class="small muted">on {only.join(", ")}</span>{/if}</span>
+        </li>
       {/each}
     </ul>
   </section>

@@ -58,7 +58,7 @@ function recall(event: KeyboardEvent) {
 
 <style>
   section { flex: none; border-top: 1px solid var(--border); background: var(--sunken); }
-  .output { max-height: 30vh; padding: 12px var(--gutter) 4px; overflow: auto; }
+  .output { max-height: 36vh; padding: 12px var(--gutter) 4px; overflow: auto; }
   pre { font-size: 11.5px; line-height: 18px; }
   form { padding: 10px var(--gutter); }
 </style>

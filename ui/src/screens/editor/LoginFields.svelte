@@ -69,7 +69,7 @@ async function browse() {
           <optgroup label="Saved in Slipway">{#each names as name (name)}<option value="credential:{name}">{name}</option>{/each}</optgroup>
         {/if}
         {#if keyFiles.value?.length}
-          <optgroup label="Found in ~/.ssh">{#each keyFiles.value as { path } (path)}<option value="key:{path}">{path}</option>{/each}</optgroup>
+          <optgroup label="Found in ~/.ssh">{#each keyFiles.value as { path } (path)}<option value="key:{path}">{path.split(/[\\/]/).at(-1)}</option>{/each}</optgroup>
         {/if}
         <option value="path">Another key file</option>
         <option value="new:key">Save a key in Slipway…</option>

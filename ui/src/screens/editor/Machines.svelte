@@ -22,10 +22,15 @@ let { session }: { session: Session } = $props();
 
 /** Above this many machines, only the rows in view are drawn. */
 const DRAW_ALL = 40;
+const FIT_IN_VIEW = 5;
 
 const machines = $derived(machinesOf(session.profile));
 const problems = $derived([...session.probes.reports.values()].flatMap((report) => report.problems));
 const untrusted = $derived(questionsOf(problems).filter(({ question }) => question.kind === "host-key"));
+const troubled = $derived(machines.filter(({ address }) => session.probes.reports.get(address)?.problems.length));
+const canNarrow = $derived(machines.length > FIT_IN_VIEW && troubled.length > 0 && troubled.length < machines.length);
+let narrowed = $state(false);
+const shown = $derived(canNarrow && narrowed ? troubled : machines);
 let unread = $state.raw<Problem[]>([]);
 let editing = $state.raw<Machine>();
 
@@ -79,6 +84,7 @@ async function trust(asked: Problem[]) {
       <h2>Machines</h2>
       {#if machines.length > 0}<span class="tag">{machines.length}</span>{/if}
       <span class="grow"></span>
+      {#if canNarrow}<label class="row small muted"><input type="checkbox" bind:checked={narrowed} />Only problems</label>{/if}
       {#if session.probes.reports.size > 0}
         <Button compact kind="quiet" icon={Retry} onclick={() => session.probes.again(() => true)}>Check again</Button>
       {/if}
@@ -104,11 +110,11 @@ async function trust(asked: Problem[]) {
       <Failure problem={session.problems.find(({ subject }) => subject === "pools")} />
     {/if}
   </div>
-  {#if machines.length > DRAW_ALL}
-    <VList data={machines} getKey={(machine) => machine.path} style="height: 60vh" children={machineRow} />
+  {#if shown.length > DRAW_ALL}
+    <VList data={shown} getKey={(machine) => machine.address} style="height: 60vh" children={machineRow} />
   {:else}
     <!-- By address, so that a row keeps the focus when a new role moves it. A profile cannot list one twice. -->
-    {#each machines as machine (machine.address)}{@render machineRow(machine)}{/each}
+    {#each shown as machine (machine.address)}{@render machineRow(machine)}{/each}
   {/if}
 </section>
 

@@ -38,6 +38,7 @@ const height = $derived(timeline.lanes.reduce((sum, lane) => sum + heightOf(lane
           </div>
           <div class="track">
             {#each timeline.ticks as tick}<span class="rule" style:left={share(tick)}></span>{/each}
+            {#if running}<span class="rule now" style:left={share(timeline.elapsed)}></span>{/if}
             {#each lane.bars as { step, start, end, row }, index (step.key)}
               {const look = $derived(STEP[step.state])}
               {const next = $derived(lane.bars.slice(index + 1).find((bar) => bar.row === row)?.start ?? timeline.span)}
@@ -51,7 +52,6 @@ const height = $derived(timeline.lanes.reduce((sum, lane) => sum + heightOf(lane
             {:else}
               <span class="small faint idle">Not started</span>
             {/each}
-            {#if running}<span class="rule now" style:left={share(timeline.elapsed)}></span>{/if}
           </div>
         </div>
       {/snippet}
@@ -74,7 +74,7 @@ const height = $derived(timeline.lanes.reduce((sum, lane) => sum + heightOf(lane
   .bar { position: absolute; display: flex; align-items: center; justify-content: flex-start; gap: 4px; height: 20px; border: 1px solid var(--edge); border-radius: 5px; background: color-mix(in srgb, var(--tone) 16%, var(--surface)); font-size: 11px; font-weight: 500; }
   .bar :global(svg) { width: 12px; height: 12px; margin-left: 4px; }
   .bar .clip:first-child { margin-left: 5px; }
-  .beside { position: absolute; left: calc(100% + 6px); color: var(--text-muted); font-weight: 400; white-space: nowrap; }
+  .beside { position: absolute; left: calc(100% + 6px); background: var(--surface); color: var(--text-muted); font-weight: 400; white-space: nowrap; }
   .bar.pending { border: 1px dashed var(--border-strong); background: var(--surface); color: var(--text-faint); }
   .bar:is(.running, .failed, :hover) { border-color: var(--tone); }
   .bar[aria-pressed="true"] { border-color: var(--text); box-shadow: 0 0 0 1px var(--text); }

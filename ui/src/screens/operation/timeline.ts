@@ -26,7 +26,9 @@ export function timelineOf(operation: OperationDetail, now: number): Timeline {
   // While it runs the axis grows by whole ticks, so that bars do not creep.
   const wanted = running ? Math.ceil((last * 1.03) / tick) * tick : last * 1.03;
 
-  const lanes = [...groupBy(operation.steps, (step) => step.lane)].map(([name, steps]) => {
+  const isOwn = (step: StepRecord) => Number(step.lane === operation.cluster);
+  const machinesFirst = operation.steps.toSorted((a, b) => isOwn(a) - isOwn(b));
+  const lanes = [...groupBy(machinesFirst, (step) => step.lane)].map(([name, steps]) => {
     const placed = steps.flatMap((step) => times.get(step.key) ?? []);
     const bars = pack(placed, wanted * NARROWEST);
     const rows = bars.reduce((most, bar) => Math.max(most, bar.row + 1), 1);
