@@ -6,7 +6,6 @@ import json
 import os
 import socket
 import subprocess
-import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable, Iterator
@@ -34,6 +33,7 @@ window.copied = false;
 const copy = () => navigator.clipboard.writeText(arguments[0]).then(() => { window.copied = true });
 addEventListener("keydown", copy, {once: true});
 """
+AFTER_PAINTING = "requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0], 200)))"
 CLICKABLE = "button, [role=menuitem], [role=option], input[type=checkbox]"
 PASSING_ERRORS = ("stale element reference", "element click intercepted", "element not interactable")
 
@@ -61,7 +61,8 @@ class Window:
         return self._post("execute/sync", {"script": source, "args": arguments})
 
     def texts(self, selector: str) -> list[str]:
-        return self.script("return [...document.querySelectorAll(arguments[0])].map((e) => e.innerText)", selector)
+        source = "return [...document.querySelectorAll(arguments[0])].map((element) => element.innerText)"
+        return list(self.script(source, selector))
 
     def text(self, selector: str = "body") -> str:
         return "\n".join(self.texts(selector))
@@ -115,7 +116,7 @@ class Window:
         swap = "const d = document.documentElement.dataset, was = d.theme; d.theme = arguments[0]; return was"
         for theme in ("light", "dark"):
             before = self.script(swap, theme)
-            time.sleep(0.2)
+            self._post("execute/async", {"script": AFTER_PAINTING, "args": []})
             picture = _request("GET", f"{self._session}/screenshot")
             Path(folder, f"{name}-{theme}.png").write_bytes(base64.b64decode(picture))
             self.script(swap, before)

@@ -69,7 +69,8 @@ onMount(() => {
     <Failure problem={settings.problem} />
     <div><Button onclick={desktop.quit}>Quit</Button></div>
   </main>
-{:else}
+{:else if settings.value && (clusters.value || clusters.problem)}
+  <!-- Not before the theme and the first screen are known, so that neither flashes by. -->
   <div class="frame">
     <Sidebar openPalette={() => (paletteOpen = true)} />
     <div class="right">
