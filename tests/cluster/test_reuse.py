@@ -6,9 +6,10 @@ import pytest
 
 from support.cli import APPROVE
 from support.cluster import Cluster, problems, site
-from support.lab import booted, lab
-from support.network import out_of_reach
+from support.lab import booted, kubectl, lab
+from support.network import out_of_reach, pod_route_devices
 from support.state import unchanged
+from support.waiting import until
 
 pytestmark = pytest.mark.slow
 
@@ -29,7 +30,7 @@ def test_adding_a_worker_touches_only_that_worker(cluster: Cluster) -> None:
     plan = cluster.slipway.json("plan", cluster.profile(), "--accept-new-host-keys")
     assert {change["subject"] for change in plan["changes"] if change["action"] != "wait"} == {new.address}
     # The old nodes learn the route to the new one's pods by themselves.
-    with unchanged(*old, but_for=("route 10.244.",)):
+    with unchanged(*old, but_for=("route 10.244.", "file /var/lib/slipway/nodes ")):
         cluster.slipway.apply(cluster.profile())
     cluster.check()
 
@@ -59,6 +60,13 @@ def test_the_same_machines_make_a_new_cluster(cluster: Cluster) -> None:
     cluster.name, cluster.machines = "second", [*cluster.machines[1:], cluster.machines[0]]
     cluster.slipway.apply(cluster.profile())
     cluster.check()
+
+
+def test_routes_follow_the_nodes_while_slipway_is_closed(cluster: Cluster) -> None:
+    *staying, leaving = cluster.machines
+    assert [len(pod_route_devices(machine)) for machine in staying] == [2, 2]
+    kubectl(cluster.slipway.kubeconfig("second"), "delete", "node", leaving.name)
+    until("its route is gone", lambda: [len(pod_route_devices(machine)) for machine in staying] == [1, 1])
 
 
 def test_delete_leaves_an_unreachable_machine_only_when_told_to(cluster: Cluster) -> None:
