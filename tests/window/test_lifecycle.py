@@ -45,7 +45,13 @@ def test_work_is_cancelled_by_the_command_line_then_interrupted_by_quitting_and_
     window.click("Resume")
     window.see("Running", "main > header")
     await_nodes(window, 1)
-    check(slipway.kubeconfig("solo"), 1)
+    kubeconfig = slipway.kubeconfig("solo")
+
+    window.click("Settings", "[role=tab]")
+    window.click("Forget…")
+    window.click("Forget cluster")
+    window.see("Where should it run?")
+    check(kubeconfig, 1)
 
 
 def test_a_failure_stays_in_view_with_its_cause_until_it_is_resumed(

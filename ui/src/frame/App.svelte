@@ -61,7 +61,10 @@ onMount(() => {
 });
 </script>
 
-<svelte:window oncontextmenu={onContextMenu} onkeydown={(event) => onShortcut(event, () => (paletteOpen = !paletteOpen))} />
+<svelte:window
+  oncontextmenu={onContextMenu}
+  onkeydown={(event) => onShortcut(event, () => (paletteOpen = !paletteOpen))}
+/>
 
 {#if settings.problem && !settings.value}
   <main class="stack closed">
@@ -78,12 +81,26 @@ onMount(() => {
       <Drawer />
     </div>
   </div>
-  {#if paletteOpen}<Palette close={() => (paletteOpen = false)} />{/if}
+  {#if paletteOpen}
+    <Palette close={() => (paletteOpen = false)} />
+  {/if}
 {/if}
 <Prompts />
 
 <style>
-  .frame { display: grid; grid-template: 100% / 208px minmax(0, 1fr); height: 100%; }
-  .right { display: flex; flex-direction: column; min-height: 0; }
-  .closed { max-width: 560px; margin: 0 auto; padding-top: 28vh; }
+.frame {
+  display: grid;
+  grid-template: 100% / 208px minmax(0, 1fr);
+  height: 100%;
+}
+.right {
+  display: flex;
+  flex-direction: column;
+  min-height: 0;
+}
+.closed {
+  max-width: 560px;
+  margin: 0 auto;
+  padding-top: 28vh;
+}
 </style>

@@ -26,10 +26,14 @@ const operations = $derived(
         {const look = $derived(operationLook(operation))}
         <li data-tone={look.tone}>
           <Status {look} />
-          <button type="button" class="link clip" onclick={() => go({ screen: "operation", id: operation.id })}>{operationTitle(operation)}</button>
+          <button type="button" class="link clip" onclick={() => go({ screen: "operation", id: operation.id })}>
+            {operationTitle(operation)}
+          </button>
           <progress max={operation.stepsTotal} value={operation.stepsDone}></progress>
           <span class="small muted figures">
-            {operation.stepsDone} of {operation.stepsTotal} steps{operation.state === "running" ? ` · ${duration(now() - operation.startedAt)}` : ""}
+            {operation.stepsDone} of {operation.stepsTotal} steps{operation.state === "running"
+              ? ` · ${duration(now() - operation.startedAt)}`
+              : ""}
           </span>
           <span class="action"><OperationButton {operation} compact /></span>
         </li>
@@ -37,7 +41,13 @@ const operations = $derived(
     </ul>
     {#if operations.length > 1}
       <div class="fold">
-        <Button compact kind="quiet" icon={expanded ? ChevronDown : ChevronUp} aria-expanded={expanded} onclick={() => (expanded = !expanded)}>
+        <Button
+          compact
+          kind="quiet"
+          icon={expanded ? ChevronDown : ChevronUp}
+          aria-expanded={expanded}
+          onclick={() => (expanded = !expanded)}
+        >
           {expanded ? "Fewer" : `${operations.length - 1} more`}
         </Button>
       </div>
@@ -46,9 +56,31 @@ const operations = $derived(
 {/if}
 
 <style>
-  aside { display: flex; flex: none; gap: 8px; padding: 3px var(--gutter); border-top: 1px solid var(--border); background: var(--canvas); }
-  ul { max-height: 140px; overflow-y: auto; }
-  li { display: grid; grid-template-columns: 100px minmax(80px, 200px) minmax(40px, 1fr) 170px 96px; align-items: center; gap: 12px; height: 36px; }
-  .action { display: flex; justify-content: flex-end; padding-right: 3px; }
-  .fold { padding-top: 5px; }
+aside {
+  display: flex;
+  flex: none;
+  gap: 8px;
+  padding: 3px var(--gutter);
+  border-top: 1px solid var(--border);
+  background: var(--canvas);
+}
+ul {
+  max-height: 140px;
+  overflow-y: auto;
+}
+li {
+  display: grid;
+  grid-template-columns: 100px minmax(80px, 200px) minmax(40px, 1fr) 170px 96px;
+  align-items: center;
+  gap: 12px;
+  height: 36px;
+}
+.action {
+  display: flex;
+  justify-content: flex-end;
+  padding-right: 3px;
+}
+.fold {
+  padding-top: 5px;
+}
 </style>

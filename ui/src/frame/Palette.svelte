@@ -69,7 +69,9 @@ function choose(entry: Entry) {
               {#each entries as entry (entry.name)}
                 <Command.Item class="menu-item" value={entry.name} onSelect={() => choose(entry)}>
                   <entry.icon /><span class="grow clip">{entry.name}</span>
-                  {#if entry.key}<kbd>{MODIFIER} {entry.key}</kbd>{/if}
+                  {#if entry.key}
+                    <kbd>{MODIFIER} {entry.key}</kbd>
+                  {/if}
                 </Command.Item>
               {/each}
             </Command.Viewport>
@@ -81,7 +83,21 @@ function choose(entry: Entry) {
 </Dialog.Root>
 
 <style>
-  .query { padding: 0 15px; border-bottom: 1px solid var(--border); }
-  .query :global(input) { flex: 1; height: 46px; border: 0; outline: 0; background: none; font-size: 14px; }
-  .results { max-height: 372px; padding: 6px; overflow-y: auto; }
+.query {
+  padding: 0 15px;
+  border-bottom: 1px solid var(--border);
+}
+.query :global(input) {
+  flex: 1;
+  height: 46px;
+  border: 0;
+  outline: 0;
+  background: none;
+  font-size: 14px;
+}
+.results {
+  max-height: 372px;
+  padding: 6px;
+  overflow-y: auto;
+}
 </style>

@@ -82,16 +82,31 @@ async function answer() {
 
 {#if wording}
   {const disabled = $derived(wording.field !== undefined && (secret === "" || (creating && secret !== repeated)))}
-  <Modal topmost wide={hostKeys.length > 0} title={wording.title} text={wording.text} close={() => settle(false)} action={{ name: wording.action, run: answer, busy, disabled }}>
+  <Modal
+    topmost
+    wide={hostKeys.length > 0}
+    title={wording.title}
+    text={wording.text}
+    close={() => settle(false)}
+    action={{ name: wording.action, run: answer, busy, disabled }}
+  >
     {#if wording.field}
       <TextField label={wording.field} type="password" bind:value={secret} />
       {#if creating}
         {const differs = $derived(repeated !== "" && !secret.startsWith(repeated))}
-        <TextField label="Repeat it" type="password" bind:value={repeated} problem={differs ? { cause: "The two differ.", remedy: null } : undefined} />
+        <TextField
+          label="Repeat it"
+          type="password"
+          bind:value={repeated}
+          problem={differs ? { cause: "The two differ.", remedy: null } : undefined}
+        />
       {/if}
     {:else}
       <dl class="card padded facts mono">
-        {#each hostKeys as { host, fingerprint }}<dt>{host}</dt><dd>{fingerprint}</dd>{/each}
+        {#each hostKeys as { host, fingerprint }}
+          <dt>{host}</dt>
+          <dd>{fingerprint}</dd>
+        {/each}
       </dl>
       <p class="muted small">To compare, run this on the machine's own console:</p>
       <Command command={'for key in /etc/ssh/ssh_host_*.pub; do ssh-keygen -lf "$key"; done'} />

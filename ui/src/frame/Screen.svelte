@@ -22,22 +22,37 @@ function takeFocus(main: HTMLElement) {
 {#each [route()] as at (at)}
   <main tabindex="-1" {@attach takeFocus}>
     <svelte:boundary>
-      {#if at.screen === "clusters"}<Clusters />
-      {:else if at.screen === "cluster"}<Cluster name={at.name} tab={at.tab} />
-      {:else if at.screen === "editor"}<Editor session={at.session} />
-      {:else if at.screen === "operation"}<Operation id={at.id} awaited={at.awaited} />
-      {:else if at.screen === "profiles"}<Profiles selected={at.name} />
-      {:else if at.screen === "accounts"}<Accounts />
-      {:else if at.screen === "activity"}<Activity />
-      {:else}<Settings />
+      {#if at.screen === "clusters"}
+        <Clusters />
+      {:else if at.screen === "cluster"}
+        <Cluster name={at.name} tab={at.tab} />
+      {:else if at.screen === "editor"}
+        <Editor session={at.session} />
+      {:else if at.screen === "operation"}
+        <Operation id={at.id} awaited={at.awaited} />
+      {:else if at.screen === "profiles"}
+        <Profiles selected={at.name} />
+      {:else if at.screen === "accounts"}
+        <Accounts />
+      {:else if at.screen === "activity"}
+        <Activity />
+      {:else}
+        <Settings />
       {/if}
       {#snippet failed(error, reset)}
-        <div class="content"><Failure title="This screen could not be drawn" problem={asProblem(error)} retry={reset} /></div>
+        <div class="content">
+          <Failure title="This screen could not be drawn" problem={asProblem(error)} retry={reset} />
+        </div>
       {/snippet}
     </svelte:boundary>
   </main>
 {/each}
 
 <style>
-  main { display: flex; flex: 1; flex-direction: column; min-height: 0; }
+main {
+  display: flex;
+  flex: 1;
+  flex-direction: column;
+  min-height: 0;
+}
 </style>

@@ -19,12 +19,18 @@ const section = $derived.by(() => {
 </script>
 
 <nav aria-label="Sections">
-  <div class="row brand"><img src={logo} alt="" width="24" height="24" />Slipway</div>
+  <div class="row brand"><img src={logo} alt="" width="24" height="24">Slipway</div>
   <button type="button" class="row search" onclick={openPalette}>
     <Search /><span class="grow">Go to…</span><kbd>{MODIFIER} K</kbd>
   </button>
   {#each SECTIONS as { screen, name, icon: Glyph }, index}
-    <button type="button" class="row item" title="{MODIFIER} {index + 1}" aria-current={section === screen ? "page" : undefined} onclick={() => go({ screen })}>
+    <button
+      type="button"
+      class="row item"
+      title="{MODIFIER} {index + 1}"
+      aria-current={section === screen ? "page" : undefined}
+      onclick={() => go({ screen })}
+    >
       <Glyph />{name}
     </button>
   {/each}
@@ -33,8 +39,15 @@ const section = $derived.by(() => {
     <div class="clusters">
       {#each clusters.value as cluster (cluster.id)}
         {const here = $derived(at.screen === "cluster" && at.name === cluster.name)}
-        <button type="button" class="row item" aria-current={here ? "page" : undefined} onclick={() => go({ screen: "cluster", name: cluster.name })}>
-          <Status look={clusterLook(cluster, nodeMaps.get(cluster.id))} iconOnly /><span class="clip">{cluster.name}</span>
+        <button
+          type="button"
+          class="row item"
+          aria-current={here ? "page" : undefined}
+          onclick={() => go({ screen: "cluster", name: cluster.name })}
+        >
+          <Status look={clusterLook(cluster, nodeMaps.get(cluster.id))} iconOnly /><span class="clip"
+            >{cluster.name}</span
+          >
         </button>
       {/each}
     </div>
@@ -42,12 +55,57 @@ const section = $derived.by(() => {
 </nav>
 
 <style>
-  nav { display: flex; flex-direction: column; gap: 1px; padding: 0 10px 10px; border-right: 1px solid var(--border); background: var(--canvas); }
-  .brand { flex: none; height: 55px; padding: 0 6px; font-size: 15px; font-weight: 650; letter-spacing: -0.015em; }
-  .search { flex: none; height: 30px; margin-bottom: 10px; padding: 0 5px 0 9px; border: 1px solid var(--border); border-radius: var(--radius); background: var(--surface); color: var(--text-faint); }
-  .item { flex: none; gap: 9px; width: 100%; height: 30px; padding: 0 10px; border-radius: var(--radius); outline-offset: -2px; color: var(--text-muted); font-weight: 500; }
-  .item:hover { background: var(--hover); }
-  .item[aria-current] { background: var(--pressed); color: var(--text); }
-  h3 { margin: 20px 10px 4px; color: var(--text-faint); font-size: 11px; font-weight: 520; }
-  .clusters { overflow-y: auto; }
+nav {
+  display: flex;
+  flex-direction: column;
+  gap: 1px;
+  padding: 0 10px 10px;
+  border-right: 1px solid var(--border);
+  background: var(--canvas);
+}
+.brand {
+  flex: none;
+  height: 55px;
+  padding: 0 6px;
+  font-size: 15px;
+  font-weight: 650;
+  letter-spacing: -0.015em;
+}
+.search {
+  flex: none;
+  height: 30px;
+  margin-bottom: 10px;
+  padding: 0 5px 0 9px;
+  border: 1px solid var(--border);
+  border-radius: var(--radius);
+  background: var(--surface);
+  color: var(--text-faint);
+}
+.item {
+  flex: none;
+  gap: 9px;
+  width: 100%;
+  height: 30px;
+  padding: 0 10px;
+  border-radius: var(--radius);
+  outline-offset: -2px;
+  color: var(--text-muted);
+  font-weight: 500;
+}
+.item:hover {
+  background: var(--hover);
+}
+.item[aria-current] {
+  background: var(--pressed);
+  color: var(--text);
+}
+h3 {
+  margin: 20px 10px 4px;
+  color: var(--text-faint);
+  font-size: 11px;
+  font-weight: 520;
+}
+.clusters {
+  overflow-y: auto;
+}
 </style>

@@ -21,6 +21,10 @@ let { icon: Glyph, kind, compact, busy, label, disabled, children, ...rest }: Pr
   title={label}
   {...rest}
 >
-  {#if busy}<Spinner class="spin" />{:else if Glyph}<Glyph />{/if}
+  {#if busy}
+    <Spinner class="spin" />
+  {:else if Glyph}
+    <Glyph />
+  {/if}
   {@render children?.()}
 </button>

@@ -11,7 +11,21 @@ let { text, label }: { text: string; label: string } = $props();
 </div>
 
 <style>
-  .code { position: relative; border: 1px solid var(--border); border-radius: var(--radius); background: var(--sunken); }
-  pre { padding: 10px 40px 10px 12px; line-height: 1.6; white-space: pre-wrap; word-break: break-all; }
-  .copy { position: absolute; top: 4px; right: 4px; }
+.code {
+  position: relative;
+  border: 1px solid var(--border);
+  border-radius: var(--radius);
+  background: var(--sunken);
+}
+pre {
+  padding: 10px 40px 10px 12px;
+  line-height: 1.6;
+  white-space: pre-wrap;
+  word-break: break-all;
+}
+.copy {
+  position: absolute;
+  top: 4px;
+  right: 4px;
+}
 </style>

@@ -12,5 +12,11 @@ let { command }: { command: string } = $props();
 </div>
 
 <style>
-  .command { padding: 2px 2px 2px 12px; border: 1px solid var(--border); border-radius: var(--radius); background: var(--sunken); text-align: left; }
+.command {
+  padding: 2px 2px 2px 12px;
+  border: 1px solid var(--border);
+  border-radius: var(--radius);
+  background: var(--sunken);
+  text-align: left;
+}
 </style>

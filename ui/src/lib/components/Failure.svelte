@@ -16,10 +16,17 @@ const ICONS: Partial<Record<ErrorCode, Icon>> = {
 };
 </script>
 
-{#snippet again()}<Button compact icon={Retry} onclick={() => retry?.()}>Try again</Button>{/snippet}
+{#snippet again()}
+  <Button compact icon={Retry} onclick={() => retry?.()}>Try again</Button>
+{/snippet}
 
 {#if problem}
-  <Notice tone={problem.question ? "warn" : "bad"} icon={ICONS[problem.code] ?? Failed} {title} actions={retry && again}>
+  <Notice
+    tone={problem.question ? "warn" : "bad"}
+    icon={ICONS[problem.code] ?? Failed}
+    {title}
+    actions={retry && again}
+  >
     <ProblemList problems={[problem]} />
   </Notice>
 {/if}

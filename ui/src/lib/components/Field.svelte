@@ -19,13 +19,24 @@ const id = $props.id();
   <label for={id}>{label}</label>
   {@render children({ id, "aria-describedby": `${id}-about`, "aria-invalid": problem !== undefined })}
   {#if problem}
-    <p id="{id}-about" class="small toned wrap" data-tone="bad"><Prose text="{problem.cause} {problem.remedy ?? ''}" /></p>
+    <p id="{id}-about" class="small toned wrap" data-tone="bad">
+      <Prose text="{problem.cause} {problem.remedy ?? ""}" />
+    </p>
   {:else if hint}
     <p id="{id}-about" class="small faint">{hint}</p>
   {/if}
 </div>
 
 <style>
-  .field { display: flex; flex-direction: column; gap: 4px; min-width: 0; }
-  label { color: var(--text-muted); font-size: 12px; font-weight: 520; }
+.field {
+  display: flex;
+  flex-direction: column;
+  gap: 4px;
+  min-width: 0;
+}
+label {
+  color: var(--text-muted);
+  font-size: 12px;
+  font-weight: 520;
+}
 </style>

@@ -19,7 +19,19 @@ let { title, parent, beside, children }: Props = $props();
 </header>
 
 <style>
-  header { flex: none; height: 56px; padding: 0 var(--gutter); border-bottom: 1px solid var(--border); }
-  .link { font-weight: 450; white-space: nowrap; }
-  .beside { gap: 12px; min-width: max-content; margin-left: 4px; }
+header {
+  flex: none;
+  height: 56px;
+  padding: 0 var(--gutter);
+  border-bottom: 1px solid var(--border);
+}
+.link {
+  font-weight: 450;
+  white-space: nowrap;
+}
+.beside {
+  gap: 12px;
+  min-width: max-content;
+  margin-left: 4px;
+}
 </style>

@@ -18,5 +18,7 @@ let { from, children }: { from: Live<T>; children: Snippet<[T]> } = $props();
 {/if}
 
 <style>
-  .inset { padding: 16px; }
+.inset {
+  padding: 16px;
+}
 </style>

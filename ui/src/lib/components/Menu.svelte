@@ -9,7 +9,11 @@ let { items, label, text }: { items: Item[]; label?: string; text?: string } = $
 
 <DropdownMenu.Root>
   <DropdownMenu.Trigger class={text ? "button" : "button quiet square"} aria-label={label}>
-    {#if text}{text}<ChevronDown />{:else}<More />{/if}
+    {#if text}
+      {text}<ChevronDown />
+    {:else}
+      <More />
+    {/if}
   </DropdownMenu.Trigger>
   <DropdownMenu.Portal>
     <DropdownMenu.Content class="menu" align="end" sideOffset={4} preventScroll={false}>

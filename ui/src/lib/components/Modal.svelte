@@ -38,17 +38,34 @@ function focusFirstField(event: Event) {
 <Dialog.Root bind:open={() => true, () => close()}>
   <Dialog.Portal>
     <Dialog.Overlay class={["scrim", { topmost }]} />
-    <Dialog.Content class={["dialog", { wide, topmost }]} interactOutsideBehavior="ignore" preventScroll={false} onOpenAutoFocus={focusFirstField}>
+    <Dialog.Content
+      class={["dialog", { wide, topmost }]}
+      interactOutsideBehavior="ignore"
+      preventScroll={false}
+      onOpenAutoFocus={focusFirstField}
+    >
       <form onsubmit={submit} bind:this={form}>
         <header>
-          <Dialog.Title>{#snippet child({ props })}<h2 class="wrap" {...props}>{title}</h2>{/snippet}</Dialog.Title>
-          {#if text}<Dialog.Description class="muted wrap">{text}</Dialog.Description>{/if}
+          <Dialog.Title
+            >{#snippet child({ props })}
+              <h2 class="wrap" {...props}>{title}</h2>
+            {/snippet}</Dialog.Title
+          >
+          {#if text}
+            <Dialog.Description class="muted wrap">{text}</Dialog.Description>
+          {/if}
         </header>
         <div class="stack body">{@render children?.()}</div>
         <footer class="row">
           <Button onclick={() => close()}>{dismiss ?? (action ? "Cancel" : "Close")}</Button>
           {#if action}
-            <Button type="submit" kind={action.danger ? "danger" : "primary"} busy={action.busy} disabled={action.disabled}>{action.name}</Button>
+            <Button
+              type="submit"
+              kind={action.danger ? "danger" : "primary"}
+              busy={action.busy}
+              disabled={action.disabled}
+              >{action.name}</Button
+            >
           {/if}
         </footer>
       </form>
@@ -57,11 +74,33 @@ function focusFirstField(event: Event) {
 </Dialog.Root>
 
 <style>
-  form { display: flex; flex-direction: column; min-height: 0; }
-  header { display: grid; gap: 4px; padding: 18px 20px 12px; }
-  h2 { font-size: 15px; }
-  .body { padding: 2px 20px 18px; overflow-y: auto; }
-  .body:empty { padding-bottom: 4px; }
-  .body > :global(*) { flex: none; }
-  footer { justify-content: flex-end; padding: 12px 20px; border-top: 1px solid var(--border); background: var(--sunken); }
+form {
+  display: flex;
+  flex-direction: column;
+  min-height: 0;
+}
+header {
+  display: grid;
+  gap: 4px;
+  padding: 18px 20px 12px;
+}
+h2 {
+  font-size: 15px;
+}
+.body {
+  padding: 2px 20px 18px;
+  overflow-y: auto;
+}
+.body:empty {
+  padding-bottom: 4px;
+}
+.body > :global(*) {
+  flex: none;
+}
+footer {
+  justify-content: flex-end;
+  padding: 12px 20px;
+  border-top: 1px solid var(--border);
+  background: var(--sunken);
+}
 </style>

@@ -5,4 +5,6 @@ import type { Snippet } from "svelte";
 let { open, children }: { open: () => void; children: Snippet } = $props();
 </script>
 
-<tr class="opens" onclick={(event) => (event.target as Element).closest("button") || open()}>{@render children()}</tr>
+<tr class="opens" onclick={(event) => (event.target as Element).closest("button") || open()}>
+  {@render children()}
+</tr>

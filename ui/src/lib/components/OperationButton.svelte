@@ -9,7 +9,16 @@ let { operation, compact, primary }: { operation: Operation; compact?: boolean; 
 </script>
 
 {#if operation.state === "running"}
-  <Button {compact} icon={Stopped} disabled={operation.cancelRequested} onclick={() => cancel(operation)}>Cancel</Button>
+  <Button {compact} icon={Stopped} disabled={operation.cancelRequested} onclick={() => cancel(operation)}
+    >Cancel</Button
+  >
 {:else if operation.resumable}
-  <Button {compact} kind={primary ? "primary" : undefined} icon={Resume} busy={resuming.has(operation.cluster)} onclick={() => resume(operation.cluster)}>Resume</Button>
+  <Button
+    {compact}
+    kind={primary ? "primary" : undefined}
+    icon={Resume}
+    busy={resuming.has(operation.cluster)}
+    onclick={() => resume(operation.cluster)}
+    >Resume</Button
+  >
 {/if}

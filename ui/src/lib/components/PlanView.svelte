@@ -25,26 +25,42 @@ const ACTIONS: Record<Action, Look> = {
 {/if}
 {#if plan.left.length > 0}
   <Notice tone="warn" icon={Warning} title="This will be left behind">
-    {#each plan.left as { subject, what }}<p><code>{subject}</code>: <Prose text={what} /></p>{/each}
+    {#each plan.left as { subject, what }}
+      <p><code>{subject}</code>: <Prose text={what} /></p>
+    {/each}
   </Notice>
 {/if}
 {#if plan.choices.length > 0}
   <dl class="card padded facts">
-    {#each plan.choices as { topic, value }}<dt>{topic}</dt><dd><Prose text={value} /></dd>{/each}
+    {#each plan.choices as { topic, value }}
+      <dt>{topic}</dt>
+      <dd><Prose text={value} /></dd>
+    {/each}
   </dl>
 {/if}
 {#each foldChanges(plan) as { subjects, steps, lines }}
   <section class="card changes">
     <header class="row">
-      {#if subjects[0] === plan.cluster}<Clusters class="muted" />{:else}<Server class="muted" />{/if}
+      {#if subjects[0] === plan.cluster}
+        <Clusters class="muted" />
+      {:else}
+        <Server class="muted" />
+      {/if}
       <strong class="mono grow" title={subjects.join(", ")}>{some(subjects, 12)}</strong>
-      <span class="small muted figures">{count(steps, "step")}{subjects.length > 1 ? ` on each of ${subjects.length} machines` : ""}</span>
+      <span class="small muted figures"
+        >{count(steps, "step")}{subjects.length > 1 ? ` on each of ${subjects.length} machines` : ""}</span
+      >
     </header>
     <ul>
       {#each lines as { action, summary, only }}
         <li>
           <span class="mark"><Status look={ACTIONS[action]} iconOnly /></span>
-          <span class="wrap"><Prose text={summary} /> {#if only}<span class="small muted">on {only.join(", ")}</span>{/if}</span>
+          <span class="wrap"
+            ><Prose text={summary} />
+            {#if only}
+              <span class="small muted">on {only.join(", ")}</span>
+            {/if}</span
+          >
         </li>
       {/each}
     </ul>
@@ -52,8 +68,21 @@ const ACTIONS: Record<Action, Look> = {
 {/each}
 
 <style>
-  header { padding: 9px 16px; border-bottom: 1px solid var(--border); }
-  ul { padding: 8px 16px; }
-  li { display: flex; gap: 8px; padding: 2px 0; }
-  .mark { display: flex; align-items: center; height: 20px; }
+header {
+  padding: 9px 16px;
+  border-bottom: 1px solid var(--border);
+}
+ul {
+  padding: 8px 16px;
+}
+li {
+  display: flex;
+  gap: 8px;
+  padding: 2px 0;
+}
+.mark {
+  display: flex;
+  align-items: center;
+  height: 20px;
+}
 </style>

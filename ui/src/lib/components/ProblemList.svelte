@@ -12,14 +12,27 @@ let { problems, showSubjects = true }: { problems: Problem[]; showSubjects?: boo
 <ul {@attach scrollsByKeyboard}>
   {#each foldProblems(problems) as { problem, subjects }}
     <li class="wrap">
-      <p class="cause">{#if showSubjects && subjects.length > 0}<strong>{some(subjects)}:</strong>{" "}{/if}<Prose text={problem.cause} /></p>
-      {#if problem.remedy}<p class="muted"><Prose text={problem.remedy} /></p>{/if}
+      <p class="cause">
+        {#if showSubjects && subjects.length > 0}
+          <strong>{some(subjects)}:</strong>{" "}
+        {/if}<Prose text={problem.cause} />
+      </p>
+      {#if problem.remedy}
+        <p class="muted"><Prose text={problem.remedy} /></p>
+      {/if}
     </li>
   {/each}
 </ul>
 
 <style>
-  ul { max-height: 26vh; overflow-y: auto; }
-  li + li { margin-top: 8px; }
-  .cause { white-space: pre-wrap; }
+ul {
+  max-height: 26vh;
+  overflow-y: auto;
+}
+li + li {
+  margin-top: 8px;
+}
+.cause {
+  white-space: pre-wrap;
+}
 </style>

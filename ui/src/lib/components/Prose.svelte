@@ -3,4 +3,10 @@
 let { text }: { text: string } = $props();
 </script>
 
-{#each text.split(/`([^`\n]+)`/) as piece, index}{#if index % 2}<code>{piece}</code>{:else}{piece}{/if}{/each}
+{#each text.split(/`([^`\n]+)`/) as piece, index}
+  {#if index % 2}
+    <code>{piece}</code>
+  {:else}
+    {piece}
+  {/if}
+{/each}

@@ -14,5 +14,8 @@ let { name, text, children }: { name: string; text: string; children: Snippet } 
 </div>
 
 <style>
-  .setting { gap: 16px; padding: 12px 16px; }
+.setting {
+  gap: 16px;
+  padding: 12px 16px;
+}
 </style>

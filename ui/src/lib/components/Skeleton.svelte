@@ -4,5 +4,7 @@ const WIDTHS = [42, 68, 55];
 </script>
 
 <div class="stack" role="status" aria-label="Loading">
-  {#each WIDTHS as width}<div class="skeleton" style:width="{width}%"></div>{/each}
+  {#each WIDTHS as width}
+    <div class="skeleton" style:width="{width}%"></div>
+  {/each}
 </div>

@@ -12,6 +12,22 @@ let { look, pill = false, iconOnly = false }: { look: Look; pill?: boolean; icon
 </span>
 
 <style>
-  .status { position: relative; display: inline-flex; flex: none; align-items: center; gap: 6px; color: var(--tone); font-weight: 520; vertical-align: top; white-space: nowrap; }
-  .pill { padding: 2px 9px 2px 6px; border: 1px solid var(--edge); border-radius: 12px; background: var(--tint); font-size: 12px; }
+.status {
+  position: relative;
+  display: inline-flex;
+  flex: none;
+  align-items: center;
+  gap: 6px;
+  color: var(--tone);
+  font-weight: 520;
+  vertical-align: top;
+  white-space: nowrap;
+}
+.pill {
+  padding: 2px 9px 2px 6px;
+  border: 1px solid var(--edge);
+  border-radius: 12px;
+  background: var(--tint);
+  font-size: 12px;
+}
 </style>

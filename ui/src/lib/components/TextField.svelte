@@ -10,6 +10,14 @@ let { label, hint, problem, value = $bindable(), mono = false, ...rest }: Props 
 
 <Field {label} {hint} {problem}>
   {#snippet children(control)}
-    <input class={["input", { mono }]} spellcheck="false" autocomplete="off" autocapitalize="off" bind:value {...control} {...rest} />
+    <input
+      class={["input", { mono }]}
+      spellcheck="false"
+      autocomplete="off"
+      autocapitalize="off"
+      bind:value
+      {...control}
+      {...rest}
+    >
   {/snippet}
 </Field>

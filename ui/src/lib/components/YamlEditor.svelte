@@ -25,19 +25,59 @@ $effect(() => {
 <div class="editor mono">
   <div class="sheet">
     <div class="numbers" aria-hidden="true">
-      {#each { length: lines }, index}<div class={{ faulty: faulty.has(index + 1) }}>{index + 1}</div>{/each}
+      {#each { length: lines }, index}
+        <div class={{ faulty: faulty.has(index + 1) }}>{index + 1}</div>
+      {/each}
     </div>
-    <textarea aria-label="Profile as YAML" aria-invalid={problem !== undefined} spellcheck="false" rows={lines + 1} bind:value={text}></textarea>
+    <textarea
+      aria-label="Profile as YAML"
+      aria-invalid={problem !== undefined}
+      spellcheck="false"
+      rows={lines + 1}
+      bind:value={text}
+    ></textarea>
   </div>
 </div>
 <Failure problem={problem ?? refusal} />
 
 <style>
-  .editor { height: 44vh; overflow-y: auto; border: 1px solid var(--border-strong); border-radius: var(--radius); background: var(--sunken); line-height: 20px; }
-  .editor:focus-within { border-color: var(--accent); }
-  .sheet { display: flex; min-height: 100%; }
-  .numbers { padding: 8px 0; border-right: 1px solid var(--border); color: var(--text-faint); text-align: right; }
-  .numbers div { min-width: 40px; padding: 0 8px; }
-  .faulty { background: var(--danger-fill); color: var(--on-fill); }
-  textarea { flex: 1; padding: 8px 12px; overflow-y: hidden; border: 0; outline: 0; background: none; resize: none; white-space: pre; }
+.editor {
+  height: 44vh;
+  overflow-y: auto;
+  border: 1px solid var(--border-strong);
+  border-radius: var(--radius);
+  background: var(--sunken);
+  line-height: 20px;
+}
+.editor:focus-within {
+  border-color: var(--accent);
+}
+.sheet {
+  display: flex;
+  min-height: 100%;
+}
+.numbers {
+  padding: 8px 0;
+  border-right: 1px solid var(--border);
+  color: var(--text-faint);
+  text-align: right;
+}
+.numbers div {
+  min-width: 40px;
+  padding: 0 8px;
+}
+.faulty {
+  background: var(--danger-fill);
+  color: var(--on-fill);
+}
+textarea {
+  flex: 1;
+  padding: 8px 12px;
+  overflow-y: hidden;
+  border: 0;
+  outline: 0;
+  background: none;
+  resize: none;
+  white-space: pre;
+}
 </style>

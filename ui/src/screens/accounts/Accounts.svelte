@@ -45,38 +45,81 @@ async function remove({ name, kind, clusters, profiles }: CredentialUse) {
     <div class="content stack">
       <SecretsNotice />
       {#if all.length === 0}
-        <Empty icon={Key} title="No keys or passwords yet" command="slipway credential add deploy --key ~/.ssh/id_ed25519"
-          text="Save what you log in to machines with. Profiles then refer to it by name, and never hold the secret." />
+        <Empty
+          icon={Key}
+          title="No keys or passwords yet"
+          command="slipway credential add deploy --key ~/.ssh/id_ed25519"
+          text="Save what you log in to machines with. Profiles then refer to it by name, and never hold the secret."
+        />
       {:else}
         <div class="card">
           <table class="table">
-            <thead><tr><th>Name</th><th>Used by</th><th>Added</th><th><span class="unseen">Actions</span></th></tr></thead>
+            <thead>
+              <tr>
+                <th>Name</th>
+                <th>Used by</th>
+                <th>Added</th>
+                <th><span class="unseen">Actions</span></th>
+              </tr>
+            </thead>
             <tbody>
               {#each all as credential (credential.id)}
                 {const { name, kind, fingerprint, publicKey, clusters, profiles } = $derived(credential)}
                 <tr>
                   <td>
                     <div class="row identity">
-                      {#if kind === "password"}<Password class="muted" />{:else}<Key class="muted" />{/if}
-                      <div class="wrap"><strong>{name}</strong><p class={["small faint", { mono: fingerprint }]}>{fingerprint ?? "Password"}</p></div>
+                      {#if kind === "password"}
+                        <Password class="muted" />
+                      {:else}
+                        <Key class="muted" />
+                      {/if}
+                      <div class="wrap">
+                        <strong>{name}</strong>
+                        <p class={["small faint", { mono: fingerprint }]}>{fingerprint ?? "Password"}</p>
+                      </div>
                     </div>
                   </td>
                   <td>
                     <div class="tags">
-                      {#each clusters as name}<button type="button" class="tag row use" title="Cluster" onclick={() => go({ screen: "cluster", name })}><Clusters />{name}</button>{/each}
-                      {#each profiles as name}<button type="button" class="tag row use" title="Profile" onclick={() => go({ screen: "profiles", name })}><File />{name}</button>{/each}
-                      {#if clusters.length + profiles.length === 0}<span class="faint">Nothing</span>{/if}
+                      {#each clusters as name}
+                        <button
+                          type="button"
+                          class="tag row use"
+                          title="Cluster"
+                          onclick={() => go({ screen: "cluster", name })}
+                        >
+                          <Clusters />{name}
+                        </button>
+                      {/each}
+                      {#each profiles as name}
+                        <button
+                          type="button"
+                          class="tag row use"
+                          title="Profile"
+                          onclick={() => go({ screen: "profiles", name })}
+                        >
+                          <File />{name}
+                        </button>
+                      {/each}
+                      {#if clusters.length + profiles.length === 0}
+                        <span class="faint">Nothing</span>
+                      {/if}
                     </div>
                   </td>
                   <td class="muted"><When at={credential.createdAt} /></td>
                   <td class="actions">
                     <div class="row">
-                      {#if publicKey}<CopyButton text={publicKey} label="Copy the public key of {name}" />{/if}
+                      {#if publicKey}
+                        <CopyButton text={publicKey} label="Copy the public key of {name}" />
+                      {/if}
                       <Button compact aria-label="Test {name}" onclick={() => (testing = name)}>Test</Button>
-                      <Menu label="Actions for {name}" items={[
-                        { name: "Rename…", icon: Change, run: () => (renaming = name) },
-                        { name: "Remove…", icon: Trash, risky: true, run: () => remove(credential) },
-                      ]} />
+                      <Menu
+                        label="Actions for {name}"
+                        items={[
+                          { name: "Rename…", icon: Change, run: () => (renaming = name) },
+                          { name: "Remove…", icon: Trash, risky: true, run: () => remove(credential) },
+                        ]}
+                      />
                     </div>
                   </td>
                 </tr>
@@ -89,13 +132,30 @@ async function remove({ name, kind, clusters, profiles }: CredentialUse) {
   {/snippet}
 </Loaded>
 
-{#if adding}<AddCredential source={adding} close={() => (adding = undefined)} />{/if}
-{#if renaming}<RenameCredential name={renaming} close={() => (renaming = undefined)} />{/if}
-{#if testing}<TestCredential name={testing} close={() => (testing = undefined)} />{/if}
+{#if adding}
+  <AddCredential source={adding} close={() => (adding = undefined)} />
+{/if}
+{#if renaming}
+  <RenameCredential name={renaming} close={() => (renaming = undefined)} />
+{/if}
+{#if testing}
+  <TestCredential name={testing} close={() => (testing = undefined)} />
+{/if}
 
 <style>
-  .identity { gap: 12px; padding: 3px 0; }
-  .mono { font-size: 11px; white-space: nowrap; }
-  .use { gap: 4px; }
-  .use :global(svg) { width: 12px; height: 12px; }
+.identity {
+  gap: 12px;
+  padding: 3px 0;
+}
+.mono {
+  font-size: 11px;
+  white-space: nowrap;
+}
+.use {
+  gap: 4px;
+}
+.use :global(svg) {
+  width: 12px;
+  height: 12px;
+}
 </style>

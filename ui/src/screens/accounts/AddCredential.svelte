@@ -48,12 +48,21 @@ async function browse() {
 </script>
 
 {#if generated}
-  <Modal title="The key is saved" text="Add this line to ~/.ssh/authorized_keys on each machine." dismiss="Done" {close}>
+  <Modal
+    title="The key is saved"
+    text="Add this line to ~/.ssh/authorized_keys on each machine."
+    dismiss="Done"
+    {close}
+  >
     <Code text={generated} label="the public key" />
   </Modal>
 {:else}
-  <Modal title="Add a key or password" text="It is kept in this computer's keyring or in the vault, never as plain text." {close}
-    action={{ name: source === "generate" ? "Generate key" : "Save", run: save, busy: task.busy, disabled: !complete }}>
+  <Modal
+    title="Add a key or password"
+    text="It is kept in this computer's keyring or in the vault, never as plain text."
+    {close}
+    action={{ name: source === "generate" ? "Generate key" : "Save", run: save, busy: task.busy, disabled: !complete }}
+  >
     <TextField label="Name" placeholder="deploy" bind:value={form.name} />
     <div><Segments label="Kind" options={SOURCES} bind:value={source} /></div>
     {#if source === "password"}
@@ -65,7 +74,13 @@ async function browse() {
         {#snippet children(control)}
           {#if source === "file"}
             <div class="row">
-              <input class="input mono" {...control} placeholder="~/.ssh/id_ed25519" spellcheck="false" bind:value={form.path} />
+              <input
+                class="input mono"
+                {...control}
+                placeholder="~/.ssh/id_ed25519"
+                spellcheck="false"
+                bind:value={form.path}
+              >
               <Button icon={Folder} onclick={browse}>Browse…</Button>
             </div>
           {:else}

@@ -13,8 +13,12 @@ let to = $derived(name);
 const run = () => task.run(() => call("rename_credential", { name, to: to.trim() }), close);
 </script>
 
-<Modal title="Rename {name}" text="Clusters and saved profiles that use it follow. Exported files do not." {close}
-  action={{ name: "Rename", run, busy: task.busy, disabled: ["", name].includes(to.trim()) }}>
+<Modal
+  title="Rename {name}"
+  text="Clusters and saved profiles that use it follow. Exported files do not."
+  {close}
+  action={{ name: "Rename", run, busy: task.busy, disabled: ["", name].includes(to.trim()) }}
+>
   <TextField label="New name" bind:value={to} />
   <Failure problem={task.problem} />
 </Modal>

@@ -28,13 +28,25 @@ async function logIn(): Promise<string> {
 }
 </script>
 
-<Modal title="Test {name}" text="Slipway logs in and becomes root. It changes nothing." dismiss="Close" {close}
-  action={{ name: "Log in", run: () => task.run(logIn, (address) => (reached = address)), busy: task.busy, disabled: form.address.trim() === "" }}>
+<Modal
+  title="Test {name}"
+  text="Slipway logs in and becomes root. It changes nothing."
+  dismiss="Close"
+  {close}
+  action={{
+    name: "Log in",
+    run: () => task.run(logIn, (address) => (reached = address)),
+    busy: task.busy,
+    disabled: form.address.trim() === "",
+  }}
+>
   <TextField label="Address" mono placeholder="192.0.2.11, or host:2222" bind:value={form.address} />
   <div class="fields">
     <TextField label="User" placeholder="root, or one with sudo" bind:value={form.user} />
     <TextField label="Jump host" mono placeholder="None" bind:value={form.jump} />
   </div>
   <Failure problem={task.problem} />
-  {#if reached}<Notice tone="good" icon={Done}>Logged in to {reached} and became root.</Notice>{/if}
+  {#if reached}
+    <Notice tone="good" icon={Done}>Logged in to {reached} and became root.</Notice>
+  {/if}
 </Modal>

@@ -30,7 +30,12 @@ const operations = live(() => call("operations", { cluster }));
     {const shown = $derived(all.filter((operation) => matches(search, operationTitle(operation), operation.state)))}
     <div class="content">
       {#if all.length === 0}
-        <Empty icon={Activity} title="Nothing has happened yet" text="Work started here or from the command line is listed with its steps and logs." command="slipway apply cluster.yaml">
+        <Empty
+          icon={Activity}
+          title="Nothing has happened yet"
+          text="Work started here or from the command line is listed with its steps and logs."
+          command="slipway apply cluster.yaml"
+        >
           <Button kind="primary" icon={Add} onclick={newCluster}>New cluster</Button>
         </Empty>
       {:else if shown.length === 0}
@@ -38,7 +43,15 @@ const operations = live(() => call("operations", { cluster }));
       {:else}
         <div class="card">
           <table class="table" {@attach arrowKeys(".link")}>
-            <thead><tr><th>Operation</th><th>Status</th><th>Steps</th><th>Took</th><th>Started</th></tr></thead>
+            <thead>
+              <tr>
+                <th>Operation</th>
+                <th>Status</th>
+                <th>Steps</th>
+                <th>Took</th>
+                <th>Started</th>
+              </tr>
+            </thead>
             <tbody>
               {#each shown as operation (operation.id)}
                 {const open = () => go({ screen: "operation", id: operation.id })}
@@ -46,7 +59,9 @@ const operations = live(() => call("operations", { cluster }));
                 <OpeningRow {open}>
                   <td class="what">
                     <button type="button" class="link" onclick={open}>{operationTitle(operation)}</button>
-                    {#if operation.state === "failed" && operation.error}<p class="small muted clip">{parts(operation.error)[0]?.cause}</p>{/if}
+                    {#if operation.state === "failed" && operation.error}
+                      <p class="small muted clip">{parts(operation.error)[0]?.cause}</p>
+                    {/if}
                   </td>
                   <td><Status look={operationLook(operation)} /></td>
                   <td class="muted figures">{operation.stepsDone} of {operation.stepsTotal}</td>
@@ -57,12 +72,17 @@ const operations = live(() => call("operations", { cluster }));
             </tbody>
           </table>
         </div>
-        {#if all.length === MOST}<p class="small faint padded">Only the newest {MOST} are listed.</p>{/if}
+        {#if all.length === MOST}
+          <p class="small faint padded">Only the newest {MOST} are listed.</p>
+        {/if}
       {/if}
     </div>
   {/snippet}
 </Loaded>
 
 <style>
-  .what { width: 45%; max-width: 0; }
+.what {
+  width: 45%;
+  max-width: 0;
+}
 </style>

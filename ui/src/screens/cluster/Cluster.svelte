@@ -38,20 +38,30 @@ async function reveal() {
   {#snippet beside()}
     {#if cluster}
       <Status pill look={clusterLook(cluster, map)} />
-      {#if cluster.kubernetes}<span class="small muted">Kubernetes {cluster.kubernetes}</span>{/if}
+      {#if cluster.kubernetes}
+        <span class="small muted">Kubernetes {cluster.kubernetes}</span>
+      {/if}
     {/if}
   {/snippet}
   {#if cluster}
-    <Button icon={Add} disabled={cluster.operation?.state === "running"} onclick={() => editCluster(name)}>Add workers</Button>
-    <Menu text="Kubeconfig" items={[
-      { name: "Merge into my kubeconfig", icon: Merge, run: () => mergeKubeconfig(name) },
-      { name: "Export to a file…", icon: Export, run: () => exportKubeconfig(name) },
-      { name: "Show and copy…", icon: Reveal, run: reveal },
-    ]} />
-    <Menu label="More actions" items={[
-      { name: "Edit cluster", icon: Change, run: () => editCluster(name) },
-      { name: "Delete…", icon: Trash, risky: true, run: () => (deleting = true) },
-    ]} />
+    <Button icon={Add} disabled={cluster.operation?.state === "running"} onclick={() => editCluster(name)}
+      >Add workers</Button
+    >
+    <Menu
+      text="Kubeconfig"
+      items={[
+        { name: "Merge into my kubeconfig", icon: Merge, run: () => mergeKubeconfig(name) },
+        { name: "Export to a file…", icon: Export, run: () => exportKubeconfig(name) },
+        { name: "Show and copy…", icon: Reveal, run: reveal },
+      ]}
+    />
+    <Menu
+      label="More actions"
+      items={[
+        { name: "Edit cluster", icon: Change, run: () => editCluster(name) },
+        { name: "Delete…", icon: Trash, risky: true, run: () => (deleting = true) },
+      ]}
+    />
   {/if}
 </Header>
 
@@ -64,21 +74,35 @@ async function reveal() {
       <Tabs.Trigger class="tab" value="settings">Settings</Tabs.Trigger>
     </Tabs.List>
     <Tabs.Content value={tab} tabindex={-1} style="display: flex; flex: 1; flex-direction: column; min-height: 0">
-      {#if tab === "nodes"}<Nodes {name} {map} />
-      {:else if tab === "activity"}<OperationList cluster={name} />
-      {:else}<ClusterSettings {name} {reveal} remove={() => (deleting = true)} />
+      {#if tab === "nodes"}
+        <Nodes {name} {map} />
+      {:else if tab === "activity"}
+        <OperationList cluster={name} />
+      {:else}
+        <ClusterSettings {name} {reveal} remove={() => (deleting = true)} />
       {/if}
     </Tabs.Content>
   </Tabs.Root>
 {:else if clusters.value}
-  <Empty icon={Clusters} title="This cluster is gone" text="It was deleted or forgotten. Its operations are still under Activity.">
+  <Empty
+    icon={Clusters}
+    title="This cluster is gone"
+    text="It was deleted or forgotten. Its operations are still under Activity."
+  >
     <Button onclick={() => go({ screen: "clusters" })}>All clusters</Button>
   </Empty>
 {/if}
 
-{#if deleting}<DeleteDialog {name} close={() => (deleting = false)} />{/if}
+{#if deleting}
+  <DeleteDialog {name} close={() => (deleting = false)} />
+{/if}
 {#if kubeconfig}
-  <Modal wide title="Kubeconfig of {name}" text="Whoever has this is an administrator of the cluster." close={() => (kubeconfig = undefined)}>
+  <Modal
+    wide
+    title="Kubeconfig of {name}"
+    text="Whoever has this is an administrator of the cluster."
+    close={() => (kubeconfig = undefined)}
+  >
     <Code text={kubeconfig} label="the kubeconfig" />
   </Modal>
 {/if}

@@ -41,10 +41,22 @@ const run = () =>
   );
 </script>
 
-<Modal wide title="Delete {name}?" {close} text="Every workload, and all that the cluster stores on its machines, is lost for good. The machines can then be used again."
-  action={{ name: "Delete cluster", danger: true, run, busy: deleting.busy, disabled: !plan || typed.trim() !== name }}>
+<Modal
+  wide
+  title="Delete {name}?"
+  {close}
+  text="Every workload, and all that the cluster stores on its machines, is lost for good. The machines can then be used again."
+  action={{ name: "Delete cluster", danger: true, run, busy: deleting.busy, disabled: !plan || typed.trim() !== name }}
+>
   <TextField label="Type {name} to confirm" bind:value={typed} />
-  <label class="row"><input type="checkbox" bind:checked={skipUnreachable} />Skip machines that cannot be reached, and leave them as they are</label>
+  <label class="row"
+    ><input type="checkbox" bind:checked={skipUnreachable}>Skip machines that cannot be reached, and leave them as they
+    are</label
+  >
   <Failure problem={planning.problem ?? deleting.problem} retry={makePlan} />
-  {#if plan}<PlanView {plan} />{:else if planning.busy}<Status look={busy("Looking at every machine")} />{/if}
+  {#if plan}
+    <PlanView {plan} />
+  {:else if planning.busy}
+    <Status look={busy("Looking at every machine")} />
+  {/if}
 </Modal>

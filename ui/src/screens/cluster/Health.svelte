@@ -24,8 +24,16 @@ const total = (of: "cores" | "memoryBytes") => map?.nodes.reduce((sum, node) => 
 <div class="stack health">
   {#if unfinished}
     {const { tone, icon, word } = $derived(operationLook(unfinished))}
-    <Notice {tone} {icon} title="{operationTitle(unfinished)}: {word.toLowerCase()} at {unfinished.stepsDone} of {unfinished.stepsTotal} steps">
-      {#if unfinished.state === "failed" && unfinished.error}<ProblemList problems={[unfinished.error]} />{/if}
+    <Notice
+      {tone}
+      {icon}
+      title="{operationTitle(
+        unfinished,
+      )}: {word.toLowerCase()} at {unfinished.stepsDone} of {unfinished.stepsTotal} steps"
+    >
+      {#if unfinished.state === "failed" && unfinished.error}
+        <ProblemList problems={[unfinished.error]} />
+      {/if}
       {#snippet actions()}
         <Button compact onclick={() => go({ screen: "operation", id: unfinished.id })}>Show steps</Button>
         <OperationButton operation={unfinished} compact primary />
@@ -38,8 +46,13 @@ const total = (of: "cores" | "memoryBytes") => map?.nodes.reduce((sum, node) => 
     <Notice tone={look.tone} icon={look.icon} title={map.summary}>
       <ProblemList problems={[problem]} />
       {#snippet actions()}
-        {#if questionsOf([problem]).length > 0}<Button compact kind="primary" onclick={() => ask([problem])}>Unlock</Button>
-        {:else}<Button compact icon={Retry} busy={retrying.has(cluster.id)} onclick={() => reconnect(cluster.id)}>Try again</Button>{/if}
+        {#if questionsOf([problem]).length > 0}
+          <Button compact kind="primary" onclick={() => ask([problem])}>Unlock</Button>
+        {:else}
+          <Button compact icon={Retry} busy={retrying.has(cluster.id)} onclick={() => reconnect(cluster.id)}
+            >Try again</Button
+          >
+        {/if}
       {/snippet}
     </Notice>
   {:else if !(unfinished && map?.problem)}
@@ -54,7 +67,16 @@ const total = (of: "cores" | "memoryBytes") => map?.nodes.reduce((sum, node) => 
 </div>
 
 <style>
-  .health { flex: none; padding: 16px var(--gutter) 6px; }
-  h2 { font-size: 15px; font-weight: 540; }
-  .sentence :global(svg) { width: 18px; height: 18px; }
+.health {
+  flex: none;
+  padding: 16px var(--gutter) 6px;
+}
+h2 {
+  font-size: 15px;
+  font-weight: 540;
+}
+.sentence :global(svg) {
+  width: 18px;
+  height: 18px;
+}
 </style>

@@ -50,15 +50,38 @@ function recall(event: KeyboardEvent) {
   {/if}
   <form class="row" onsubmit={run}>
     <Terminal class="faint" /><code class="muted">kubectl</code>
-    <input class="input mono" aria-label="kubectl arguments" placeholder={SUGGESTION} spellcheck="false" autocomplete="off" bind:value={line} onkeydown={recall} />
+    <input
+      class="input mono"
+      aria-label="kubectl arguments"
+      placeholder={SUGGESTION}
+      spellcheck="false"
+      autocomplete="off"
+      bind:value={line}
+      onkeydown={recall}
+    >
     <Button type="submit" busy={task.busy}>Run</Button>
-    {#if output}<Button kind="quiet" icon={Close} label="Clear the output" onclick={() => (output = undefined)} />{/if}
+    {#if output}
+      <Button kind="quiet" icon={Close} label="Clear the output" onclick={() => (output = undefined)} />
+    {/if}
   </form>
 </section>
 
 <style>
-  section { flex: none; border-top: 1px solid var(--border); background: var(--sunken); }
-  .output { max-height: 36vh; padding: 12px var(--gutter) 4px; overflow: auto; }
-  pre { font-size: 11.5px; line-height: 18px; }
-  form { padding: 10px var(--gutter); }
+section {
+  flex: none;
+  border-top: 1px solid var(--border);
+  background: var(--sunken);
+}
+.output {
+  max-height: 36vh;
+  padding: 12px var(--gutter) 4px;
+  overflow: auto;
+}
+pre {
+  font-size: 11.5px;
+  line-height: 18px;
+}
+form {
+  padding: 10px var(--gutter);
+}
 </style>

@@ -44,27 +44,52 @@ const selected = $derived(nodes.find((node) => node.name === chosen));
       <div class="content"><Skeleton /></div>
     {:else if nodes.length === 0}
       <div class="content">
-        <Empty icon={Server} title={map.health === "absent" ? "No nodes yet" : "No nodes to show"} text="They appear here as soon as the cluster's API lists them." />
+        <Empty
+          icon={Server}
+          title={map.health === "absent" ? "No nodes yet" : "No nodes to show"}
+          text="They appear here as soon as the cluster's API lists them."
+        />
       </div>
     {:else}
       <div class="row small muted toolbar">
         <SearchBox label="Filter nodes" bind:value={search} />
         <span class="grow"></span>
-        <span class="row">Group<Segments label="Group by" options={{ pool: "Pool", zone: "Zone" }} bind:value={grouping.value} /></span>
-        <span class="row">Colour<Segments label="Colour by" options={{ status: "Status", version: "Version" }} bind:value={colouring.value} /></span>
+        <span class="row"
+          >Group<Segments label="Group by" options={{ pool: "Pool", zone: "Zone" }} bind:value={grouping.value} /></span
+        >
+        <span class="row"
+          >Colour<Segments
+            label="Colour by"
+            options={{ status: "Status", version: "Version" }}
+            bind:value={colouring.value}
+          /></span
+        >
       </div>
       <div class="content groups" {@attach arrowKeys("[data-node]")}>
-        {#if stale && map.seenAt}<p class="row small muted stale"><Wait /><span>As last seen, <When at={map.seenAt} />. It may have changed since.</span></p>{/if}
+        {#if stale && map.seenAt}
+          <p class="row small muted stale">
+            <Wait /><span>As last seen, <When at={map.seenAt} />. It may have changed since.</span>
+          </p>
+        {/if}
         {#each groupNodes(shown, grouping.value) as group (group.name)}
           <section aria-label={group.name}>
             <div class="row heading">
               <h2>{group.name}</h2>
-              <span class="small muted">{group.nodes.filter((node) => node.ready).length} of {group.nodes.length} ready</span>
+              <span class="small muted"
+                >{group.nodes.filter((node) => node.ready).length} of {group.nodes.length} ready</span
+              >
             </div>
             <div class="tiles">
               {#each group.nodes as node, index (node.name)}
-                <NodeTile {node} {stale} compact={nodes.length > ROOMY} colour={colouring.value === "version" ? colours.get(node.version) : undefined}
-                  tabbable={index === 0} selected={node === selected} select={() => (chosen = chosen === node.name ? undefined : node.name)} />
+                <NodeTile
+                  {node}
+                  {stale}
+                  compact={nodes.length > ROOMY}
+                  colour={colouring.value === "version" ? colours.get(node.version) : undefined}
+                  tabbable={index === 0}
+                  selected={node === selected}
+                  select={() => (chosen = chosen === node.name ? undefined : node.name)}
+                />
               {/each}
             </div>
           </section>
@@ -77,17 +102,54 @@ const selected = $derived(nodes.find((node) => node.name === chosen));
       <Kubectl {name} />
     {/if}
   </div>
-  {#if selected}<NodeDetails node={selected} close={() => (chosen = undefined)} />{/if}
+  {#if selected}
+    <NodeDetails node={selected} close={() => (chosen = undefined)} />
+  {/if}
 </div>
 
 <style>
-  .split { display: flex; flex: 1; min-height: 0; }
-  .map { display: flex; flex-direction: column; }
-  .toolbar { flex: none; flex-wrap: wrap; gap: 8px 16px; padding: 14px var(--gutter) 0; }
-  .groups { display: flex; flex-wrap: wrap; align-content: flex-start; align-items: flex-start; gap: 12px; padding-top: 14px; }
-  .groups > :global(:not(section)) { width: 100%; }
-  section { padding: 8px 10px 10px; border: 1px solid var(--border); border-radius: 14px; background: var(--sunken); }
-  .heading { align-items: baseline; margin: 0 2px 8px; }
-  h2 { font-size: 13px; }
-  .tiles { display: flex; flex-wrap: wrap; gap: 8px; }
+.split {
+  display: flex;
+  flex: 1;
+  min-height: 0;
+}
+.map {
+  display: flex;
+  flex-direction: column;
+}
+.toolbar {
+  flex: none;
+  flex-wrap: wrap;
+  gap: 8px 16px;
+  padding: 14px var(--gutter) 0;
+}
+.groups {
+  display: flex;
+  flex-wrap: wrap;
+  align-content: flex-start;
+  align-items: flex-start;
+  gap: 12px;
+  padding-top: 14px;
+}
+.groups > :global(:not(section)) {
+  width: 100%;
+}
+section {
+  padding: 8px 10px 10px;
+  border: 1px solid var(--border);
+  border-radius: 14px;
+  background: var(--sunken);
+}
+.heading {
+  align-items: baseline;
+  margin: 0 2px 8px;
+}
+h2 {
+  font-size: 13px;
+}
+.tiles {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 8px;
+}
 </style>

@@ -56,7 +56,9 @@ function sortBy(name: string) {
   <Loaded from={clusters}>
     <div class="content">
       {#if shown.length === 0}
-        <Empty icon={Search} title="No cluster matches" text="No name contains “{search}”."><Button onclick={() => (search = "")}>Clear the filter</Button></Empty>
+        <Empty icon={Search} title="No cluster matches" text="No name contains “{search}”."
+          ><Button onclick={() => (search = "")}>Clear the filter</Button></Empty
+        >
       {:else}
         <div class="card">
           <table class="table" {@attach arrowKeys("td .link")}>
@@ -65,7 +67,13 @@ function sortBy(name: string) {
                 {#each Object.keys(COLUMNS) as name}
                   <th aria-sort={column.value === name ? direction.value : undefined}>
                     <button type="button" class="row" onclick={() => sortBy(name)}>
-                      {name}{#if column.value === name}{#if direction.value === "ascending"}<ChevronUp />{:else}<ChevronDown />{/if}{/if}
+                      {name}{#if column.value === name}
+                        {#if direction.value === "ascending"}
+                          <ChevronUp />
+                        {:else}
+                          <ChevronDown />
+                        {/if}
+                      {/if}
                     </button>
                   </th>
                 {/each}
@@ -86,10 +94,16 @@ function sortBy(name: string) {
                       <div class="row">
                         {map.nodes.filter((node) => node.ready).length} of {map.nodes.length} ready
                         <span class="row pips" aria-hidden="true">
-                          {#each map.nodes.toSorted((a, b) => Number(a.ready) - Number(b.ready)).slice(0, MOST_PIPS) as node}<i data-tone={NODE[node.status].tone}></i>{/each}
+                          {#each map.nodes
+                            .toSorted((a, b) => Number(a.ready) - Number(b.ready))
+                            .slice(0, MOST_PIPS) as node}
+                            <i data-tone={NODE[node.status].tone}></i>
+                          {/each}
                         </span>
                       </div>
-                    {:else}<span class="muted">{count(cluster.machines, "machine")}</span>{/if}
+                    {:else}
+                      <span class="muted">{count(cluster.machines, "machine")}</span>
+                    {/if}
                   </td>
                   <td class="mono">{cluster.kubernetes ?? "–"}</td>
                   <td class="muted"><When at={cluster.createdAt} /></td>
@@ -104,8 +118,19 @@ function sortBy(name: string) {
 {/if}
 
 <style>
-  .table td { padding-block: 10px; }
-  td:first-child { width: 40%; }
-  .pips { gap: 2px; }
-  i { width: 5px; height: 13px; border-radius: 2px; background: var(--tone); }
+.table td {
+  padding-block: 10px;
+}
+td:first-child {
+  width: 40%;
+}
+.pips {
+  gap: 2px;
+}
+i {
+  width: 5px;
+  height: 13px;
+  border-radius: 2px;
+  background: var(--tone);
+}
 </style>

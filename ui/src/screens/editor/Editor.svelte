@@ -108,9 +108,20 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
   <ol class="row stages">
     {#each stages as stage, at}
       <li class="row">
-        <button type="button" class={["row stage", { passed: at < index }]} aria-current={at === index ? "step" : undefined}
-          disabled={applying.busy || (machines.length === 0 && at > stages.indexOf("machines"))} onclick={() => (session.stage = stage)}>
-          <span class="number">{#if at < index}<Check />{:else}{at + 1}{/if}</span>{NAMES[stage]}
+        <button
+          type="button"
+          class={["row stage", { passed: at < index }]}
+          aria-current={at === index ? "step" : undefined}
+          disabled={applying.busy || (machines.length === 0 && at > stages.indexOf("machines"))}
+          onclick={() => (session.stage = stage)}
+        >
+          <span class="number"
+            >{#if at < index}
+              <Check />
+            {:else}
+              {at + 1}
+            {/if}</span
+          >{NAMES[stage]}
         </button>
       </li>
     {/each}
@@ -123,9 +134,12 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
   <div class="columns">
     {#key session.stage}
       <div class="content stack form">
-        {#if session.stage === "machines"}<Machines {session} />
-        {:else if session.stage === "options"}<Options {session} />
-        {:else}<Review {session} {applying} bind:plan />
+        {#if session.stage === "machines"}
+          <Machines {session} />
+        {:else if session.stage === "options"}
+          <Options {session} />
+        {:else}
+          <Review {session} {applying} bind:plan />
         {/if}
       </div>
     {/key}
@@ -135,11 +149,17 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
     <Button kind="quiet" disabled={applying.busy} onclick={discard}>Discard</Button>
     <Button kind="quiet" icon={File} disabled={applying.busy} onclick={() => (editingYaml = true)}>Edit as YAML</Button>
     <p class="grow small muted clip remark">
-      {#if applying.busy}Looking at the machines once more…
-      {:else if session.saved?.text.includes("#")}Saving from this form drops the YAML's comments.
-      {:else if troubled > 0 && session.stage !== "review"}{count(troubled, "machine")} {troubled === 1 ? "needs" : "need"} attention.{/if}
+      {#if applying.busy}
+        Looking at the machines once more…
+      {:else if session.saved?.text.includes("#")}
+        Saving from this form drops the YAML's comments.
+      {:else if troubled > 0 && session.stage !== "review"}
+        {count(troubled, "machine")} {troubled === 1 ? "needs" : "need"} attention.
+      {/if}
     </p>
-    {#if index > 0}<Button icon={Back} disabled={applying.busy} onclick={() => step(-1)}>Back</Button>{/if}
+    {#if index > 0}
+      <Button icon={Back} disabled={applying.busy} onclick={() => step(-1)}>Back</Button>
+    {/if}
     {#if index < stages.length - 1}
       <Button kind="primary" disabled={machines.length === 0} onclick={() => step(1)}>Continue</Button>
     {:else if session.purpose === "profile"}
@@ -153,18 +173,62 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
   </footer>
 {/if}
 
-{#if editingYaml}<DraftYaml {session} close={() => (editingYaml = false)} />{/if}
+{#if editingYaml}
+  <DraftYaml {session} close={() => (editingYaml = false)} />
+{/if}
 
 <style>
-  .stages li + li::before { width: 20px; height: 1px; background: var(--border-strong); content: ""; }
-  .stage { gap: 6px; border-radius: 10px; color: var(--text-muted); font-weight: 520; }
-  .stage[aria-current] { color: var(--text); }
-  .number { display: grid; place-items: center; width: 20px; height: 20px; border-radius: 50%; background: var(--pressed); font-size: 11px; }
-  .number :global(svg) { width: 12px; height: 12px; stroke-width: 3; }
-  .passed .number { color: var(--accent); }
-  [aria-current] .number { background: var(--accent-fill); color: var(--on-fill); }
-  .columns { display: grid; flex: 1; grid-template: 100% / minmax(0, 1fr) clamp(220px, 24vw, 380px); min-height: 0; }
-  .form > :global(*) { flex: none; }
-  footer { flex: none; padding: 11px var(--gutter) 11px 12px; border-top: 1px solid var(--border); }
-  .remark { text-align: right; }
+.stages li + li::before {
+  width: 20px;
+  height: 1px;
+  background: var(--border-strong);
+  content: "";
+}
+.stage {
+  gap: 6px;
+  border-radius: 10px;
+  color: var(--text-muted);
+  font-weight: 520;
+}
+.stage[aria-current] {
+  color: var(--text);
+}
+.number {
+  display: grid;
+  place-items: center;
+  width: 20px;
+  height: 20px;
+  border-radius: 50%;
+  background: var(--pressed);
+  font-size: 11px;
+}
+.number :global(svg) {
+  width: 12px;
+  height: 12px;
+  stroke-width: 3;
+}
+.passed .number {
+  color: var(--accent);
+}
+[aria-current] .number {
+  background: var(--accent-fill);
+  color: var(--on-fill);
+}
+.columns {
+  display: grid;
+  flex: 1;
+  grid-template: 100% / minmax(0, 1fr) clamp(220px, 24vw, 380px);
+  min-height: 0;
+}
+.form > :global(*) {
+  flex: none;
+}
+footer {
+  flex: none;
+  padding: 11px var(--gutter) 11px 12px;
+  border-top: 1px solid var(--border);
+}
+.remark {
+  text-align: right;
+}
 </style>

@@ -59,17 +59,30 @@ async function browse() {
 </script>
 
 <div class="login">
-  <TextField label="User" placeholder={inherits ? "As for all" : "root, or one with sudo"} value={ssh?.user ?? ""} problem={problemWith("user")}
-    onchange={({ currentTarget }) => set({ user: currentTarget.value.trim() })} />
+  <TextField
+    label="User"
+    placeholder={inherits ? "As for all" : "root, or one with sudo"}
+    value={ssh?.user ?? ""}
+    problem={problemWith("user")}
+    onchange={({ currentTarget }) => set({ user: currentTarget.value.trim() })}
+  />
   <Field label="Key or password">
     {#snippet children(control)}
       <select class="input" {...control} value={choice} onchange={({ currentTarget }) => choose(currentTarget)}>
         <option value="agent">{inherits ? "As for all machines" : "SSH agent and ~/.ssh/config"}</option>
         {#if names.length > 0}
-          <optgroup label="Saved in Slipway">{#each names as name (name)}<option value="credential:{name}">{name}</option>{/each}</optgroup>
+          <optgroup label="Saved in Slipway">
+            {#each names as name (name)}
+              <option value="credential:{name}">{name}</option>
+            {/each}
+          </optgroup>
         {/if}
         {#if keyFiles.value?.length}
-          <optgroup label="Found in ~/.ssh">{#each keyFiles.value as { path } (path)}<option value="key:{path}">{path.split(/[\\/]/).at(-1)}</option>{/each}</optgroup>
+          <optgroup label="Found in ~/.ssh">
+            {#each keyFiles.value as { path } (path)}
+              <option value="key:{path}">{path.split(/[\\/]/).at(-1)}</option>
+            {/each}
+          </optgroup>
         {/if}
         <option value="path">Another key file</option>
         <option value="new:key">Save a key in Slipway…</option>
@@ -77,14 +90,22 @@ async function browse() {
       </select>
     {/snippet}
   </Field>
-  <Button kind="quiet" icon={more ? ChevronDown : ChevronRight} aria-expanded={more} onclick={() => (more = !more)}>More</Button>
+  <Button kind="quiet" icon={more ? ChevronDown : ChevronRight} aria-expanded={more} onclick={() => (more = !more)}
+    >More</Button
+  >
 </div>
 {#if choice === "path"}
   <Field label="Key file" problem={problemWith("key")}>
     {#snippet children(control)}
       <div class="row">
-        <input class="input mono" {...control} placeholder="~/.ssh/id_ed25519" spellcheck="false" value={ssh?.key ?? ""}
-          onchange={({ currentTarget }) => set({ key: currentTarget.value.trim() })} />
+        <input
+          class="input mono"
+          {...control}
+          placeholder="~/.ssh/id_ed25519"
+          spellcheck="false"
+          value={ssh?.key ?? ""}
+          onchange={({ currentTarget }) => set({ key: currentTarget.value.trim() })}
+        >
         <Button icon={Folder} onclick={browse}>Browse…</Button>
       </div>
     {/snippet}
@@ -92,15 +113,35 @@ async function browse() {
 {/if}
 {#if more}
   <div class="fields">
-    <TextField label="Port" mono placeholder="22" inputmode="numeric" value={ssh?.port?.toString() ?? ""}
-      problem={badPort ? { cause: "Use 1 to 65535.", remedy: null } : undefined} onchange={({ currentTarget }) => setPort(currentTarget.value.trim())} />
-    <TextField label="Jump host" mono placeholder="user@bastion:22" value={ssh?.jump ?? ""} problem={problemWith("jump")}
-      onchange={({ currentTarget }) => set({ jump: currentTarget.value.trim() })} />
+    <TextField
+      label="Port"
+      mono
+      placeholder="22"
+      inputmode="numeric"
+      value={ssh?.port?.toString() ?? ""}
+      problem={badPort ? { cause: "Use 1 to 65535.", remedy: null } : undefined}
+      onchange={({ currentTarget }) => setPort(currentTarget.value.trim())}
+    />
+    <TextField
+      label="Jump host"
+      mono
+      placeholder="user@bastion:22"
+      value={ssh?.jump ?? ""}
+      problem={problemWith("jump")}
+      onchange={({ currentTarget }) => set({ jump: currentTarget.value.trim() })}
+    />
     <Field label="sudo password">
       {#snippet children(control)}
-        <select class="input" {...control} value={ssh?.sudoCredential ?? ""} onchange={({ currentTarget }) => set({ sudoCredential: currentTarget.value })}>
+        <select
+          class="input"
+          {...control}
+          value={ssh?.sudoCredential ?? ""}
+          onchange={({ currentTarget }) => set({ sudoCredential: currentTarget.value })}
+        >
           <option value="">{inherits ? "As for all machines" : "Ask if needed"}</option>
-          {#each credentials.value?.filter(({ kind }) => kind === "password") ?? [] as { name } (name)}<option value={name}>{name}</option>{/each}
+          {#each credentials.value?.filter(({ kind }) => kind === "password") ?? [] as { name } (name)}
+            <option value={name}>{name}</option>
+          {/each}
         </select>
       {/snippet}
     </Field>
@@ -108,10 +149,22 @@ async function browse() {
 {/if}
 
 {#if adding}
-  <AddCredential source={adding} close={() => (adding = undefined)} added={({ name }) => set({ credential: name, key: undefined })} />
+  <AddCredential
+    source={adding}
+    close={() => (adding = undefined)}
+    added={({ name }) => set({ credential: name, key: undefined })}
+  />
 {/if}
 
 <style>
-  .login { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr) auto; align-items: start; gap: 12px; }
-  .login > :global(button) { margin-top: 22px; padding: 0 8px 0 4px; }
+.login {
+  display: grid;
+  grid-template-columns: minmax(0, 2fr) minmax(0, 3fr) auto;
+  align-items: start;
+  gap: 12px;
+}
+.login > :global(button) {
+  margin-top: 22px;
+  padding: 0 8px 0 4px;
+}
 </style>

@@ -19,10 +19,27 @@ function save() {
 }
 </script>
 
-<Modal wide title={machine.address} text="Settings for this machine alone." {close} action={{ name: "Done", run: save }}>
+<Modal
+  wide
+  title={machine.address}
+  text="Settings for this machine alone."
+  {close}
+  action={{ name: "Done", run: save }}
+>
   <LoginFields inherits bind:ssh={edits.ssh} />
   <div class="fields">
-    <TextField label="Pool" hint="A new name makes a new pool." disabled={machine.pool.role !== "worker"} bind:value={edits.pool} />
-    <TextField label="Address for cluster traffic" mono hint="If it is not the one at which SSH reaches it." disabled={member} bind:value={edits.internal} />
+    <TextField
+      label="Pool"
+      hint="A new name makes a new pool."
+      disabled={machine.pool.role !== "worker"}
+      bind:value={edits.pool}
+    />
+    <TextField
+      label="Address for cluster traffic"
+      mono
+      hint="If it is not the one at which SSH reaches it."
+      disabled={member}
+      bind:value={edits.internal}
+    />
   </div>
 </Modal>

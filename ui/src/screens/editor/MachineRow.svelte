@@ -34,52 +34,111 @@ const problems = $derived(
 const setRole = (role: string) => (role === "worker" ? makeWorker : makeControlPlane)(session.profile, address);
 </script>
 
-<div class="machine" role="group" aria-label={address}>
+<article class="machine" aria-label={address}>
   <div class="row top">
     <div class="row grow identity">
       <strong class="mono clip" title={address}>{address}</strong>
       <span class="small"><Status look={session.lookOf(address)} /></span>
     </div>
-    <input class="input mono name" aria-label="Node name of {address}" spellcheck="false" disabled={member} placeholder={system?.hostname.toLowerCase() ?? "node name"}
-      value={machine.name ?? ""} onchange={({ currentTarget }) => editHost(session.profile, address, { name: currentTarget.value.trim() })} />
-    <select class="input role" aria-label="Role of {address}" disabled={session.purpose === "update"} value={machine.pool.role} onchange={({ currentTarget }) => setRole(currentTarget.value)}>
+    {#if !member || machine.name}
+      <input
+        class="input mono name"
+        aria-label="Node name of {address}"
+        spellcheck="false"
+        disabled={member}
+        placeholder={system?.hostname.toLowerCase() ?? "node name"}
+        value={machine.name ?? ""}
+        onchange={({ currentTarget }) => editHost(session.profile, address, { name: currentTarget.value.trim() })}
+      >
+    {/if}
+    <select
+      class="input role"
+      aria-label="Role of {address}"
+      disabled={session.purpose === "update"}
+      value={machine.pool.role}
+      onchange={({ currentTarget }) => setRole(currentTarget.value)}
+    >
       <option value="control-plane">Control plane</option>
       <option value="worker">Worker</option>
     </select>
     <div class="row tools">
       <Button kind="quiet" icon={Settings} label="Settings of {address}" onclick={edit} />
-      <Button kind="quiet" icon={Close} label="Remove {address}" disabled={member} onclick={() => removeHost(session.profile, address)} />
+      <Button
+        kind="quiet"
+        icon={Close}
+        label="Remove {address}"
+        disabled={member}
+        onclick={() => removeHost(session.profile, address)}
+      />
     </div>
   </div>
   {#if system}
     <p class="small muted">
-      {system.os} · {system.architecture} · {count(system.cores, "core")} · {bytes(system.memoryBytes)} memory · {bytes(system.freeDiskBytes)} free
+      {system.os} · {system.architecture} · {count(system.cores, "core")} · {bytes(system.memoryBytes)} memory ·
+      {bytes(system.freeDiskBytes)} free
     </p>
   {/if}
   {#if shownKey}
     <div class={["row small", { faint: !newKey, remark: newKey }]} data-tone="warn">
       <Fingerprint />
-      <code class="grow wrap fingerprint">{shownKey.host === address ? "" : `${shownKey.host} `}{shownKey.fingerprint}</code>
-      {#if asking && newKey}<Button compact aria-label="Trust {newKey.host}" onclick={() => trust([asking])}>Trust</Button>{/if}
+      <code class="grow wrap fingerprint"
+        >{shownKey.host === address ? "" : `${shownKey.host} `}{shownKey.fingerprint}</code
+      >
+      {#if asking && newKey}
+        <Button compact aria-label="Trust {newKey.host}" onclick={() => trust([asking])}>Trust</Button>
+      {/if}
     </div>
   {/if}
   {#if problems.length > 0}
     <div class="row small remark" data-tone={asking && asking.code !== "unauthorised" ? "warn" : "bad"}>
-      <div class="grow"><ProblemList {problems} showSubjects={problems.some(({ subject }) => subject !== address && !subject?.startsWith("pools"))} /></div>
-      {#if asking && !newKey}<Button compact onclick={() => answer([asking])}>Enter it…</Button>{/if}
+      <div class="grow">
+        <ProblemList
+          {problems}
+          showSubjects={problems.some(({ subject }) => subject !== address && !subject?.startsWith("pools"))}
+        />
+      </div>
+      {#if asking && !newKey}
+        <Button compact onclick={() => answer([asking])}>Enter it…</Button>
+      {/if}
     </div>
   {/if}
   {#if report?.warnings.length}
     <div class="small remark" data-tone="warn"><ProblemList problems={report.warnings} showSubjects={false} /></div>
   {/if}
-</div>
+</article>
 
 <style>
-  .machine { display: grid; grid-template-columns: minmax(0, 1fr); gap: 3px; padding: 10px 16px; border-top: 1px solid var(--border); }
-  .identity { flex-wrap: wrap; gap: 0 12px; }
-  strong { font-size: 13px; }
-  .name, .role { flex: none; width: 126px; height: 28px; }
-  .tools { gap: 0; margin-right: -6px; }
-  .fingerprint { font-size: 11px; }
-  .remark { margin-top: 3px; padding: 5px 5px 5px 10px; border-radius: var(--radius); background: var(--tint); }
+.machine {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 3px;
+  padding: 10px 16px;
+  border-top: 1px solid var(--border);
+}
+.identity {
+  flex-wrap: wrap;
+  gap: 0 12px;
+}
+strong {
+  font-size: 13px;
+}
+.name,
+.role {
+  flex: none;
+  width: 126px;
+  height: 28px;
+}
+.tools {
+  gap: 0;
+  margin-right: -6px;
+}
+.fingerprint {
+  font-size: 11px;
+}
+.remark {
+  margin-top: 3px;
+  padding: 5px 5px 5px 10px;
+  border-radius: var(--radius);
+  background: var(--tint);
+}
 </style>

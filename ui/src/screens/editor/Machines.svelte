@@ -82,29 +82,42 @@ async function trust(asked: Problem[]) {
   <div class="padded stack">
     <div class="row heading">
       <h2>Machines</h2>
-      {#if machines.length > 0}<span class="tag">{machines.length}</span>{/if}
+      {#if machines.length > 0}
+        <span class="tag">{machines.length}</span>
+      {/if}
       <span class="grow"></span>
-      {#if canNarrow}<label class="row small muted"><input type="checkbox" bind:checked={narrowed} />Only problems</label>{/if}
+      {#if canNarrow}
+        <label class="row small muted"><input type="checkbox" bind:checked={narrowed}>Only problems</label>
+      {/if}
       {#if session.probes.reports.size > 0}
         <Button compact kind="quiet" icon={Retry} onclick={() => session.probes.again(() => true)}>Check again</Button>
       {/if}
       {#if untrusted.length > 1}
-        <Button compact kind="primary" icon={Shield} onclick={() => trust(untrusted)}>Trust all {count(untrusted.length, "key")}</Button>
+        <Button compact kind="primary" icon={Shield} onclick={() => trust(untrusted)}
+          >Trust all {count(untrusted.length, "key")}</Button
+        >
       {/if}
     </div>
     <div class="row paste">
-      <textarea class="input mono" aria-label="Addresses" spellcheck="false" bind:value={session.pasted}
+      <textarea
+        class="input mono"
+        aria-label="Addresses"
+        spellcheck="false"
+        bind:value={session.pasted}
         rows={Math.min(8, Math.max(session.pasted.split("\n").length, machines.length > 0 ? 1 : 4))}
         placeholder={machines.length > 0 ? "Paste more addresses" : "192.0.2.11 192.0.2.12 192.0.2.13"}
-        onkeydown={addOnEnter} oninput={(event) => "inputType" in event && event.inputType === "insertFromPaste" && setTimeout(add)}></textarea>
+        onkeydown={addOnEnter}
+        oninput={(event) => "inputType" in event && event.inputType === "insertFromPaste" && setTimeout(add)}
+      ></textarea>
       <Button icon={Add} disabled={session.pasted.trim() === ""} onclick={add}>Add</Button>
     </div>
     {#if unread.length > 0}
       <Notice tone="bad" icon={Failed}><ProblemList problems={unread} showSubjects={false} /></Notice>
     {:else if machines.length === 0}
       <p class="small muted">
-        Paste addresses or host names, a range such as <code>192.0.2.11-13</code>, or lines from <code>/etc/hosts</code>.
-        The first becomes the control plane. Slipway only looks at them until you approve its plan.
+        Paste addresses or host names, a range such as <code>192.0.2.11-13</code>, or lines from
+        <code>/etc/hosts</code>. The first becomes the control plane. Slipway only looks at them until you approve its
+        plan.
       </p>
     {:else}
       <Failure problem={session.problems.find(({ subject }) => subject === "pools")} />
@@ -114,14 +127,25 @@ async function trust(asked: Problem[]) {
     <VList data={shown} getKey={(machine) => machine.address} style="height: 60vh" children={machineRow} />
   {:else}
     <!-- By address, so that a row keeps the focus when a new role moves it. A profile cannot list one twice. -->
-    {#each shown as machine (machine.address)}{@render machineRow(machine)}{/each}
+    {#each shown as machine (machine.address)}
+      {@render machineRow(machine)}
+    {/each}
   {/if}
 </section>
 
-{#if editing}<MachineDialog {session} machine={editing} close={() => (editing = undefined)} />{/if}
+{#if editing}
+  <MachineDialog {session} machine={editing} close={() => (editing = undefined)} />
+{/if}
 
 <style>
-  .heading { height: 24px; }
-  .paste { align-items: flex-start; }
-  textarea { min-height: 30px; padding-block: 5px; }
+.heading {
+  height: 24px;
+}
+.paste {
+  align-items: flex-start;
+}
+textarea {
+  min-height: 30px;
+  padding-block: 5px;
+}
 </style>

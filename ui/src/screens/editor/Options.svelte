@@ -37,20 +37,47 @@ const listOf = (text: string) => text.match(/[^\s,]+/g) ?? undefined;
 </script>
 
 {#snippet network(label: string, key: keyof typeof DEFAULT_NETWORK)}
-  <TextField {label} mono disabled={built} placeholder={DEFAULT_NETWORK[key]} value={profile.network?.[key] ?? ""} problem={problemAt(`network.${key}`)}
-    onchange={({ currentTarget }) => setNetwork({ [key]: currentTarget.value.trim() })} />
+  <TextField
+    {label}
+    mono
+    disabled={built}
+    placeholder={DEFAULT_NETWORK[key]}
+    value={profile.network?.[key] ?? ""}
+    problem={problemAt(`network.${key}`)}
+    onchange={({ currentTarget }) => setNetwork({ [key]: currentTarget.value.trim() })}
+  />
 {/snippet}
 
 <section class="card padded stack">
   <h2>Cluster</h2>
   <div class="fields">
-    <TextField label="Name" disabled={built} hint="Lower-case letters, digits and hyphens." problem={session.nameTaken ? TAKEN : problemAt("name")} bind:value={session.profile.name} />
-    <Field label="Kubernetes" problem={problemAt("kubernetes")} hint={!built && chosen?.endOfLife && !chosen.ended ? `Supported until ${day(chosen.endOfLife)}.` : undefined}>
+    <TextField
+      label="Name"
+      disabled={built}
+      hint="Lower-case letters, digits and hyphens."
+      problem={session.nameTaken ? TAKEN : problemAt("name")}
+      bind:value={session.profile.name}
+    />
+    <Field
+      label="Kubernetes"
+      problem={problemAt("kubernetes")}
+      hint={!built && chosen?.endOfLife && !chosen.ended ? `Supported until ${day(chosen.endOfLife)}.` : undefined}
+    >
       {#snippet children(control)}
-        <select class="input" {...control} disabled={built} value={profile.kubernetes ?? ""} onchange={({ currentTarget }) => (profile.kubernetes = currentTarget.value || undefined)}>
+        <select
+          class="input"
+          {...control}
+          disabled={built}
+          value={profile.kubernetes ?? ""}
+          onchange={({ currentTarget }) => (profile.kubernetes = currentTarget.value || undefined)}
+        >
           <option value="">{built ? "As created" : `Stable release${stable ? ` (${stable.version})` : ""}`}</option>
-          {#if !listed}<option value={profile.kubernetes}>{profile.kubernetes}</option>{/if}
-          {#each releases.value ?? [] as { version, ended } (version)}<option value={version}>{version}{ended ? " (end of life)" : ""}</option>{/each}
+          {#if !listed}
+            <option value={profile.kubernetes}>{profile.kubernetes}</option>
+          {/if}
+          {#each releases.value ?? [] as { version, ended } (version)}
+            <option value={version}>{version}{ended ? " (end of life)" : ""}</option>
+          {/each}
         </select>
       {/snippet}
     </Field>
@@ -59,12 +86,20 @@ const listOf = (text: string) => text.match(/[^\s,]+/g) ?? undefined;
     <Failure title="The list of releases could not be read" problem={releases.problem} retry={releases.refresh} />
     {#if chosen?.ended && chosen.endOfLife}
       <Notice tone="warn" icon={Warning}>
-        Kubernetes {minorOf(chosen.version)} reached its end of life on {day(chosen.endOfLife)}, and gets no more security fixes.
+        Kubernetes {minorOf(chosen.version)} reached its end of life on {day(chosen.endOfLife)}, and gets no more
+        security fixes.
       </Notice>
     {/if}
   {/if}
-  <TextField label="Extra packages" mono placeholder="None" hint="Installed on every machine from its own distribution, such as nfs-common."
-    value={profile.packages?.join(", ") ?? ""} problem={problemAt("packages")} onchange={({ currentTarget }) => (profile.packages = listOf(currentTarget.value))} />
+  <TextField
+    label="Extra packages"
+    mono
+    placeholder="None"
+    hint="Installed on every machine from its own distribution, such as nfs-common."
+    value={profile.packages?.join(", ") ?? ""}
+    problem={problemAt("packages")}
+    onchange={({ currentTarget }) => (profile.packages = listOf(currentTarget.value))}
+  />
 </section>
 
 <section class="card padded stack">
@@ -77,8 +112,15 @@ const listOf = (text: string) => text.match(/[^\s,]+/g) ?? undefined;
     {@render network("Service range", "services")}
     {@render network("DNS domain", "domain")}
   </div>
-  <TextField label="Who may reach the API" mono placeholder="This computer" hint="Ranges such as 203.0.113.0/24. It matters only on machines that run a firewall."
-    value={profile.network?.allow?.join(", ") ?? ""} problem={problemAt("network.allow")} onchange={({ currentTarget }) => setNetwork({ allow: listOf(currentTarget.value) })} />
+  <TextField
+    label="Who may reach the API"
+    mono
+    placeholder="This computer"
+    hint="Ranges such as 203.0.113.0/24. It matters only on machines that run a firewall."
+    value={profile.network?.allow?.join(", ") ?? ""}
+    problem={problemAt("network.allow")}
+    onchange={({ currentTarget }) => setNetwork({ allow: listOf(currentTarget.value) })}
+  />
 </section>
 
 <section class="card padded stack">
@@ -88,10 +130,22 @@ const listOf = (text: string) => text.match(/[^\s,]+/g) ?? undefined;
   </div>
   {#each profile.pools as pool, index}
     <div class="fields">
-      <TextField label={pool.role === "worker" ? "Worker pool" : "Control-plane pool"} problem={problemAt(`pools[${index}].name`)} bind:value={pool.name} />
-      {#each [["Region", "region"], ["Zone", "zone"]] as const as [label, key]}
-        <TextField {label} placeholder="None" value={pool[key] ?? ""} problem={problemAt(`pools[${index}].${key}`)}
-          onchange={({ currentTarget }) => (pool[key] = currentTarget.value.trim() || undefined)} />
+      <TextField
+        label={pool.role === "worker" ? "Worker pool" : "Control-plane pool"}
+        problem={problemAt(`pools[${index}].name`)}
+        bind:value={pool.name}
+      />
+      {#each [
+        ["Region", "region"],
+        ["Zone", "zone"],
+      ] as const as [label, key]}
+        <TextField
+          {label}
+          placeholder="None"
+          value={pool[key] ?? ""}
+          problem={problemAt(`pools[${index}].${key}`)}
+          onchange={({ currentTarget }) => (pool[key] = currentTarget.value.trim() || undefined)}
+        />
       {/each}
     </div>
   {/each}

@@ -60,7 +60,9 @@ onMount(() => () => {
 <div class="row">
   <div class="grow">
     <h2>{session.purpose === "create" ? "Create" : "Update"} {name}</h2>
-    <p class="small muted">{plan?.changes.length ? `${count(plan.changes.length, "step")}. ` : ""}Nothing has been changed yet.</p>
+    <p class="small muted">
+      {plan?.changes.length ? `${count(plan.changes.length, "step")}. ` : ""}Nothing has been changed yet.
+    </p>
   </div>
   <Segments label="View" options={{ plan: "Plan", yaml: "YAML and command" }} bind:value={view} />
 </div>

@@ -45,17 +45,68 @@ let { chooseMachines }: { chooseMachines: () => void } = $props();
 </div>
 
 <style>
-  .where { max-width: 620px; margin: 0 auto; padding-top: 12vh; }
-  header { margin-bottom: 16px; text-align: center; }
-  h2 { margin-bottom: 4px; font-size: 26px; font-weight: 640; letter-spacing: -0.025em; }
-  h3 { margin-top: 12px; }
-  .fields { align-items: stretch; gap: 16px; margin-bottom: 8px; }
-  .tile { display: flex; flex-direction: column; align-items: flex-start; gap: 4px; padding: 20px; }
-  .tile:hover { border-color: var(--accent); }
-  .tile strong { font-size: 15px; }
-  .badge { display: grid; place-items: center; width: 40px; height: 40px; margin-bottom: 12px; border: 1px solid var(--edge); border-radius: 10px; background: var(--tint); color: var(--tone); }
-  .badge :global(svg) { width: 20px; height: 20px; }
-  .lead { gap: 4px; margin-top: auto; padding-top: 14px; font-weight: 560; }
-  .saved { width: 100%; padding: 10px 14px; }
-  .saved:hover { background: var(--hover); }
+.where {
+  max-width: 620px;
+  margin: 0 auto;
+  padding-top: 12vh;
+}
+header {
+  margin-bottom: 16px;
+  text-align: center;
+}
+h2 {
+  margin-bottom: 4px;
+  font-size: 26px;
+  font-weight: 640;
+  letter-spacing: -0.025em;
+}
+h3 {
+  margin-top: 12px;
+}
+.fields {
+  align-items: stretch;
+  gap: 16px;
+  margin-bottom: 8px;
+}
+.tile {
+  display: flex;
+  flex-direction: column;
+  align-items: flex-start;
+  gap: 4px;
+  padding: 20px;
+}
+.tile:hover {
+  border-color: var(--accent);
+}
+.tile strong {
+  font-size: 15px;
+}
+.badge {
+  display: grid;
+  place-items: center;
+  width: 40px;
+  height: 40px;
+  margin-bottom: 12px;
+  border: 1px solid var(--edge);
+  border-radius: 10px;
+  background: var(--tint);
+  color: var(--tone);
+}
+.badge :global(svg) {
+  width: 20px;
+  height: 20px;
+}
+.lead {
+  gap: 4px;
+  margin-top: auto;
+  padding-top: 14px;
+  font-weight: 560;
+}
+.saved {
+  width: 100%;
+  padding: 10px 14px;
+}
+.saved:hover {
+  background: var(--hover);
+}
 </style>

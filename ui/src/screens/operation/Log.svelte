@@ -22,12 +22,21 @@ const end = $derived(step?.state === "running" ? now() : step?.finishedAt);
     {#if step}
       <button type="button" class="link muted" onclick={() => select(null)}>All steps</button>
       <span class="faint">/</span><code>{step.lane}</code><span class="faint">/</span>
-      <select class="input" aria-label="Step" value={step.key} onchange={({ currentTarget }) => select(currentTarget.value)}>
-        {#each lane as { key, title } (key)}<option value={key}>{title}</option>{/each}
+      <select
+        class="input"
+        aria-label="Step"
+        value={step.key}
+        onchange={({ currentTarget }) => select(currentTarget.value)}
+      >
+        {#each lane as { key, title } (key)}
+          <option value={key}>{title}</option>
+        {/each}
       </select>
       <span class="small"><Status look={STEP[step.state]} /></span>
       <span class="grow small muted figures">
-        {step.startedAt && end ? duration(end - step.startedAt) : ""}{step.attempts > 1 ? ` · attempt ${step.attempts}` : ""}
+        {step.startedAt && end ? duration(end - step.startedAt) : ""}{step.attempts > 1
+          ? ` · attempt ${step.attempts}`
+          : ""}
       </span>
     {:else}
       <strong>All steps</strong>
@@ -35,11 +44,29 @@ const end = $derived(step?.state === "running" ? now() : step?.finishedAt);
     {/if}
     <SearchBox label="Search the log" bind:value={search} />
   </header>
-  {#each [selected] as key (key)}<LogLines operation={operation.id} step={key} {search} />{/each}
+  {#each [selected] as key (key)}
+    <LogLines operation={operation.id} step={key} {search} />
+  {/each}
 </section>
 
 <style>
-  section { display: flex; flex: 1 0 170px; flex-direction: column; min-height: 0; border-top: 1px solid var(--border); }
-  header { flex: none; height: 44px; padding: 0 var(--gutter); border-bottom: 1px solid var(--border); white-space: nowrap; }
-  select { width: auto; max-width: 280px; height: 28px; }
+section {
+  display: flex;
+  flex: 1 0 170px;
+  flex-direction: column;
+  min-height: 0;
+  border-top: 1px solid var(--border);
+}
+header {
+  flex: none;
+  height: 44px;
+  padding: 0 var(--gutter);
+  border-bottom: 1px solid var(--border);
+  white-space: nowrap;
+}
+select {
+  width: auto;
+  max-width: 280px;
+  height: 28px;
+}
 </style>

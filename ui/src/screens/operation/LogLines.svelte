@@ -61,26 +61,67 @@ function around(text: string): [string, string, string] {
   {:else if shown.length === 0}
     <p class="none faint">{lines.length > 0 ? "No line matches." : "Nothing has been logged."}</p>
   {:else}
-    <VList bind:this={list} data={shown} getKey={(line) => line.id} {onscroll} tabindex={0} role="log" aria-label="Log lines">
+    <VList
+      bind:this={list}
+      data={shown}
+      getKey={(line) => line.id}
+      {onscroll}
+      tabindex={0}
+      role="log"
+      aria-label="Log lines"
+    >
       {#snippet children(line)}
         {const [before, found, after] = $derived(around(line.text))}
         <div class="line mono">
           <span class="faint">{timeOfDay(line.at)}</span>
-          {#if !step}<span class="muted clip step">{line.step}</span>{/if}
-          <span class="grow wrap text">{before}{#if found}<mark>{found}</mark>{/if}{after}</span>
+          {#if !step}
+            <span class="muted clip step">{line.step}</span>
+          {/if}
+          <span class="grow wrap text"
+            >{before}{#if found}
+              <mark>{found}</mark>
+            {/if}{after}</span
+          >
         </div>
       {/snippet}
     </VList>
-    <div class="copy"><CopyButton label="Copy these lines" text={() => shown.map((line) => `${line.step} ${line.text}`).join("\n")} /></div>
+    <div class="copy">
+      <CopyButton label="Copy these lines" text={() => shown.map((line) => `${line.step} ${line.text}`).join("\n")} />
+    </div>
   {/if}
 </div>
 
 <style>
-  .lines { position: relative; flex: 1; min-height: 0; padding: 6px 0; background: var(--sunken); }
-  .lines :global([role="log"]) { outline-offset: -2px; }
-  .none { padding: 8px var(--gutter); }
-  .line { display: flex; gap: 14px; padding: 0 52px 0 var(--gutter); font-size: 11.5px; line-height: 19px; }
-  .step { flex: none; width: 24ch; }
-  .text { white-space: pre-wrap; }
-  .copy { position: absolute; top: 6px; right: 20px; }
+.lines {
+  position: relative;
+  flex: 1;
+  min-height: 0;
+  padding: 6px 0;
+  background: var(--sunken);
+}
+.lines :global([role="log"]) {
+  outline-offset: -2px;
+}
+.none {
+  padding: 8px var(--gutter);
+}
+.line {
+  display: flex;
+  gap: 14px;
+  padding: 0 52px 0 var(--gutter);
+  font-size: 11.5px;
+  line-height: 19px;
+}
+.step {
+  flex: none;
+  width: 24ch;
+}
+.text {
+  white-space: pre-wrap;
+}
+.copy {
+  position: absolute;
+  top: 6px;
+  right: 20px;
+}
 </style>

@@ -50,11 +50,22 @@ const STOPPED = {
 };
 </script>
 
-<Header title={operation ? operationTitle(operation) : "Operation"} parent={{ name: "Activity", route: { screen: "activity" } }}>
-  {#snippet beside()}{#if operation}<Status pill look={operationLook(operation)} />{/if}{/snippet}
+<Header
+  title={operation ? operationTitle(operation) : "Operation"}
+  parent={{ name: "Activity", route: { screen: "activity" } }}
+>
+  {#snippet beside()}
+    {#if operation}
+      <Status pill look={operationLook(operation)} />
+    {/if}
+  {/snippet}
   {#if operation}
-    {#if recorded}<Button onclick={() => go({ screen: "cluster", name: operation.cluster })}>Open cluster</Button>{/if}
-    {#if operation.state === "running"}<OperationButton {operation} />{/if}
+    {#if recorded}
+      <Button onclick={() => go({ screen: "cluster", name: operation.cluster })}>Open cluster</Button>
+    {/if}
+    {#if operation.state === "running"}
+      <OperationButton {operation} />
+    {/if}
   {/if}
 </Header>
 
@@ -66,9 +77,14 @@ const STOPPED = {
     <div class="stack summary">
       {#if operation.state !== "running" && operation.state !== "succeeded"}
         <Notice tone={look.tone} icon={look.icon} title={STOPPED[operation.state]}>
-          {#if operation.state === "failed" && operation.error}<ProblemList problems={[operation.error]} />
-          {:else if operation.resumable}<p class="muted">Resuming looks at the machines again, and does only what is left.</p>{/if}
-          {#snippet actions()}<OperationButton {operation} compact primary />{/snippet}
+          {#if operation.state === "failed" && operation.error}
+            <ProblemList problems={[operation.error]} />
+          {:else if operation.resumable}
+            <p class="muted">Resuming looks at the machines again, and does only what is left.</p>
+          {/if}
+          {#snippet actions()}
+            <OperationButton {operation} compact primary />
+          {/snippet}
         </Notice>
       {/if}
       <div class="row progress" data-tone={look.tone}>
@@ -76,8 +92,12 @@ const STOPPED = {
         <progress class="grow" max={operation.stepsTotal} value={operation.stepsDone}></progress>
         <span class="muted figures">
           {#if running}
-            {duration(timeline.elapsed)}{#if operation.remainingMs !== null}{" · "}<strong>about {duration(Math.max(1, Math.ceil(operation.remainingMs / 5000)) * 5000)} left</strong>{/if}
-          {:else}{duration(timeline.elapsed)} · {moment(operation.startedAt)}{/if}
+            {duration(timeline.elapsed)}{#if operation.remainingMs !== null}
+              {" · "}<strong>about {duration(Math.max(1, Math.ceil(operation.remainingMs / 5000)) * 5000)} left</strong>
+            {/if}
+          {:else}
+            {duration(timeline.elapsed)} · {moment(operation.startedAt)}
+          {/if}
         </span>
       </div>
     </div>
@@ -87,7 +107,15 @@ const STOPPED = {
 </Loaded>
 
 <style>
-  .summary { flex: none; padding: 14px var(--gutter); }
-  .progress { gap: 16px; }
-  .progress > span { min-width: 190px; text-align: right; }
+.summary {
+  flex: none;
+  padding: 14px var(--gutter);
+}
+.progress {
+  gap: 16px;
+}
+.progress > span {
+  min-width: 190px;
+  text-align: right;
+}
 </style>

@@ -58,18 +58,26 @@ async function remove() {
     <Button icon={Resume} onclick={() => createFrom(saved.profile)}>Create cluster</Button>
     <Button icon={Change} onclick={() => editProfile(saved)}>Edit</Button>
     <Button icon={File} onclick={editText}>Edit YAML</Button>
-    <Menu label="More actions" items={[
-      { name: "Duplicate", icon: Copy, run: duplicate },
-      { name: "Export…", icon: Export, run: exportToFile },
-      { name: "Remove…", icon: Trash, risky: true, run: remove },
-    ]} />
+    <Menu
+      label="More actions"
+      items={[
+        { name: "Duplicate", icon: Copy, run: duplicate },
+        { name: "Export…", icon: Export, run: exportToFile },
+        { name: "Remove…", icon: Trash, risky: true, run: remove },
+      ]}
+    />
   </div>
   <Code text={saved.text} label="the profile" />
 </section>
 
 {#if editing}
   {const edit = $derived(editing)}
-  <Modal wide title="Edit {edit.replaces}" close={() => (editing = undefined)} action={{ name: "Save", run: () => save(edit), busy: saving.busy }}>
+  <Modal
+    wide
+    title="Edit {edit.replaces}"
+    close={() => (editing = undefined)}
+    action={{ name: "Save", run: () => save(edit), busy: saving.busy }}
+  >
     <YamlEditor bind:text={editing.text} refusal={saving.problem} />
   </Modal>
 {/if}

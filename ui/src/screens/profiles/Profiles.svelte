@@ -52,7 +52,9 @@ async function importProfile() {
             <li>
               <button type="button" aria-current={saved === current} onclick={() => (selected = saved.profile.name)}>
                 <strong class="clip">{saved.profile.name}</strong>
-                <span class="small muted">{count(machinesOf(saved.profile).length, "machine")} · <When at={saved.updatedAt} /></span>
+                <span class="small muted"
+                  >{count(machinesOf(saved.profile).length, "machine")} · <When at={saved.updatedAt} /></span
+                >
               </button>
             </li>
           {/each}
@@ -60,16 +62,40 @@ async function importProfile() {
         <ProfileDetails saved={current} select={(name) => (selected = name)} />
       </div>
     {:else}
-      <Empty icon={File} title="No saved profiles" command="slipway profile import cluster.yaml"
-        text="A profile says what a cluster should be. Save one to build the same cluster again, or to share it: it holds no secrets." />
+      <Empty
+        icon={File}
+        title="No saved profiles"
+        command="slipway profile import cluster.yaml"
+        text="A profile says what a cluster should be. Save one to build the same cluster again, or to share it: it holds no secrets."
+      />
     {/if}
   {/snippet}
 </Loaded>
 
 <style>
-  .split { display: flex; flex: 1; min-height: 0; }
-  ul { flex: none; width: 230px; padding: 12px; overflow-y: auto; border-right: 1px solid var(--border); }
-  button { display: grid; width: 100%; margin-bottom: 2px; padding: 7px 12px; border-radius: var(--radius); }
-  button:hover { background: var(--hover); }
-  button[aria-current="true"] { background: var(--pressed); }
+.split {
+  display: flex;
+  flex: 1;
+  min-height: 0;
+}
+ul {
+  flex: none;
+  width: 230px;
+  padding: 12px;
+  overflow-y: auto;
+  border-right: 1px solid var(--border);
+}
+button {
+  display: grid;
+  width: 100%;
+  margin-bottom: 2px;
+  padding: 7px 12px;
+  border-radius: var(--radius);
+}
+button:hover {
+  background: var(--hover);
+}
+button[aria-current="true"] {
+  background: var(--pressed);
+}
 </style>

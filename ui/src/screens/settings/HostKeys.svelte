@@ -23,7 +23,9 @@ async function forget(host: string) {
 
 <section class="card divided">
   <Setting name="Pinned host keys" text="A machine that shows any other key is refused.">
-    {#if keys.value?.length}<SearchBox label="Filter hosts" bind:value={search} />{/if}
+    {#if keys.value?.length}
+      <SearchBox label="Filter hosts" bind:value={search} />
+    {/if}
   </Setting>
   <Loaded from={keys}>
     {#snippet children(all)}
@@ -32,10 +34,14 @@ async function forget(host: string) {
           <li class="row">
             <code class="wrap host">{host}</code>
             <code class="grow muted clip">{fingerprint}</code>
-            <Button compact kind="quiet" aria-label="Forget the key of {host}" onclick={() => forget(host)}>Forget</Button>
+            <Button compact kind="quiet" aria-label="Forget the key of {host}" onclick={() => forget(host)}
+              >Forget</Button
+            >
           </li>
         {:else}
-          <li class="faint">{all.length > 0 ? "No host matches." : "None yet. A key is pinned when you trust a machine."}</li>
+          <li class="faint">
+            {all.length > 0 ? "No host matches." : "None yet. A key is pinned when you trust a machine."}
+          </li>
         {/each}
       </ul>
     {/snippet}
@@ -43,7 +49,13 @@ async function forget(host: string) {
 </section>
 
 <style>
-  ul { padding: 6px 0; }
-  li { padding: 4px 10px 4px 16px; }
-  .host { width: 26%; }
+ul {
+  padding: 6px 0;
+}
+li {
+  padding: 4px 10px 4px 16px;
+}
+.host {
+  width: 26%;
+}
 </style>

@@ -36,7 +36,11 @@ function setConcurrency(current: Settings, concurrency: number) {
 }
 </script>
 
-<Header title="Settings">{#if about.value}<span class="small faint">Slipway {about.value.version}</span>{/if}</Header>
+<Header title="Settings"
+  >{#if about.value}
+    <span class="small faint">Slipway {about.value.version}</span>
+  {/if}</Header
+>
 
 <Loaded from={settings}>
   {#snippet children(current)}
@@ -45,24 +49,55 @@ function setConcurrency(current: Settings, concurrency: number) {
         <SecretsNotice />
         <section class="card divided">
           <Setting name="Theme" text="Light, dark, or whichever your desktop uses.">
-            <Segments label="Theme" options={{ system: "System", light: "Light", dark: "Dark" }} bind:value={() => current.theme, (theme) => save({ ...current, theme })} />
+            <Segments
+              label="Theme"
+              options={{ system: "System", light: "Light", dark: "Dark" }}
+              bind:value={() => current.theme, (theme) => save({ ...current, theme })}
+            />
           </Setting>
           <Setting name="Notifications" text="Send a system notification when an operation ends.">
-            <button type="button" class="switch" role="switch" aria-label="Notifications" aria-checked={current.notify} onclick={() => save({ ...current, notify: !current.notify })}></button>
+            <button
+              type="button"
+              class="switch"
+              role="switch"
+              aria-label="Notifications"
+              aria-checked={current.notify}
+              onclick={() => save({ ...current, notify: !current.notify })}
+            ></button>
           </Setting>
-          <Setting name="Steps at once" text="How many steps of one operation may run together, from 1 to {MOST_AT_ONCE}.">
-            {#if badConcurrency}<span class="small toned" data-tone="bad" role="alert">Not saved</span>{/if}
-            <input class="input number" aria-label="Steps at once" aria-invalid={badConcurrency} inputmode="numeric" value={current.concurrency}
-              onchange={({ currentTarget }) => setConcurrency(current, Number(currentTarget.value))} />
+          <Setting
+            name="Steps at once"
+            text="How many steps of one operation may run together, from 1 to {MOST_AT_ONCE}."
+          >
+            {#if badConcurrency}
+              <span class="small toned" data-tone="bad" role="alert">Not saved</span>
+            {/if}
+            <input
+              class="input number"
+              aria-label="Steps at once"
+              aria-invalid={badConcurrency}
+              inputmode="numeric"
+              value={current.concurrency}
+              onchange={({ currentTarget }) => setConcurrency(current, Number(currentTarget.value))}
+            >
           </Setting>
         </section>
         <section class="card divided">
           <Setting name="Secrets" text="Where keys, passwords and cluster credentials are kept.">
-            {#if secrets.value}<Status look={SECRETS[secrets.value.state]} />{:else if secrets.problem}<Status look={warn(secrets.problem.cause)} />{/if}
+            {#if secrets.value}
+              <Status look={SECRETS[secrets.value.state]} />
+            {:else if secrets.problem}
+              <Status look={warn(secrets.problem.cause)} />
+            {/if}
           </Setting>
           {#if about.value}
             <Setting name="Data folder" text="Shared with the command line. SLIPWAY_HOME moves it.">
-              <div class="row folder"><code class="wrap">{about.value.dataFolder}</code><CopyButton text={about.value.dataFolder} label="Copy the path" /></div>
+              <div class="row folder">
+                <code class="wrap">{about.value.dataFolder}</code><CopyButton
+                  text={about.value.dataFolder}
+                  label="Copy the path"
+                />
+              </div>
             </Setting>
           {/if}
         </section>
@@ -73,6 +108,11 @@ function setConcurrency(current: Settings, concurrency: number) {
 </Loaded>
 
 <style>
-  .number { width: 72px; text-align: right; }
-  .folder { max-width: 55%; }
+.number {
+  width: 72px;
+  text-align: right;
+}
+.folder {
+  max-width: 55%;
+}
 </style>
