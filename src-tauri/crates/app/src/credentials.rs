@@ -27,11 +27,13 @@ impl Keychain for StoredKeychain {
     async fn credential(&self, name: &str) -> Result<Login> {
         let credential = find(&self.store, name)?;
         let (secrets, entry) = (self.secrets.clone(), secret_name(&credential));
-        let secret = tokio::task::spawn_blocking(move || secrets.get(&entry)).await.map_err(Error::internal)??;
-        let secret = secret.ok_or_else(|| {
-            Error::new(ErrorCode::SecretsUnavailable, format!("The secret of the credential `{name}` is gone."))
-                .remedy("Add it again under another name, and use that.")
-        })?;
+        let secret = tokio::task::spawn_blocking(move || secrets.get(&entry)).await.map_err(Error::internal)?;
+        let secret = secret
+            .map_err(|error| Error { subject: error.subject.or(Some(name.into())), ..error })?
+            .ok_or_else(|| {
+                Error::new(ErrorCode::SecretsUnavailable, format!("The secret of the credential `{name}` is gone."))
+                    .remedy("Add it again under another name, and use that.")
+            })?;
         Ok(match credential.kind {
             CredentialKind::SshKey => Login::Key(secret),
             CredentialKind::Password => Login::Password(secret),

@@ -35,4 +35,11 @@ impl Graph {
         self.changes.extend(effects.into_iter().map(change));
         self.steps.push(step.after(waits));
     }
+
+    /// Lanes are shown in the order of their first steps.
+    pub fn show_last(&mut self, lane: &str) {
+        let prefix = Step::key_of(lane, "");
+        self.steps.sort_by_key(|step| step.key().starts_with(&prefix));
+        self.changes.sort_by_key(|change| change.subject == lane);
+    }
 }

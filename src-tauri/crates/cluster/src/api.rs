@@ -11,7 +11,7 @@ use kube::{
 use serde_json::json;
 use slipway_model::{Error, ErrorCode, Result};
 
-use crate::Identity;
+use crate::{Identity, serving::Pending};
 
 const REQUEST_DEADLINE: Duration = Duration::from_secs(30);
 const PING_DEADLINE: Duration = Duration::from_secs(4);
@@ -19,6 +19,7 @@ const PING_DEADLINE: Duration = Duration::from_secs(4);
 #[derive(Clone)]
 pub struct Api {
     pub(crate) client: Client,
+    pub(crate) pending: Arc<tokio::sync::Mutex<Pending>>,
     server: Arc<str>,
     /// Whatever must stay open for `server` to answer, such as a tunnel.
     _route: Option<Arc<dyn Any + Send + Sync>>,
@@ -34,7 +35,7 @@ impl Api {
         // A proxy that the shell names is for the internet, and would not find a node or a local port.
         config.proxy_url = None;
         let client = Client::try_from(config).map_err(Error::internal)?;
-        let api = Self { client, server: server.into(), _route: route };
+        let api = Self { client, pending: Arc::default(), server: server.into(), _route: route };
         api.ping().await?;
         Ok(api)
     }

@@ -1,6 +1,9 @@
 //! Approves kubelets' serving certificates. Kubernetes leaves that to whoever knows which names a node really has.
 
-use std::net::Ipv4Addr;
+use std::{
+    net::Ipv4Addr,
+    time::{Duration, Instant},
+};
 
 use k8s_openapi::api::certificates::v1::{CertificateSigningRequest, CertificateSigningRequestCondition};
 use kube::{
@@ -13,6 +16,13 @@ use x509_parser::prelude::{FromDer, GeneralName, ParsedExtension, X509Certificat
 use crate::Api;
 
 const SIGNER: &str = "kubernetes.io/kubelet-serving";
+const LISTING_FRESH_FOR: Duration = Duration::from_millis(200);
+
+#[derive(Default)]
+pub(crate) struct Pending {
+    requests: Vec<CertificateSigningRequest>,
+    listed: Option<Instant>,
+}
 
 /// The only names that one kubelet's certificate may carry.
 #[derive(Clone, Debug)]
@@ -56,6 +66,15 @@ impl Api {
         Ok(all.items.into_iter().filter(undecided).collect())
     }
 
+    /// Many nodes wait at once, so they share one listing.
+    async fn take_pending(&self, names: &KubeletNames) -> Result<Vec<CertificateSigningRequest>> {
+        let mut pending = self.pending.lock().await;
+        if pending.listed.is_none_or(|listed| listed.elapsed() > LISTING_FRESH_FOR) {
+            *pending = Pending { requests: self.pending_serving_requests().await?, listed: Some(Instant::now()) };
+        }
+        Ok(pending.requests.extract_if(.., |request| names.vouch_for(request)).collect())
+    }
+
     /// Approves the pending requests that `names` vouches for, and returns their names.
     pub async fn approve_serving_requests(&self, names: &KubeletNames) -> Result<Vec<String>> {
         let approval = CertificateSigningRequestCondition {
@@ -66,7 +85,7 @@ impl Api {
             ..Default::default()
         };
         let mut approved = Vec::new();
-        for request in self.pending_serving_requests().await?.iter().filter(|request| names.vouch_for(request)) {
+        for request in self.take_pending(names).await? {
             // The uid keeps the approval from landing on another request made under the same name meanwhile.
             let patch = serde_json::json!({"metadata": {"uid": request.uid()}, "status": {"conditions": [approval]}});
             let (requests, name) = (self.all::<CertificateSigningRequest>(), request.name_any());

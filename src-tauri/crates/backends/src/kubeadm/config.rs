@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 use slipway_cluster::labels;
 use slipway_model::{Error, Result, Secret};
 
-use super::layout::{API_PORT, Layout, Member, endpoint};
+use super::{
+    facts::Facts,
+    layout::{API_PORT, Layout, Member, endpoint},
+};
 
 const KUBEADM_API: &str = "kubeadm.k8s.io/v1beta4";
 /// Where `scripts/join.sh` puts [`discovery`].
@@ -57,8 +60,16 @@ pub fn join(layout: &Layout, member: &Member, token: &Secret) -> Result<String> 
         "kind": "JoinConfiguration",
         "discovery": {"file": {"kubeConfigPath": DISCOVERY_FILE}, "tlsBootstrapToken": token.expose()},
         "nodeRegistration": registration(layout, member),
+        "patches": {"directory": "/etc/slipway/patches"},
         "timeouts": {"discovery": "1m", "tlsBootstrap": "2m"},
     })])
+}
+
+/// The kubelets' shared configuration names the control plane's resolver file, which another system may not have.
+pub fn kubelet_patch(facts: &Facts) -> String {
+    let file =
+        if facts.is_active("systemd-resolved") { "/run/systemd/resolve/resolv.conf" } else { "/etc/resolv.conf" };
+    json!({"resolvConf": file}).to_string()
 }
 
 /// The cluster's authority arrives over SSH, so a join need not wait for its token to sign `cluster-info`.

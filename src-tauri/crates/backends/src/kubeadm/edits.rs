@@ -1,11 +1,9 @@
 //! Refuses the edits to a profile that cannot be carried out on a cluster that exists.
 
-use std::collections::HashMap;
-
 use slipway_model::{ClusterRecord, Error, ErrorCode, Result};
 
 use super::{
-    layout::{Layout, Member, Ranges, Resolved},
+    layout::{Layout, Machine, Member, Ranges, Resolved},
     plan::Live,
 };
 
@@ -13,10 +11,11 @@ fn refuse(subject: &str, cause: String, remedy: impl Into<String>) -> Error {
     Error::new(ErrorCode::Unsupported, cause).about(subject).remedy(remedy)
 }
 
-/// `before` is the cluster as last approved, and `live` what its API says, if it answers.
+/// `before` is the cluster as last approved, `dropped` its machines that the profile no longer lists,
+/// and `live` what its API says, if it answers.
 pub fn refused(
     before: &ClusterRecord,
-    ledger: &[Member],
+    dropped: &[Member],
     layout: &Layout,
     has_api: bool,
     live: Option<&Live>,
@@ -48,36 +47,22 @@ pub fn refused(
         }
     }
 
-    let mut wanted: HashMap<_, _> = layout.machines.iter().map(|machine| (&machine.member.address, machine)).collect();
-    for old in ledger {
-        let may_be_node = live.map_or(has_api, |live| live.nodes.contains_key(&old.node));
-        match wanted.remove(&old.address) {
-            None if may_be_node => refused.push(refuse(
-                &old.address,
-                format!("Removing the node {} is not available in this release.", old.node),
-                format!(
-                    "Keep it in the profile; or drain it, run `kubectl delete node {}`, and apply again.",
-                    old.node
-                ),
-            )),
-            Some(new) if new.facts.mark("begun").is_some() => {
-                let new = &new.member;
-                if (old.role, &old.node, old.ip()) != (new.role, &new.node, new.ip()) {
-                    let cause = "A node's role, name and internal address are fixed when it joins.".into();
-                    refused.push(refuse(
-                        &old.address,
-                        cause,
-                        format!("Keep its role, `name: {}` and {}.", old.node, old.ip()),
-                    ));
-                }
-            }
-            _ => {}
-        }
+    for old in dropped.iter().filter(|old| live.map_or(has_api, |live| live.nodes.contains_key(&old.node))) {
+        refused.push(refuse(
+            &old.address,
+            format!("Removing the node {} is not available in this release.", old.node),
+            format!("Keep it in the profile; or drain it, run `kubectl delete node {}`, and apply again.", old.node),
+        ));
     }
-    for member in wanted.into_values().map(|machine| &machine.member) {
-        if live.is_some_and(|live| live.nodes.contains_key(&member.node)) {
-            let cause = format!("The cluster already has a node named {}.", member.node);
-            refused.push(refuse(&member.address, cause, "Give this machine another `name`."));
+    for Machine { member: new, facts, recorded, .. } in &layout.machines {
+        if let Some(old) = recorded.as_ref().filter(|_| facts.mark("begun").is_some()) {
+            if (old.role, &old.node, old.ip()) != (new.role, &new.node, new.ip()) {
+                let cause = "A node's role, name and internal address are fixed when it joins.".into();
+                let remedy = format!("Keep its role, `name: {}` and {}.", old.node, old.ip());
+                refused.push(refuse(&new.address, cause, remedy));
+            }
+        } else if let Some(node) = live.and_then(|live| live.nodes.get(&new.node)) {
+            refused.extend(new.check_name_against(&node.node, &layout.id).err());
         }
     }
     Ok(refused)

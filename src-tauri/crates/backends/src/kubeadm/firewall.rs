@@ -1,7 +1,5 @@
 //! What to open in a machine's own firewall. It is never switched off.
 
-use std::fmt::Write;
-
 use ipnet::IpNet;
 use slipway_model::Action;
 
@@ -29,24 +27,18 @@ pub fn openings(layout: &Layout, machine: &Machine) -> (Script, Effects) {
     }
 
     let mut rules = String::new();
-    let mut peers: Vec<_> =
-        layout.machines.iter().map(|peer| peer.member.ip()).filter(|ip| *ip != member.ip()).collect();
-    peers.sort();
-    for peer in &peers {
-        for (port, protocol) in &ports {
-            let _ = write!(rules, "{peer},{port},{protocol} ");
-        }
+    for range in &layout.node_ranges {
+        rules.extend(ports.iter().map(|(port, protocol)| format!("{range},{port},{protocol} ")));
     }
     rules.extend(clients.iter().map(|range| format!("{range},{API_PORT},tcp ")));
 
     let ports: Vec<_> = ports.iter().map(|(port, protocol)| format!("{port}/{protocol}")).collect();
     let mut effects = vec![format!("{name}: admit this cluster's pods ({})", layout.ranges.pods)];
-    if !peers.is_empty() {
-        effects.push(format!("{name}: open {} to the other nodes", ports.join(", ")));
-    }
+    effects.push(format!("{name}: open {} to the cluster's nodes", ports.join(", ")));
     effects.extend(clients.iter().map(|range| format!("{name}: open {API_PORT}/tcp to {range}")));
-    let interface = machine.facts.interface_at(member.ip()).map(|interface| interface.name).unwrap_or_default();
-    let script =
-        script.set("FIREWALL", name).set("INTERFACE", interface).set("PODS", layout.ranges.pods).set("RULES", rules);
+    if machine.facts.mark("firewall").is_some() {
+        effects.push(format!("{name}: withdraw any other rule that Slipway added"));
+    }
+    let script = script.set("FIREWALL", name).set("PODS", layout.ranges.pods).set("RULES", rules);
     (script, effects.into_iter().map(|summary| (Action::Change, summary)).collect())
 }

@@ -85,6 +85,16 @@ impl Member {
         self.role == Role::ControlPlane
     }
 
+    /// A Node of this member's name may only be this machine's own, from an earlier join.
+    pub fn check_name_against(&self, node: &Node, cluster_id: &str) -> Result<()> {
+        let ours = node.labels.get(labels::CLUSTER_ID).is_some_and(|id| id == cluster_id);
+        if ours && node.address.as_ref().is_none_or(|address| *address == self.ip().to_string()) {
+            return Ok(());
+        }
+        let cause = format!("The cluster already has another node named {}.", self.node);
+        Err(Error::new(ErrorCode::Conflict, cause).about(&self.address).remedy("Give this machine another `name`."))
+    }
+
     /// The ledger's machines. Those still in the profile have its SSH settings, which may be newer.
     pub fn recorded(context: &Context, record: &ClusterRecord) -> Result<Vec<Self>> {
         let profile = &record.profile;
@@ -117,6 +127,8 @@ pub struct Machine {
     pub member: Member,
     pub labels: BTreeMap<String, String>,
     pub facts: Facts,
+    /// Its line in the ledger, which may be under an address that it no longer has.
+    pub recorded: Option<Member>,
 }
 
 pub fn node_labels(record: &ClusterRecord, pool: &Pool) -> BTreeMap<String, String> {
@@ -140,6 +152,8 @@ pub struct Layout {
     pub ranges: Ranges,
     /// Who may reach the API through a firewall, besides the nodes.
     pub api_clients: Vec<IpNet>,
+    /// The nodes' addresses and no others, in as few ranges as they make.
+    pub node_ranges: Vec<Ipv4Net>,
     pub packages: Vec<String>,
     /// The control plane is first.
     pub machines: Vec<Machine>,
@@ -160,6 +174,7 @@ impl Layout {
             packages: profile.packages.clone().unwrap_or_default(),
             resolved,
             api_clients,
+            node_ranges: Ipv4Net::aggregate(&machines.iter().map(|machine| machine.member.ip().into()).collect()),
             machines,
         })
     }

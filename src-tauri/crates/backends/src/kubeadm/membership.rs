@@ -57,7 +57,10 @@ pub async fn join(site: Site, step: StepContext) -> Result<()> {
     let marks = site.run("join", Script::new(r#"ls "$STATE/marks""#), &step).await?;
     if !marks.lines().any(|mark| mark == "member") {
         // kubeadm refuses to join under the name of a Node that is Ready, as a half-joined machine's may be.
-        api.delete_node(&member.node).await?;
+        if let Some(live) = api.node(&member.node).await? {
+            member.check_name_against(&live.node, &layout.id)?;
+            api.delete_node(&member.node).await?;
+        }
         let identity = site.context().saved_identity(&layout.id).await?;
         let identity = identity.ok_or_else(|| Error::internal("No credential was saved."))?;
         let there =
@@ -66,6 +69,7 @@ pub async fn join(site: Site, step: StepContext) -> Result<()> {
         step.redact(&token);
         let script = Script::new(include_str!("scripts/join.sh"))
             .set("CONFIG", config::join(layout, member, &token)?)
+            .set("KUBELET_PATCH", config::kubelet_patch(&site.machine().facts))
             .set("DISCOVERY", config::discovery(identity.authority())?);
         let joined = site.run("join", script, &step).await;
         return joined.and(api.revoke_join_tokens(&member.node).await);

@@ -1,6 +1,10 @@
 //! Looks at machines over SSH, all at once. Nothing here changes one.
 
-use std::{collections::HashMap, net::IpAddr, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    net::IpAddr,
+    time::Duration,
+};
 
 use futures::{StreamExt, stream};
 use slipway_model::{profile::is_domain, *};
@@ -75,14 +79,23 @@ pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]
     let version = version.map_err(|error| findings.problems.push(error)).ok();
     let ranges = Ranges::of(profile)?;
     let recorded: HashMap<_, _> = ledger.iter().map(|member| (&member.address, member)).collect();
+    // One of these may be in the profile after all, under a new address.
+    let listed: HashSet<_> = profile.hosts().map(|(_, host)| &host.address).collect();
+    let unlisted: Vec<_> = ledger.iter().filter(|member| !listed.contains(&member.address)).collect();
     let mut machines = Vec::new();
     for ((pool, host, ssh), look) in settings.into_iter().zip(looks) {
         let machine = look.and_then(|(session, facts)| {
             let purpose =
                 Purpose { address: &host.address, cluster_id: &record.id, role: pool.role, version, ranges: &ranges };
             findings.check_machine(&purpose, &facts);
-            let member = member(host, pool.role, ssh, &session, &facts, recorded.get(&host.address).copied())?;
-            Ok(Machine { member, labels: node_labels(record, pool), facts })
+            let moved = || {
+                let same =
+                    |old: &&Member| facts.cluster() == Some(&record.id) && facts.interface_at(old.ip()).is_some();
+                unlisted.iter().copied().find(same)
+            };
+            let recorded = recorded.get(&host.address).copied().or_else(moved);
+            let member = member(host, pool.role, ssh, &session, &facts, recorded)?;
+            Ok(Machine { member, labels: node_labels(record, pool), facts, recorded: recorded.cloned() })
         });
         match machine {
             Ok(machine) => machines.push(machine),

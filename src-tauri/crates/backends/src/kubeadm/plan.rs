@@ -39,6 +39,10 @@ pub async fn plan(context: &Context, mut record: ClusterRecord) -> Result<Planne
     let mut layout = Layout::new(&record, resolved, machines)?;
     let founded = layout.control_plane().facts.is_member();
 
+    let kept: HashSet<_> =
+        layout.machines.iter().filter_map(|machine| Some(&machine.recorded.as_ref()?.address)).collect();
+    let dropped: Vec<_> = ledger.into_iter().filter(|member| !kept.contains(&member.address)).collect();
+
     let mut live = None;
     if let Some(before) = &before {
         let identity = context.saved_identity(&record.id).await?;
@@ -46,7 +50,7 @@ pub async fn plan(context: &Context, mut record: ClusterRecord) -> Result<Planne
             let gateway = Gateway { context, member: layout.control_plane().member.clone(), identity };
             live = observe_api(&gateway, &layout).await.map_err(|error| warnings.push(error)).ok();
         }
-        Error::all(edits::refused(before, &ledger, &layout, identity.is_some(), live.as_ref())?)?;
+        Error::all(edits::refused(before, &dropped, &layout, identity.is_some(), live.as_ref())?)?;
     }
 
     let supported = layout.machines.iter().map(|machine| &machine.facts).filter(|facts| facts.architecture().is_some());
@@ -56,16 +60,15 @@ pub async fn plan(context: &Context, mut record: ClusterRecord) -> Result<Planne
         reach::between_machines(context, &layout),
         async { if founded { Ok(None) } else { reach::api_is_direct(context, &layout).await.map(Some) } },
     );
-    problems.extend(pinned.err().into_iter().chain(unreached).chain(direct.clone().err()));
+    problems.extend(pinned.err().into_iter().chain(unreached.problems).chain(direct.clone().err()));
     Error::all(problems)?;
     layout.resolved = resolved;
+    warnings.extend(unreached.warnings);
 
     warnings.extend(version.end_of_life_warning(crate::today()));
     let choices = choices(&layout, direct?);
     record.kubernetes = Some(version.to_string());
     record.resolved = serde_json::to_value(&layout.resolved).map_err(Error::internal)?;
-    let wanted: HashSet<_> = layout.machines.iter().map(|machine| machine.member.address.clone()).collect();
-    let dropped = ledger.into_iter().filter(|member| !wanted.contains(&member.address)).collect();
     let (mut graph, left) = delete::resets(context, &record.id, dropped, true).await?;
     steps::converge(&mut graph, context, layout, live)?;
 

@@ -7,7 +7,10 @@ use slipway_model::{
     profile::{is_node_name, overlap},
 };
 
-use super::{facts::Facts, layout::*};
+use super::{
+    facts::{Facts, Family},
+    layout::*,
+};
 
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
@@ -134,6 +137,11 @@ impl Check<'_> {
                 "Use Linux 5.4 or newer.",
             );
         }
+        // On the RHEL family, the plan installs them.
+        if let Some(module) = facts.all("no-module").first().filter(|_| facts.family() != Some(Family::Rhel)) {
+            let remedy = "Install the kernel's extra modules, or reboot into the installed kernel.";
+            self.problem(format!("Its kernel has no {module} module."), remedy);
+        }
         for (program, package) in [("ip", "iproute2 (iproute on RHEL)"), ("flock", "util-linux")] {
             if !facts.has_program(program) {
                 self.problem(format!("It has no `{program}` command."), format!("Install {package}."));
@@ -206,7 +214,12 @@ impl Check<'_> {
                 "Uninstall that, or use another machine.",
             );
         }
-        if let Some(path) = networks.iter().find(|path| !path.contains("podman")) {
+        let occupied = facts.all("occupied").iter().filter(|_| cluster.is_empty() && distribution.is_none());
+        for folder in occupied {
+            let cause = format!("{folder} holds files, which the cluster would take over and deleting it would erase.");
+            self.problem(cause, "Move them elsewhere, or delete them.");
+        }
+        if let Some(path) = networks.first() {
             self.problem(format!("It has another pod network's configuration, {path}."), "Remove that file.");
         }
         let runtimes = [

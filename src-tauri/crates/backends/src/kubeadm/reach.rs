@@ -1,63 +1,77 @@
 //! The part of preflight that needs the network: do new machines reach each other, their downloads, and we the API?
 
-use std::{collections::HashMap, io::ErrorKind, time::Duration};
+use std::{collections::BTreeMap, io::ErrorKind, time::Duration};
 
-use slipway_model::{Error, Result};
+use slipway_model::Result;
 use tokio::{net::TcpStream, time::timeout};
 
 use super::{
-    layout::{API_PORT, KUBELET_PORT, Layout, Machine},
+    layout::{API_PORT, KUBELET_PORT, Layout, Machine, VXLAN_PORT},
     observe::{concurrently, in_time},
-    preflight::finding,
+    preflight::{Findings, finding},
     script::Script,
 };
 use crate::Context;
 
 const SOURCES: &str = "https://dl.k8s.io/ https://github.com/ https://registry.k8s.io/v2/";
 
+/// The control plane tries this many workers; each of the others is still tried by its neighbour.
+const MOST_TARGETS: usize = 256;
+
 /// Nothing listens yet, so a refusal counts as an answer. Each new node tries the control plane and one neighbour,
-/// and the control plane tries each new node. A port behind a firewall that the plan opens is not tried.
-pub async fn between_machines(context: &Context, layout: &Layout) -> Vec<Error> {
+/// and the control plane tries the new nodes. A port behind a firewall that the plan opens is not tried.
+pub async fn between_machines(context: &Context, layout: &Layout) -> Findings {
     let is_new = |machine: &Machine| !machine.facts.is_member();
     let (first, workers) = (layout.control_plane(), layout.workers());
-    let to_new_workers = workers.iter().filter(|worker| is_new(worker)).map(|worker| (worker, KUBELET_PORT)).collect();
-    let mut tries = vec![attempt(context, first, to_new_workers)];
+    let new_workers = workers.iter().filter(|worker| is_new(worker)).take(MOST_TARGETS);
+    let mut tries = vec![attempt(context, first, new_workers.map(|worker| (worker, KUBELET_PORT)).collect())];
     for (index, worker) in workers.iter().enumerate().filter(|(_, worker)| is_new(worker)) {
         let neighbour = &workers[(index + 1) % workers.len()];
         tries.push(attempt(context, worker, vec![(first, API_PORT), (first, KUBELET_PORT), (neighbour, KUBELET_PORT)]));
     }
-    concurrently(tries).await.into_iter().filter_map(Result::err).collect()
+    let mut all = Findings::default();
+    for found in concurrently(tries).await {
+        let found = found.unwrap_or_else(|error| Findings { problems: vec![error], warnings: Vec::new() });
+        all.problems.extend(found.problems);
+        all.warnings.extend(found.warnings);
+    }
+    all
 }
 
-async fn attempt(context: &Context, from: &Machine, targets: Vec<(&Machine, u16)>) -> Result<()> {
-    let member = &from.member;
-    let targets: HashMap<String, &Machine> = targets
-        .into_iter()
-        .filter(|(to, _)| to.facts.firewall().is_none() && to.member != *member)
-        .map(|(to, port)| (format!("{}:{port}", to.member.ip()), to))
-        .collect();
-    let sources = if from.facts.mark("images").is_none() && from.facts.has_program("curl") { SOURCES } else { "" };
-    if targets.is_empty() && sources.is_empty() {
-        return Ok(());
+async fn attempt(context: &Context, from: &Machine, mut targets: Vec<(&Machine, u16)>) -> Result<Findings> {
+    let Machine { member, facts, .. } = from;
+    targets.retain(|(to, _)| to.facts.firewall().is_none() && to.member != *member);
+    let at = |to: &Machine, port| (format!("{}:{port}", to.member.ip()), to.member.node.clone());
+    let tcp: BTreeMap<_, _> = targets.iter().map(|(to, port)| at(to, *port)).collect();
+    let silent = targets.iter().filter(|(to, _)| !to.facts.is_active("slipway-routes"));
+    let udp: BTreeMap<_, _> = silent.map(|(to, _)| at(to, VXLAN_PORT)).collect();
+    let sources = if facts.mark("images").is_none() && facts.has_program("curl") { SOURCES } else { "" };
+    let mut found = Findings::default();
+    if tcp.is_empty() && sources.is_empty() {
+        return Ok(found);
     }
-    let ports = targets.keys().map(String::as_str).collect::<Vec<_>>().join(" ");
-    let script = Script::new(include_str!("scripts/reach.sh")).set("PORTS", ports).set("URLS", sources);
+    let list = |targets: &BTreeMap<String, String>| targets.keys().cloned().collect::<Vec<_>>().join(" ");
+    let script = Script::new(include_str!("scripts/reach.sh"));
+    let script = script.set("PORTS", list(&tcp)).set("UDP_PORTS", list(&udp)).set("URLS", sources);
     let session = context.ssh.session(&member.address, &member.ssh).await?;
     let output = in_time(&member.address, script.run(&session, &member.address, None)).await?;
     let mut lines: Vec<_> = output.lines().filter_map(|line| line.split_once('\t')?.1.split_once('\t')).collect();
     lines.sort();
-    Error::all(lines.into_iter().map(|(target, detail)| match targets.get(target) {
-        Some(to) => finding(
-            &member.address,
-            format!("It cannot reach {target} (TCP), which is {}.", to.member.node),
-            "Open that port between the machines, or set `internal` to addresses at which they reach each other.",
-        ),
-        None => finding(
-            &member.address,
-            format!("It cannot reach {target}: {detail}"),
-            "Check its DNS, default route and CA certificates.",
-        ),
-    }))
+    for (target, detail) in lines {
+        let say = |cause: String, remedy| finding(&member.address, cause, remedy);
+        if let Some(node) = tcp.get(target) {
+            let remedy = "Open that port between the machines, or set `internal` to addresses that reach each other.";
+            found.problems.push(say(format!("It cannot reach {target} (TCP), which is {node}."), remedy));
+        } else if let Some(node) = udp.get(target) {
+            // A network that drops ICMP looks the same, and direct routes do not need the port.
+            let remedy = "If a firewall is between them, open that port: pod traffic over VXLAN needs it.";
+            found.warnings.push(say(format!("It got no sign that {target} (UDP), which is {node}, is open."), remedy));
+        } else {
+            let remedy = "Check its DNS, default route and CA certificates. Images cannot be pulled through a proxy.";
+            found.problems.push(say(format!("It cannot reach {target}: {detail}"), remedy));
+        }
+    }
+    Ok(found)
 }
 
 /// Whether the API will answer this computer directly. It is an error if SSH cannot carry it either.

@@ -70,11 +70,35 @@ fn failure(output: &Output) -> Error {
         None => {
             let said = || output.stderr.lines().map(str::trim).filter(|line| !line.is_empty());
             let checks: Vec<_> = said().filter(|line| line.starts_with("[ERROR ")).collect();
-            let last = said().rfind(|line| line.starts_with("error")).or(said().next_back()).unwrap_or("no message");
+            // Programs complain as "name: what"; a job that ran beside the failed one may have had the last word.
+            let complains = |line: &&str| {
+                let name = line.split_once(": ").map_or(" ", |(name, _)| name);
+                !name.contains(' ') && !name.starts_with(char::is_uppercase)
+            };
+            let last = said().rfind(|line| line.starts_with("error")).or(said().rfind(complains));
+            let last = last.or(said().next_back()).unwrap_or("no message");
             let why = if checks.is_empty() { last.to_owned() } else { checks.join(" ") };
             Error::new(ErrorCode::Command, format!("A command ended with status {}: {why}", output.status))
                 .remedy("The step's log has its output. Mend the cause, and resume.")
         }
     };
     if output.status == TRY_AGAIN { error.transient() } else { error }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cause(stdout: &str, stderr: &str) -> String {
+        failure(&Output { status: 1, stdout: stdout.into(), stderr: stderr.into() }).cause
+    }
+
+    #[test]
+    fn the_cause_is_the_complaint_and_not_the_last_line() {
+        assert!(cause("", "mkdir: Not a directory\nVerified runc: sha256 ab\n").ends_with(": mkdir: Not a directory"));
+        assert!(
+            cause("", "\t[ERROR Port-1]: a\n\t[ERROR Mem]: b\nerror: preflight").ends_with("Port-1]: a [ERROR Mem]: b")
+        );
+        assert_eq!(cause("problem\tNo room.\tFree some.\n", "curl: (23)"), "No room.");
+    }
 }

@@ -127,7 +127,11 @@ impl Site {
             let script = script.clone();
             async move {
                 if kind == "claim" {
-                    site.member().record(site.context(), &site.layout().id)?;
+                    let Machine { member, recorded, .. } = site.machine();
+                    member.record(site.context(), &site.layout().id)?;
+                    if let Some(former) = recorded.as_ref().filter(|former| former.address != member.address) {
+                        former.strike_off(site.context(), &site.layout().id)?;
+                    }
                 }
                 site.run(kind, Script::clone(&script), &step).await.map(drop)
             }

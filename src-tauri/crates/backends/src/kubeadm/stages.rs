@@ -70,7 +70,7 @@ pub fn preparation(layout: &Layout, machine: &Machine) -> Result<Vec<Stage>> {
     let tools: &[_] = if DOWNLOAD_TOOLS.iter().all(|tool| facts.has_program(tool)) { &[] } else { &["packages"] };
     Ok(vec![
         claim(layout, machine)?,
-        system(facts),
+        system(facts).after(if facts.all("no-module").is_empty() { &[] } else { &["packages"] }),
         Stage::new("firewall", "Open the firewall", 3, script, openings),
         packages(layout, facts),
         runtime(layout, facts).after(tools),
@@ -98,6 +98,7 @@ fn system(facts: &Facts) -> Stage {
     let swap = facts.all("swap");
     let effects = [
         when(true, Action::Change, "Load overlay, br_netfilter and vxlan, and forward IPv4, now and at every boot"),
+        when(facts.is_active("NetworkManager"), Action::Change, "NetworkManager: leave Slipway's interfaces alone"),
         when(!swap.is_empty(), Action::Change, format!("Turn swap off for good ({})", swap.join(", "))),
     ];
     Stage::new("system", "Set up the kernel", 1, Script::new(include_str!("scripts/system.sh")), effects.concat())
@@ -109,10 +110,12 @@ fn packages(layout: &Layout, facts: &Facts) -> Stage {
     let mut names: Vec<&str> = programs.iter().copied().filter(|program| !facts.has_program(program)).collect();
     names.extend(layout.packages.iter().map(String::as_str));
     names.extend((rhel && facts.is("selinux")).then_some("container-selinux"));
-    let effects = match names.is_empty() {
+    names.extend((!facts.all("no-module").is_empty()).then_some("this kernel's kernel-modules-extra"));
+    let mut effects = match names.is_empty() {
         true => when(true, Action::Wait, "Confirm that the distribution's packages are installed"),
         false => add(format!("Install {} with {}", names.join(", "), if rhel { "dnf" } else { "apt" })),
     };
+    effects.extend(when(!facts.has_program("haproxy"), Action::Change, "Mask the HAProxy package's own service"));
     let script = Script::new(include_str!("scripts/packages.sh"))
         .set("FAMILY", if rhel { "rhel" } else { "debian" })
         .set("SELINUX", facts.is("selinux"))
@@ -130,6 +133,17 @@ fn download(layout: &Layout, files: Vec<Download>) -> Script {
         .set("DOWNLOADS", files.into_iter().map(line).collect::<Vec<_>>().join("\n"))
 }
 
+/// Says which of `programs` are on the machine already, and will be replaced.
+fn install(summary: String, facts: &Facts, programs: &[&str]) -> Effects {
+    let theirs = facts
+        .all("present")
+        .iter()
+        .filter(|path| facts.cluster().is_none() && programs.iter().any(|name| path.ends_with(name)));
+    let replaced =
+        theirs.map(|path| (Action::Change, format!("Replace {path}, keeping a copy until the cluster is deleted")));
+    add(summary).into_iter().chain(replaced).collect()
+}
+
 fn runtime(layout: &Layout, facts: &Facts) -> Stage {
     let resolved = &layout.resolved;
     let summary = format!(
@@ -141,14 +155,14 @@ fn runtime(layout: &Layout, facts: &Facts) -> Stage {
         "Install the runtime",
         10,
         download(layout, downloads::runtime(resolved, facts)),
-        add(summary),
+        install(summary, facts, &["runc", "ctr", "bridge"]),
     )
 }
 
 fn kubernetes(layout: &Layout, facts: &Facts) -> Stage {
     let summary = format!("Install kubeadm, kubelet and kubectl {}, checksums verified", layout.resolved.kubernetes);
     let script = download(layout, downloads::kubernetes(&layout.resolved, facts));
-    Stage::new("kubernetes", "Install Kubernetes", 10, script, add(summary))
+    Stage::new("kubernetes", "Install Kubernetes", 10, script, install(summary, facts, &["kubeadm", "kubectl"]))
 }
 
 fn containerd(layout: &Layout) -> Stage {
@@ -168,7 +182,11 @@ fn proxy(layout: &Layout, facts: &Facts) -> Stage {
         .set("SELINUX", facts.is("selinux"));
     let effects = [
         add(format!("Serve the API on {} with HAProxy", endpoint())),
-        when(facts.is("selinux"), Action::Change, "SELinux: stay enforcing, and turn haproxy_connect_any on"),
+        when(
+            facts.is("selinux"),
+            Action::Change,
+            "SELinux: stay enforcing, with pods unconfined, and turn haproxy_connect_any on",
+        ),
     ];
     Stage::new("proxy", "Start the API proxy", 1, script, effects.concat()).running("slipway-api-proxy")
 }

@@ -31,18 +31,18 @@ pub fn converge(graph: &mut Graph, context: &Context, layout: Layout, live: Opti
     let mut order: Vec<_> = sites.iter().zip(anchors).collect();
     order.sort_by_key(|(site, anchor)| (site.index != 0, *anchor != site.index));
     for (site, anchor) in order {
-        let (lane, Machine { member, facts, labels }) = (&*site.member().address, site.machine());
+        let (lane, Machine { member, facts, labels, recorded }) = (&*site.member().address, site.machine());
         let node = live.and_then(|live| live.nodes.get(&member.node)).filter(|_| facts.is_member());
 
         let mut prepared = Vec::new();
         for stage in stages::preparation(layout, site.machine())? {
             prepared.push(site.key(stage.kind));
-            graph.add(
-                lane,
-                site.stage_step(&stage),
-                stage.after.iter().map(|kind| site.key(kind)),
-                stage.still_to_do(facts),
-            );
+            let mut effects = stage.still_to_do(facts);
+            if stage.kind == "claim" && effects.is_empty() {
+                effects =
+                    when(recorded.as_ref() != Some(member), Action::Change, "Update Slipway's record of the machine");
+            }
+            graph.add(lane, site.stage_step(&stage), stage.after.iter().map(|kind| site.key(kind)), effects);
         }
 
         let (name, new) = (&member.node, !facts.is_member());
@@ -115,5 +115,6 @@ pub fn converge(graph: &mut Graph, context: &Context, layout: Layout, live: Opti
     let step = first.cluster_step("dns", "Wait for cluster DNS", 10, membership::await_dns);
     let needed = !live.is_some_and(|live| live.has_dns);
     graph.add(cluster, step, [first.key("network")], when(needed, Action::Wait, "Wait until cluster DNS is available"));
+    graph.show_last(cluster);
     Ok(())
 }

@@ -23,6 +23,7 @@ fn layout(minor: u32, facts: Facts) -> Layout {
         resolved,
         ranges: Ranges::of(&Default::default()).unwrap(),
         api_clients: vec!["203.0.113.0/24".parse().unwrap()],
+        node_ranges: vec!["10.77.0.11/32".parse().unwrap(), "10.77.0.12/32".parse().unwrap()],
         packages: vec![],
         machines: vec![
             machine("alpha", 11, Role::ControlPlane, facts.clone()),
@@ -65,14 +66,31 @@ fn rocky_on_arm64_with_selinux_firewalld_and_swap() {
         ("2.36", "2.34"),
         ("program\ttar\n", ""),
     ];
-    let layout = layout(38, facts(&edits, "selinux\tyes\nactive\tfirewalld\nswap\t/dev/dm-1\nswap\t/dev/zram0"));
+    let layout = layout(
+        38,
+        facts(
+            &edits,
+            "selinux\tyes\nactive\tfirewalld\nswap\t/dev/dm-1\nswap\t/dev/zram0\nno-module\tbr_netfilter\nactive\tNetworkManager",
+        ),
+    );
     insta::assert_snapshot!(preparation(&layout));
 }
 
 #[test]
 fn ubuntu_with_ufw() {
-    let layout = layout(37, facts(&[("os-ids\tdebian", "os-ids\tubuntu debian")], "active\tufw"));
+    let layout = layout(
+        37,
+        facts(&[("os-ids\tdebian", "os-ids\tubuntu debian")], "active\tufw\npresent\t/usr/local/bin/kubectl"),
+    );
     insta::assert_snapshot!(preparation(&layout));
+}
+
+#[test]
+fn each_worker_names_its_own_resolver_file() {
+    assert_eq!(config::kubelet_patch(&facts(&[], "")), r#"{"resolvConf":"/etc/resolv.conf"}"#);
+    assert!(
+        config::kubelet_patch(&facts(&[], "active\tsystemd-resolved")).contains("/run/systemd/resolve/resolv.conf")
+    );
 }
 
 #[test]

@@ -60,6 +60,7 @@ fn explain(error: &YamlError) -> Error {
             Error::bad_input("This should be a mapping.")
                 .remedy("Write `key: value` pairs, with a space after each colon.")
         }
+        YamlError::NullIntoString { .. } => Error::bad_input("This key has no value.").remedy("Give it one."),
         YamlError::MultipleDocuments { .. } => {
             Error::bad_input("There is more than one YAML document.").remedy("Keep one profile in each file.")
         }

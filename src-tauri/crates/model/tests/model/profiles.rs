@@ -77,6 +77,7 @@ fn an_unknown_key_names_its_line_and_the_nearest_key() {
 fn a_wrong_value_names_its_line_and_cause() {
     for (from, to, line, cause) in [
         ("name: demo", "name: My Cluster", 1, "not a valid name"),
+        ("name: demo", "name:", 1, "has no value"),
         ("1.34.3", "1.29", 2, "too old"),
         ("1.34.3", "latest", 2, "not a Kubernetes release"),
         ("10.244.0.0/16", "10.0.0.0/8", 5, "overlaps the service range 10.96.0.0/12"),

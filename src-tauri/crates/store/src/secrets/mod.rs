@@ -99,14 +99,13 @@ impl Secrets {
             _ if self.passphrase.is_some() => {
                 let cause = format!("The secret is in the system keyring, but {VARIABLE} selects the vault.");
                 let remedy = format!("Unset {VARIABLE} and try again.");
-                return Err(Error::new(ErrorCode::SecretsUnavailable, cause).about(name).remedy(remedy));
+                return Err(Error::new(ErrorCode::SecretsUnavailable, cause).remedy(remedy));
             }
-            Place::Keyring => Some(self.fetch(&entry_of(name))?.ok_or_else(|| missing(name))?),
-            Place::Sealed => self.sealing_key()?.ok_or_else(|| missing(name))?.open(name, &sealed),
+            Place::Keyring => Some(self.fetch(&entry_of(name))?.ok_or_else(missing)?),
+            Place::Sealed => self.sealing_key()?.ok_or_else(missing)?.open(name, &sealed),
         };
         let text = plain.as_ref().and_then(|plain| str::from_utf8(plain).ok()).ok_or_else(|| {
             Error::new(ErrorCode::Storage, "The secret cannot be unsealed: it was altered, or its key was replaced.")
-                .about(name)
                 .remedy("Restore the data folder and the keyring from a backup, or save the secret again.")
         })?;
         Ok(Some(Secret::new(text)))
@@ -228,11 +227,10 @@ fn closed(cause: &str) -> Error {
         .asking(Question::Vault { create: false })
 }
 
-fn missing(name: &str) -> Error {
+fn missing() -> Error {
     Error::new(
         ErrorCode::SecretsUnavailable,
         "The secret was saved in a system keyring, but this one does not have it.",
     )
-    .about(name)
     .remedy("Run Slipway as the user, and on the computer, that saved it; or save it again.")
 }

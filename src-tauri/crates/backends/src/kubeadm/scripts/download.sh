@@ -2,7 +2,7 @@
 # Installs $DOWNLOADS, a "url sha256 destination" a line. An archive's destination is a folder.
 # Files are staged beside their destination: temporary folders may be small, or on another disk.
 fetch() {
-  local url=$1 expected=$2 destination=$3 staging actual file status=0
+  local url=$1 expected=$2 destination=$3 staging actual status=0
   [[ $url == *gz ]] && staging=$destination || staging=${destination%/*}
   staging+=/.slipway-${url##*/}
   own "$staging"
@@ -30,7 +30,7 @@ fetch() {
   fi
   local files=()
   mapfile -t files < <(find "$staging/files" -type f)
-  for file in "${files[@]}"; do own "${staging%/*}/${file##*/}"; done
+  own "${files[@]/#*\//${staging%/*}/}"
   sync "${files[@]}"
   mv -f "${files[@]}" "${staging%/*}"
   rm -rf "$staging"

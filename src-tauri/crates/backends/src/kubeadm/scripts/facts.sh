@@ -4,7 +4,7 @@ fact() { printf '%s\t%s\n' "$1" "$2"; }
 each() { while read -r line; do fact "$1" "$line"; done; }
 has() { command -v "$1" >/dev/null; }
 
-fact time "$(date +%s%3N)"
+printf 'time\t%(%s)T000\n' -1
 (
   # shellcheck disable=SC1091
   . /etc/os-release
@@ -28,10 +28,15 @@ else
   while read -r name _ _ enabled; do [ "$enabled" != 1 ] || fact controller "$name"; done </proc/cgroups
 fi
 
+available() { [ -d "/sys/module/$1" ] || modprobe -qn "$1"; }
+grep -qw overlay /proc/filesystems || available overlay || fact no-module overlay
+[ -d /proc/sys/net/bridge ] || available br_netfilter || fact no-module br_netfilter
+available vxlan || fact no-module vxlan
+
 for name in curl tar gzip iptables haproxy ip flock docker dockerd containerd crio kubelet k3s rke2 k0s microk8s; do
   if has "$name"; then fact program "$name"; fi
 done
-units=(containerd kubelet docker crio firewalld slipway-api-proxy slipway-routes)
+units=(containerd kubelet docker crio firewalld systemd-resolved NetworkManager slipway-api-proxy slipway-routes)
 systemctl is-active "${units[@]}" | for unit in "${units[@]}"; do
   read -r state && [ "$state" = active ] && fact active "$unit"
 done
@@ -39,15 +44,21 @@ if has ufw && ufw status | grep -q '^Status: active'; then fact active ufw; fi
 [ "$(cat /sys/fs/selinux/enforce 2>/dev/null)" != 1 ] || fact selinux yes
 
 ip -o -4 addr show | each address
-ip -o -4 route show | each route
+ip -o -4 route show | grep -v ' proto 83 ' | each route # Not Slipway's own, of which there is one for each node.
 ss -Hlntup | each socket
 
 for path in /etc/kubernetes/{admin.conf,kubelet.conf,manifests/*.yaml} /var/lib/etcd/member /etc/cni/net.d/*.{conf,conflist,json}; do
   [ ! -e "$path" ] || fact remains "$path"
 done
+for folder in /etc/kubernetes /var/lib/{etcd,kubelet,containerd}; do
+  [ -z "$(find -H "$folder" -mindepth 1 -name lost+found -prune -o ! -type d -print -quit 2>/dev/null)" ] || fact occupied "$folder"
+done
+for path in /usr/local/bin/{kubeadm,kubectl,runc,ctr} /opt/cni/bin/bridge; do
+  [ ! -e "$path" ] || fact present "$path"
+done
 [ ! -e /var/lib/kubelet/pki/kubelet-server-current.pem ] || fact serving yes
 [ ! -e /etc/slipway/cluster ] || fact cluster "$(</etc/slipway/cluster)"
 for mark in /etc/slipway/marks/*; do
-  [ ! -e "$mark" ] || fact mark "${mark##*/} $(<"$mark")"
+  [[ ! -e $mark || $mark == *-new ]] || fact mark "${mark##*/} $(<"$mark")"
 done
 exit 0

@@ -4,4 +4,4 @@
 clear_unfinished
 put "$STATE/kubeadm.yaml" "$CONFIG"
 kubeadm init --config "$STATE/kubeadm.yaml" --skip-token-print >&2
-mark member yes
+mark_member

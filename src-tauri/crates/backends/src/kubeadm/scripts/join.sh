@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 [ ! -e "$STATE/marks/member" ] || { say "The machine has joined already."; exit 0; }
 clear_unfinished
+put "$STATE/patches/kubeletconfiguration.json" "$KUBELET_PATCH"
 # The token stays in memory, in a folder that only root can read, and only for as long as kubeadm runs.
 trap 'rm -f "$RUN/join.yaml" "$RUN/cluster.yaml"' EXIT
 printf '%s' "$CONFIG" >"$RUN/join.yaml"
@@ -11,4 +12,4 @@ kubeadm join --config "$RUN/join.yaml" 2>&1 | tee "$RUN/join.log" >&2 || {
   fi
   exit 1
 }
-mark member yes
+mark_member

@@ -34,6 +34,10 @@ refused() {
 }
 
 if [ "$FAMILY" = rhel ] && [ "$SELINUX" = true ]; then wanted+=(container-selinux); fi
+# RHEL 10's cloud images leave out the modules that a pod network needs.
+if [ "$FAMILY" = rhel ] && ! { [ -d /proc/sys/net/bridge ] || modprobe -qn br_netfilter; }; then
+  wanted+=("kernel-modules-extra-$(uname -r)")
+fi
 if ((${#wanted[@]} == 0)); then
   say "Everything is installed already."
 elif [ "$FAMILY" = debian ]; then

@@ -19,20 +19,23 @@ fail() {
 begin() {
   exec 2> >(cat >&2 || cat >/dev/null)
   install -d -m 700 "$RUN"
-  exec 9>"$RUN/$1.lock"
+  # Named after its process group and locked while it lives, so that stopping it can hit no other process.
+  exec 8>"$RUN/$1.run.$(cut -d' ' -f5 "/proc/$$/stat")" 9>"$RUN/$1.lock"
+  flock 8
   if ! flock -n 9; then
     say "An earlier run of this step is still going; waiting for it."
     flock 9
   fi
-  cut -d' ' -f5 "/proc/$$/stat" >"$RUN/$1.group"
 }
 
-# Ends a step that is running, and returns once it has gone.
+# Ends every run of a step, those that are waiting too, and returns once they have gone.
 stop_step() {
+  local run
   [ -e "$RUN/$1.lock" ] || return 0
-  flock -n "$RUN/$1.lock" true && return
-  # A package manager that is stopped halfway leaves its database broken.
-  [ "$1" = packages ] || kill -TERM -- "-$(<"$RUN/$1.group")" 2>/dev/null || true
+  for run in "$RUN/$1".run.*; do
+    # A package manager that is stopped halfway leaves its database broken.
+    [ "$1" = packages ] || flock -n "$run" true || kill -TERM -- "-${run##*.}" 2>/dev/null || true
+  done
   flock "$RUN/$1.lock" true
 }
 
@@ -43,36 +46,59 @@ require_claim() {
     fail "The machine no longer carries this cluster's mark." "Resume, so that it is checked again."
 }
 
-mark() {
-  printf '%s\n' "$2" >"$STATE/marks/$1"
-  sync "$STATE/marks/$1" "$STATE/marks"
+# Replaces a file with standard input, so that a power cut leaves the old text or the new.
+replace() {
+  cat >"$1.slipway-new"
+  sync "$1.slipway-new"
+  mv -f "$1.slipway-new" "$1"
+  sync "${1%/*}"
 }
 
-# Records a path as Slipway's, keeping a copy of what was there for the reset to put back.
+mark() { printf '%s\n' "$2" | replace "$STATE/marks/$1"; }
+
+# kubeadm flushes nothing that it writes, and the mark must not reach the disk first.
+mark_member() {
+  sync -f /etc/kubernetes /var/lib/kubelet /var/lib/containerd
+  mark member yes
+}
+
+# Records paths as Slipway's, keeping a copy of what was there for the reset to put back.
 own() {
-  grep -qxF "$1" "$STATE/files" && return
-  if [ -e "$1" ] || [ -L "$1" ]; then
-    mkdir -p "$REPLACED${1%/*}"
-    cp -a "$1" "$REPLACED$1"
-    say "Kept the former $1 in $REPLACED."
-  fi
-  printf '%s\n' "$1" >>"$STATE/files"
+  local path
+  for path; do
+    grep -qxF "$path" "$STATE/files" && continue
+    if [ -e "$path" ] || [ -L "$path" ]; then
+      mkdir -p "$REPLACED${path%/*}"
+      cp -a "$path" "$REPLACED$path"
+      sync -f "$REPLACED"
+      say "Kept the former $path in $REPLACED."
+    fi
+    printf '%s\n' "$path" >>"$STATE/files"
+  done
+  sync "$STATE/files"
 }
 
-# Records a command for the reset to run.
+# Records a command for the reset to run, in the list that $UNDO names.
 on_reset() {
-  local line
+  local line list=$STATE/${UNDO:-undo}
   printf -v line '%q ' "$@"
-  grep -qxF "$line" "$STATE/undo" || printf '%s\n' "$line" >>"$STATE/undo"
+  grep -qsxF "$line" "$list" || printf '%s\n' "$line" >>"$list"
+  sync "$list"
 }
 
 # put PATH TEXT
 put() {
   own "$1"
   mkdir -p "${1%/*}"
-  printf '%s' "$2" >"$1.slipway-new"
-  sync "$1.slipway-new"
-  mv -f "$1.slipway-new" "$1"
+  printf '%s' "$2" | replace "$1"
+}
+
+# edit FILE EXPRESSION
+edit() {
+  local text
+  text=$(sed -E "$2" "$1")
+  printf '%s\n' "$text" | replace "$1"
+  relabel "$1"
 }
 
 # Where SELinux is on, a new file must have its label before systemd will run it.
@@ -128,6 +154,8 @@ refuse_mounts_below() {
 
 # Clears what an init or join that Slipway began, and that never finished, left behind.
 clear_unfinished() {
+  # kubeadm would copy these into the control plane's pods, which must not reach each other through a proxy.
+  unset {http,https,no}_proxy {HTTP,HTTPS,NO}_PROXY
   if [ -e "$STATE/marks/begun" ]; then
     say "Clearing what the unfinished attempt left."
     systemctl stop kubelet

@@ -21,7 +21,7 @@ done
 systemctl kill --signal=KILL kubepods.slice 'cri-containerd-*.scope' 2>/dev/null || true
 systemctl stop kubepods.slice 'cri-containerd-*.scope' 2>/dev/null || true
 
-data=(/var/lib/kubelet /run/containerd /var/lib/containerd /var/lib/etcd /var/lib/cni /etc/kubernetes /var/log/pods /var/log/containers)
+data=(/var/lib/kubelet /run/containerd /var/lib/containerd /var/lib/etcd /etc/kubernetes /var/log/pods /var/log/containers)
 # Until containerd was installed, whatever is in those folders was there before.
 grep -qxF /etc/systemd/system/containerd.service "$STATE/files" || data=()
 for folder in "${data[@]:0:3}"; do unmount_below "$folder"; done
@@ -45,18 +45,19 @@ for folder in "${data[@]}"; do
   find -H "$folder" -mindepth 1 -maxdepth 1 ! -name lost+found -exec rm -rf --one-file-system {} +
   rmdir "$folder" 2>/dev/null || true
 done
+rm -f /var/lib/cni/results/{slipway,cni-loopback}-*
 
 say "Putting back what was replaced."
 while read -r path; do
   rm -rf --one-file-system "$path" "$path.slipway-new"
   if [ -e "$REPLACED$path" ] || [ -L "$REPLACED$path" ]; then cp -a "$REPLACED$path" "$path"; fi
 done <"$STATE/files"
-tac "$STATE/undo" | while read -r command; do
-  bash -c "$command" </dev/null >/dev/null 2>&1 || say "Could not undo: $command"
+tac "$STATE"/undo* | while IFS= read -r command; do
+  (eval "$command") </dev/null >/dev/null 2>&1 || say "Could not undo: $command"
 done
 systemctl daemon-reload
 systemctl reset-failed kubelet containerd slipway-routes slipway-api-proxy 2>/dev/null || true
-rmdir /opt/cni/bin /opt/cni /opt/containerd/{bin,lib,} /etc/cni/net.d /etc/cni 2>/dev/null || true
+rmdir /opt/cni/bin /opt/cni /opt/containerd/{bin,lib,} /etc/cni/net.d /etc/cni /var/lib/cni/results /var/lib/cni 2>/dev/null || true
 : >"$STATE/files"
 rm -rf "${REPLACED%/*}" "$STATE" "$RUN"
 say "The machine is reset."

@@ -14,9 +14,9 @@ for setting in net/ipv4/ip_forward net/bridge/bridge-nf-call-iptables; do
   say "${setting//\//.} = 1"
 done
 
-if [ -d /etc/NetworkManager ]; then
+if systemctl -q is-active NetworkManager; then
   put /etc/NetworkManager/conf.d/slipway.conf $'[device-slipway]\nmatch-device=interface-name:slipway*\nmanaged=0\n'
-  systemctl try-reload-or-restart NetworkManager >&2 || true
+  systemctl reload NetworkManager >&2 || true
 fi
 
 # A container sees its host's swap, which is not ours to change.
@@ -26,8 +26,8 @@ if ! systemd-detect-virt -qc && [ "$(wc -l </proc/swaps)" -gt 1 ]; then
     systemctl mask -q "$unit" || say "$unit is a file in /etc and stays; pods will not use its swap."
   done < <(systemctl list-units --type=swap --state=active --plain --no-legend)
   if [ -e /etc/fstab ]; then
-    on_reset sed -i 's/^#slipway# //' /etc/fstab
-    sed -i -E 's/^\s*[^#[:space:]]\S*\s+\S+\s+swap(\s|$)/#slipway# &/' /etc/fstab
+    on_reset edit /etc/fstab 's/^#slipway# //'
+    edit /etc/fstab 's/^\s*[^#[:space:]]\S*\s+\S+\s+swap(\s|$)/#slipway# &/'
   fi
   swapoff -a >&2
   say "Swap is off."
