@@ -1,44 +1,74 @@
 """ufw on the control plane, firewalld on one worker and neither on the other. Both stay on, and end as they began."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import pytest
 
-from support.cli import APPROVE, Slipway
-from support.cluster import Cluster
-from support.lab import Machine
+from support.cli import APPROVE
+from support.cluster import Cluster, site
 
 pytestmark = pytest.mark.slow
 
 INSTALL = "apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends </dev/null"
-UFW_RULES = "ufw status verbose | grep -v ^Default"  # That line also reports the kernel's forwarding switch.
+UFW_RULES = "ufw status; ufw show added"
 FIREWALLD_RULES = "firewall-cmd --state; firewall-cmd --list-all-zones; firewall-cmd --permanent --list-all-zones"
+WIDE, NARROW = {"allow": ["10.77.0.0/24"]}, {"allow": ["10.77.0.0/30"]}
 
 
-def test_firewalls_are_opened_and_closed_again(slipway: Slipway, machines: Callable[..., list[Machine]]) -> None:
-    cluster = Cluster(slipway, "walled", machines("10.77.8.41", "10.77.8.42", "10.77.8.43"))
-    with_ufw, with_firewalld, without = cluster.machines
-    with_ufw.run(f"{INSTALL} ufw; ufw allow 22/tcp; ufw --force enable")
-    with_firewalld.run(f"{INSTALL} firewalld netbase; systemctl start firewalld")
-    before = with_ufw.run(UFW_RULES), with_firewalld.run(FIREWALLD_RULES)
+def rules(cluster: Cluster) -> tuple[str, str]:
+    return cluster.machines[0].run(UFW_RULES), cluster.machines[1].run(FIREWALLD_RULES)
 
-    changes = slipway.json("plan", cluster.profile(), "--accept-new-host-keys")["changes"]
-    said = {
-        machine: " ".join(each["summary"] for each in changes if each["step"] == f"{machine.address}/firewall")
-        for machine in cluster.machines
-    }
-    assert all(word in said[with_ufw] for word in ("ufw", "6443", "10250")), said
-    assert all(word in said[with_firewalld] for word in ("firewalld", "10250")), said
-    assert said[without] == ""
 
-    slipway.apply(cluster.profile())
+@pytest.fixture(scope="module")
+def bare(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
+    with site(tmp_path_factory, "walled", "10.77.8.41", "10.77.8.42", "10.77.8.43") as cluster:
+        cluster.machines[0].run(f"{INSTALL} ufw; ufw allow 22/tcp; ufw --force enable")
+        cluster.machines[1].run(f"{INSTALL} firewalld netbase; systemctl start firewalld")
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def rules_before(bare: Cluster) -> tuple[str, str]:
+    return rules(bare)
+
+
+@pytest.fixture(scope="module")
+def cluster(bare: Cluster, rules_before: tuple[str, str]) -> Cluster:
+    bare.slipway.apply(bare.profile(network=WIDE))
+    return bare
+
+
+def test_plan_lists_the_openings(bare: Cluster) -> None:
+    changes = bare.slipway.json("plan", bare.profile(), "--accept-new-host-keys")["changes"]
+    for_ufw, for_firewalld, for_neither = (
+        " ".join(change["summary"] for change in changes if change["step"] == f"{machine.address}/firewall")
+        for machine in bare.machines
+    )
+    assert all(word in for_ufw for word in ("ufw", "6443", "10250")), for_ufw
+    assert all(word in for_firewalld for word in ("firewalld", "10250")), for_firewalld
+    assert for_neither == ""
+
+
+def test_passes_check_with_both_firewalls_on(cluster: Cluster) -> None:
     cluster.check()
-    assert "Status: active" in with_ufw.run(UFW_RULES)
-    assert "deny (incoming)" in with_ufw.run("ufw status verbose")
-    assert "10250" in with_firewalld.run(FIREWALLD_RULES)
-    assert slipway.json("plan", cluster.profile())["changes"] == []
-    with_firewalld.run("firewall-cmd --reload")
+    assert "deny (incoming)" in cluster.machines[0].run("ufw status verbose")
+    assert all("10250" in listed for listed in rules(cluster))
+    assert cluster.slipway.json("plan", cluster.profile(network=WIDE))["changes"] == []
+
+
+def test_narrowing_who_may_reach_the_api_withdraws_the_old_rule(cluster: Cluster) -> None:
+    assert "10.77.0.0/24" in rules(cluster)[0]
+    cluster.slipway.apply(cluster.profile(network=NARROW))
+    ufw, _ = rules(cluster)
+    assert "10.77.0.0/24" not in ufw
+    assert "10.77.0.0/30" in ufw
+
+
+def test_passes_check_after_firewalld_reloads(cluster: Cluster) -> None:
+    cluster.machines[1].run("firewall-cmd --reload")
     cluster.check()
 
-    slipway.run("delete", "walled", *APPROVE)
-    assert (with_ufw.run(UFW_RULES), with_firewalld.run(FIREWALLD_RULES)) == before
+
+def test_delete_takes_the_rules_out(cluster: Cluster, rules_before: tuple[str, str]) -> None:
+    cluster.slipway.run("delete", "walled", *APPROVE)
+    assert rules(cluster) == rules_before

@@ -39,7 +39,7 @@ def test_apply_returns_with_nodes_ready_and_dns_available(cluster: Cluster) -> N
 
 
 def test_second_apply_changes_nothing(cluster: Cluster) -> None:
-    cluster.slipway.run("kubectl", "life", "--", "rollout", "status", "-n", "kube-system", "deployment/coredns")
+    cluster.await_quiet()
     operations = cluster.slipway.json("activity")
     with unchanged(*cluster.machines):
         assert cluster.slipway.json("plan", cluster.profile())["changes"] == []

@@ -9,7 +9,7 @@ import pytest
 from support.cli import APPROVE, Slipway
 from support.cluster import problems
 from support.lab import Machine, booted, lab, lab_key, run
-from support.network import out_of_reach
+from support.network import dropping_vxlan, out_of_reach
 from support.state import unchanged
 
 
@@ -93,13 +93,25 @@ def test_preflight_reports_every_problem_together(slipway: Slipway, machines: Ca
     twin.run("hostname debian")
     other_twin.run("hostname Debian")
     busy.run("systemd-run --property=Type=notify /usr/sbin/sshd -D -p 10250 -o PidFile=none")
+    busy.run("mkdir /var/lib/etcd; echo precious >/var/lib/etcd/notes")
     clashing.run("ip address add 10.244.7.1/24 dev eth0")
 
     found = refusal(slipway, slipway.profile("unfit", *everyone), everyone)
     said = [f"{problem['subject']}: {problem['cause']}".lower() for problem in found]
     assert any("debian" in line and twin.address in line and other_twin.address in line for line in said), said
     assert any(line.startswith(busy.address) and "10250" in line and "sshd" in line for line in said), said
+    assert any(line.startswith(busy.address) and "/var/lib/etcd" in line for line in said), said
     assert any(clashing.address in line and "10.244.7.0/24" in line for line in said), said
+
+
+def test_plan_warns_if_vxlan_is_dropped(slipway: Slipway, pair: list[Machine]) -> None:
+    def warnings() -> list[str]:
+        plan = slipway.json("plan", slipway.profile("warned", *pair), "--accept-new-host-keys")
+        return [warning["cause"] for warning in plan["warnings"] if "4789" in warning["cause"]]
+
+    assert warnings() == []
+    with dropping_vxlan(*pair):
+        assert warnings()
 
 
 def test_api_behind_a_jump_host_needs_forwarding(slipway: Slipway, machines: Callable[..., list[Machine]]) -> None:

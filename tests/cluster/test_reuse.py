@@ -20,7 +20,7 @@ VOLUME = "/var/lib/kubelet/pods/gone/volumes/data"
 def cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
     with site(tmp_path_factory, "first", "10.77.5.11", "10.77.5.12") as cluster, booted("10.77.5.13") as (spare,):
         cluster.slipway.apply(cluster.profile())
-        cluster.slipway.run("kubectl", "first", "--", "rollout", "status", "-n", "kube-system", "deployment/coredns")
+        cluster.await_quiet()
         cluster.machines = [*cluster.machines, spare]
         yield cluster
 
@@ -33,6 +33,15 @@ def test_adding_a_worker_touches_only_that_worker(cluster: Cluster) -> None:
     with unchanged(*old, but_for=("route 10.244.", "file /var/lib/slipway/nodes ")):
         cluster.slipway.apply(cluster.profile())
     cluster.check()
+
+
+def test_a_new_name_for_a_worker_changes_only_the_record(cluster: Cluster) -> None:
+    *others, renamed = cluster.machines
+    (cluster.slipway.home / ".ssh").mkdir(exist_ok=True)
+    (cluster.slipway.home / ".ssh/config").write_text(f"Host spare\n  HostName {renamed.address}\n")
+    cluster.await_quiet()
+    with unchanged(*cluster.machines):
+        cluster.slipway.apply(cluster.slipway.profile("first", *others, {"address": "spare"}))
 
 
 def test_delete_stops_at_a_busy_mount_and_keeps_its_data(cluster: Cluster) -> None:
@@ -52,6 +61,7 @@ def test_delete_stops_at_a_busy_mount_and_keeps_its_data(cluster: Cluster) -> No
     worker.run("systemctl stop user-of-volume")
     cluster.slipway.run("delete", "first", *APPROVE)
     assert worker.run("cat /srv/volume/file") == "precious\n"
+    assert [machine.run("ls /etc/slipway 2>/dev/null || true") for machine in cluster.machines] == [""] * 3
     assert cluster.slipway.json("list") == []
 
 

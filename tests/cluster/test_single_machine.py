@@ -17,7 +17,7 @@ def cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
     with site(tmp_path_factory, "solo", "10.77.8.21") as cluster:
         cluster.machines[0].run("echo DisableForwarding yes >/etc/ssh/sshd_config.d/no.conf; systemctl restart ssh")
         cluster.slipway.apply(cluster.profile(kubernetes="1.33", ssh={"user": "root", "key": str(lab_key())}))
-        cluster.slipway.run("kubectl", "solo", "--", "rollout", "status", "-n", "kube-system", "deployment/coredns")
+        cluster.await_quiet()
         yield cluster
 
 
@@ -38,10 +38,7 @@ def test_runs_workloads_on_the_newest_patch_of_its_release(cluster: Cluster) -> 
 def test_forget_touches_nothing_and_lists_what_remains(cluster: Cluster) -> None:
     slipway, (machine,) = cluster.slipway, cluster.machines
     kubeconfig = slipway.kubeconfig("solo")
-    checks = (name for name in kubectl(kubeconfig, "get", "namespaces", "-o", "name").split() if "/check-" in name)
-    for namespace in checks:  # Its pod would leave the machine while that is being compared.
-        kubectl(kubeconfig, "delete", "--ignore-not-found", namespace)
-
+    cluster.await_quiet()
     with unchanged(machine):
         assert machine.address in slipway.run("forget", "solo", "--yes").text
         assert slipway.json("list") == []

@@ -37,6 +37,18 @@ class Cluster:
             return None
         return self.slipway.json("activity", "--operation", operations[0]["id"])
 
+    def await_quiet(self) -> None:
+        """Until no pod is still starting, or leaving after `check`: that would change a machine under comparison."""
+
+        def settled(pod: Any) -> bool:
+            ready = any(each["ready"] for each in pod["status"].get("containerStatuses", []))
+            return ready and pod["metadata"]["namespace"] == "kube-system"
+
+        until("the cluster is quiet", lambda: all(map(settled, self.get("pods", "-A"))), pause=1)
+        pods = "ls /var/lib/kubelet/pods"
+        wanted = len(self.get("pods", "-A"))
+        until("the kubelets have tidied up", lambda: sum(len(m.run(pods).split()) for m in self.machines) == wanted)
+
     def cut_power(self) -> None:
         """Returns once every node's pods have been started again: till then the API reports how things were."""
         lab("stop", *self.machines)

@@ -31,6 +31,10 @@ def dropping_pod_packets(*machines: Machine) -> contextlib.AbstractContextManage
     return _dropping("bridge", "forward", machines, *matches)
 
 
+def dropping_vxlan(*machines: Machine) -> contextlib.AbstractContextManager[None]:
+    return _dropping("bridge", "forward", machines, f"iifname {_ports(machines)} udp dport 4789")
+
+
 def kept_apart(*machines: Machine) -> contextlib.AbstractContextManager[None]:
     """No frame passes straight from one of these machines to another on the lab's bridge."""
     return _dropping("bridge", "forward", machines, f"iifname {_ports(machines)} oifname {_ports(machines)}")
