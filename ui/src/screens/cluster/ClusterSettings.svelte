@@ -47,73 +47,85 @@ const forget = () =>
   });
 </script>
 
-<div class="content">
-  <div class="stack narrow">
-    <section class="card divided">
-      <div class="padded stack">
-        <h2>Access</h2>
-        <Failure problem={access.problem} retry={access.refresh} />
-        {#if access.value}
+<!-- All at once, so that no button moves from under the pointer as its neighbours arrive. -->
+{#if (text.value || text.problem) && (about.value || about.problem)}
+  <div class="content">
+    <div class="stack narrow">
+      <section class="card divided">
+        <div class="padded stack">
+          <h2>Access</h2>
+          <Failure problem={access.problem} retry={access.refresh} />
           <dl class="facts">
             <dt>API server</dt>
-            <dd>
-              <code>{access.value.server}</code>
-              <span class="tag">{access.value.throughTunnel ? "Through the tunnel" : "Direct"}</span>
+            <dd class="row">
+              <code>{access.value?.server ?? "…"}</code>
+              {#if access.value}
+                <span class="tag">{access.value.throughTunnel ? "Through the tunnel" : "Direct"}</span>
+              {/if}
             </dd>
             <dt>Context</dt>
-            <dd class="mono">{access.value.context}</dd>
+            <dd class="mono">{access.value?.context ?? "…"}</dd>
           </dl>
-        {/if}
-        <Command command="slipway kubeconfig {name} --merge" />
-      </div>
-      <Setting
-        name="Kubeconfig"
-        text="Merging adds its context to {about.value?.kubeconfigPath ??
-          "your kubeconfig"}, and keeps a copy of the old file."
-      >
-        <div class="row">
-          <Button icon={Merge} onclick={() => mergeKubeconfig(name)}>Merge</Button>
-          <Button icon={Export} onclick={() => exportKubeconfig(name)}>Export…</Button>
-          <Button icon={Reveal} onclick={reveal}>Show…</Button>
+          <Command command="slipway kubeconfig {name} --merge" />
         </div>
-      </Setting>
-      <Setting
-        name="SSH tunnel"
-        text={tunnelOpen
-          ? `Open${tunnelServer ? ` at ${tunnelServer}` : ""} until Slipway quits.`
-          : "Holds a stable local port, for an API that this computer reaches only through SSH."}
-      >
-        <button
-          type="button"
-          class="switch"
-          role="switch"
-          aria-label="SSH tunnel"
-          aria-checked={tunnelOpen}
-          onclick={toggleTunnel}
-        ></button>
-      </Setting>
-    </section>
+        <Setting
+          name="Kubeconfig"
+          text="Merging adds its context to {about.value?.kubeconfigPath ??
+            "your kubeconfig"}, and keeps a copy of the old file."
+        >
+          <div class="row">
+            <Button icon={Merge} onclick={() => mergeKubeconfig(name)}>Merge</Button>
+            <Button icon={Export} onclick={() => exportKubeconfig(name)}>Export…</Button>
+            <Button icon={Reveal} onclick={reveal}>Show…</Button>
+          </div>
+        </Setting>
+        <Setting
+          name="SSH tunnel"
+          text={tunnelOpen
+            ? `Open${tunnelServer ? ` at ${tunnelServer}` : ""} until Slipway quits.`
+            : "Holds a stable local port, for an API that this computer reaches only through SSH."}
+        >
+          <button
+            type="button"
+            class="switch"
+            role="switch"
+            aria-label="SSH tunnel"
+            aria-checked={tunnelOpen}
+            onclick={toggleTunnel}
+          ></button>
+        </Setting>
+      </section>
 
-    <section class="card padded stack">
-      <div class="row">
-        <h2 class="grow">Profile</h2>
-        <Button compact icon={Change} onclick={() => editCluster(name)}>Edit</Button>
-      </div>
-      <Failure problem={text.problem} />
-      {#if text.value}
-        <Code text={text.value} label="the profile" />
-      {/if}
-    </section>
+      <section class="card padded stack">
+        <div class="row">
+          <h2 class="grow">Profile</h2>
+          <Button compact icon={Change} onclick={() => editCluster(name)}>Edit</Button>
+        </div>
+        <Failure problem={text.problem} />
+        {#if text.value}
+          <Code text={text.value} label="the profile" />
+        {/if}
+      </section>
 
-    <section class="card divided">
-      <Setting name="Forget this cluster" text="It keeps running, but Slipway no longer knows it."
-        ><Button kind="risky" onclick={forget}>Forget…</Button></Setting
-      >
-      <Setting
-        name="Delete this cluster"
-        text="Resets its machines so that they can be used again. Every workload is lost."
-        ><Button kind="risky" onclick={remove}>Delete…</Button></Setting
-      >
-    </section>
+      <section class="card divided">
+        <Setting name="Forget this cluster" text="It keeps running, but Slipway no longer knows it."
+          ><Button kind="risky" onclick={forget}>Forget…</Button></Setting
+        >
+        <Setting
+          name="Delete this cluster"
+          text="Resets its machines so that they can be used again. Every workload is lost."
+          ><Button kind="risky" onclick={remove}>Delete…</Button></Setting
+        >
+      </section>
+    </div>
   </div>
-</div>
+{/if}
+
+<style>
+dd {
+  min-height: 20px;
+}
+.facts {
+  align-items: center;
+}
+</style>
