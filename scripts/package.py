@@ -1,6 +1,8 @@
 """Build a .deb with both programs, in target/release/bundle/."""
 
 import shutil
+import tempfile
+from pathlib import Path
 
 from scripts.build import build_programs
 from scripts.setup import Needs, prepare
@@ -10,11 +12,19 @@ BUNDLES = TARGET / "release/bundle"
 LARGEST_DEB_BYTES = 25_000_000
 
 
+def recompress(deb: Path) -> None:
+    """Tauri can only gzip a .deb, and xz saves a third."""
+    with tempfile.TemporaryDirectory() as folder:
+        run("dpkg-deb", "--raw-extract", deb, f"{folder}/files", quiet=True)
+        run("dpkg-deb", "--root-owner-group", "-Zxz", "--build", f"{folder}/files", deb, quiet=True)
+
+
 def package(bundles: str) -> None:
     build_programs(release=True)
     shutil.rmtree(BUNDLES, ignore_errors=True)
     run("npx", "--no", "--", "tauri", "bundle", "--ci", "--bundles", bundles)
     for deb in BUNDLES.glob("deb/*.deb"):
+        recompress(deb)
         size = deb.stat().st_size
         say(f"{deb} is {size / 1e6:.1f} MB")
         if size >= LARGEST_DEB_BYTES:

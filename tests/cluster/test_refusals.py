@@ -90,8 +90,8 @@ def test_bad_profile(slipway: Slipway, pair: list[Machine], tmp_path: Path) -> N
 
 def test_preflight_reports_every_problem_together(slipway: Slipway, machines: Callable[..., list[Machine]]) -> None:
     everyone = twin, other_twin, busy, clashing = machines("10.77.4.24", "10.77.4.25", "10.77.4.26", "10.77.4.27")
-    twin.run("hostname debian")
-    other_twin.run("hostname Debian")
+    twin.run("hostname debian; echo 127.0.1.1 debian >>/etc/hosts")
+    other_twin.run("hostname Debian; echo 127.0.1.1 Debian >>/etc/hosts")
     busy.run("systemd-run --property=Type=notify /usr/sbin/sshd -D -p 10250 -o PidFile=none")
     busy.run("mkdir /var/lib/etcd; echo precious >/var/lib/etcd/notes")
     clashing.run("ip address add 10.244.7.1/24 dev eth0")
