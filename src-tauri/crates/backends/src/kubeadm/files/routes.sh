@@ -101,18 +101,21 @@ save() {
   for name in "${!nodes[@]}"; do printf '%s|%s\n' "$name" "${nodes[$name]}"; done >"$saved.new" && mv "$saved.new" "$saved"
 }
 
-# A burst of events is one reconciliation. Quiet spells have one too, as other programs flush routes and rules.
+# A burst of events is one reconciliation. Quiet spells have one too, as other programs flush routes; and the rules,
+# which a firewall's reload drops, are looked at more often.
 follow() {
   local event name rest changed='' due=$((SECONDS + 30)) status patience
   while true; do
-    [ -n "$changed" ] && patience=0.1 || patience=30
+    [ -n "$changed" ] && patience=0.1 || patience=2
     IFS='|' read -r -t "$patience" event name rest
     status=$?
     ((status == 0 || status > 128)) || return
     if ((status > 128 || SECONDS >= due)); then
       [ -z "$changed" ] || save
-      reconcile
-      changed='' due=$((SECONDS + 30))
+      if [ -n "$changed" ] || ((SECONDS >= due)) || ! iptables -w -t nat -C POSTROUTING -j SLIPWAY-EGRESS 2>/dev/null; then
+        reconcile
+        changed='' due=$((SECONDS + 30))
+      fi
       # Half an event was read when the time ran out: start again from a list.
       ((status == 0)) || [ -z "$event" ] || return
     fi
