@@ -25,7 +25,7 @@ def test_another_cluster_cannot_take_the_machine(cluster: Cluster) -> None:
     rival = cluster.slipway.profile("rival", *cluster.machines)
     with unchanged(*cluster.machines):
         found = problems(cluster.slipway, "apply", rival, *APPROVE, status=1)
-    assert any("solo" in problem["cause"] and problem["subject"] == "10.77.8.21" for problem in found), found
+    assert any("another cluster" in problem["cause"] and problem["subject"] == "10.77.8.21" for problem in found), found
 
 
 def test_runs_workloads_on_the_newest_patch_of_its_release(cluster: Cluster) -> None:
