@@ -37,9 +37,12 @@ fetch() {
   relabel "$destination"
 }
 
+# Programs write a message in pieces, which jobs that run side by side would shuffle.
+whole_lines() { while IFS= read -r line; do say "$line"; done; }
+
 jobs=()
 while read -r url checksum destination; do
-  fetch "$url" "$checksum" "$destination" &
+  fetch "$url" "$checksum" "$destination" 2> >(whole_lines) &
   jobs+=($!)
 done <<<"$DOWNLOADS"
 wait_for "${jobs[@]}"
