@@ -64,6 +64,7 @@ def test_a_failure_stays_in_view_with_its_cause_until_it_is_resumed(
     create_from_draft(window)
     window.see("The operation failed", seconds=LONG)
     window.see(f"{machine.address}: ", "[role=alert]")
+    window.see("/opt/cni", "[role=alert]")
     window.fill("Search the log", "/opt/cni")
     window.see("/opt/cni", "[role=log] mark")
     window.photograph("operation-failed")
@@ -72,6 +73,38 @@ def test_a_failure_stays_in_view_with_its_cause_until_it_is_resumed(
     window.click("Resume")
     window.see("Running", "main > header")
     await_nodes(window, 1)
+
+
+def test_three_control_planes_are_chosen_and_a_dead_one_is_replaced_from_its_tile(
+    machines: Machines, slipway: Slipway, open_window: Callable[..., Window]
+) -> None:
+    first, *others, spare = machines("10.77.3.41", "10.77.3.42", "10.77.3.43", "10.77.3.44")
+    window = open_window(slipway.profile("trio", first, *others))
+    for machine in others:
+        window.click("Control plane", f"[aria-label='Role of {machine.address}'] option")
+    create_from_draft(window)
+    await_nodes(window, 3)
+
+    lab("stop", first)
+    window.wait("another control plane reports it", lambda: "stopped reporting" in window.text("main"), LONG)
+    window.script("document.querySelector('[data-node]').click()")
+    window.photograph("node-lost")
+    window.click("Replace…")
+    window.fill("Address of the new machine", spare.address + ENTER)
+    window.see(f"{first.address} will leave the cluster")
+    window.click(f"Trust {spare.address}")
+    window.see("Debian", f"[aria-label='{spare.address}']")
+    window.click("Continue")
+    window.photograph("update-options")
+    window.click("Continue")
+    window.see("Remove its member from etcd", seconds=LONG)
+    window.photograph("replace-plan")
+    window.click("Apply changes")
+    window.see("Running", "main > header", LONG)
+    await_nodes(window, 3)
+    nodes = slipway.json("status", "trio")["nodes"]
+    assert [(node["name"], node["role"]) for node in nodes] == [(m.name, "control-plane") for m in (*others, spare)]
+    check(slipway.kubeconfig("trio"), 3)
 
 
 def test_a_cluster_from_the_command_line_is_followed_grown_and_deleted(

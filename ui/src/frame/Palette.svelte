@@ -28,7 +28,7 @@ const entries: Entry[] = $derived([
   ...(clusters.value ?? []).flatMap(({ name, operation }) => [
     { name: `Open ${name}`, icon: icons.Clusters, run: () => go({ screen: "cluster", name }) },
     ...(operation?.resumable ? [{ name: `Resume ${name}`, icon: icons.Resume, run: () => resume(name) }] : []),
-    { name: `Add workers to ${name}`, icon: icons.Server, run: () => editCluster(name) },
+    { name: `Add machines to ${name}`, icon: icons.Server, run: () => editCluster(name) },
     { name: `Merge the kubeconfig of ${name}`, icon: icons.Merge, run: () => mergeKubeconfig(name) },
     { name: `Export the kubeconfig of ${name}`, icon: icons.Export, run: () => exportKubeconfig(name) },
   ]),

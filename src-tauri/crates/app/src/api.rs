@@ -89,6 +89,8 @@ calls! {
 
     clusters() -> Vec<Cluster>;
     cluster_profile(name: String) -> Profile;
+    // The address in that profile of the machine that is this node.
+    node_address(name: String, node: String) -> String;
     status(name: String) -> ClusterStatus;
     access(name: String) -> Access;
     merge_kubeconfig(name: String) -> MergedKubeconfig;

@@ -16,6 +16,14 @@ impl App {
         Ok(self.record(&name)?.0.profile)
     }
 
+    pub async fn node_address(&self, name: String, node: String) -> Result<String> {
+        let (record, backend) = self.record(&name)?;
+        backend.address_of(&self.context, &record, &node)?.ok_or_else(|| {
+            Error::new(ErrorCode::NotFound, "Slipway did not add this node, so it has no machine in the profile.")
+                .about(node)
+        })
+    }
+
     /// An API that cannot be read is part of the status, and no error.
     pub async fn status(&self, name: String) -> Result<ClusterStatus> {
         let (record, backend) = self.record(&name)?;

@@ -38,6 +38,8 @@ pub trait Backend: Send + Sync {
     async fn plan_delete(&self, context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned>;
     /// What the ledger holds, in words.
     fn leftovers(&self, context: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>>;
+    /// The address in the profile of the machine that is this node.
+    fn address_of(&self, context: &Context, record: &ClusterRecord, node: &str) -> Result<Option<String>>;
     async fn probe(&self, context: &Context, record: &ClusterRecord, address: &str) -> Result<MachineReport>;
     async fn connect(&self, context: &Context, record: &ClusterRecord) -> Result<Api>;
     /// How another program on this computer gets to the API.

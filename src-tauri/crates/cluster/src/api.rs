@@ -34,6 +34,8 @@ impl Api {
             Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.map_err(Error::internal)?;
         // A proxy that the shell names is for the internet, and would not find a node or a local port.
         config.proxy_url = None;
+        // Steps retry for themselves, and an eviction that a budget refuses must come back with its reason.
+        config.default_retry = false;
         let client = Client::try_from(config).map_err(Error::internal)?;
         let api = Self { client, pending: Arc::default(), server: server.into(), _route: route };
         api.ping().await?;

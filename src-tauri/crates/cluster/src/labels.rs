@@ -11,6 +11,10 @@ pub const WORKER: &str = "node-role.kubernetes.io/worker";
 
 /// An annotation: the keys of the labels that Slipway set, so that it removes only its own.
 pub const OWNED_LABELS: &str = "slipway.dev/labels";
+/// An annotation: the same for taints, each as kubectl writes it.
+pub const OWNED_TAINTS: &str = "slipway.dev/taints";
+/// An annotation: the node is cordoned because Slipway is draining it.
+pub const CORDONED: &str = "slipway.dev/cordoned";
 /// An annotation: nodes with the same value route to each other's pods directly. [`NO_SEGMENT`] equals nothing.
 pub const SEGMENT: &str = "slipway.dev/segment";
 pub const NO_SEGMENT: &str = "none";

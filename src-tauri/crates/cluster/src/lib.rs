@@ -1,8 +1,10 @@
 //! All that goes through a cluster's API, and the kubeconfigs that lead to it.
 
 mod api;
+mod drain;
 mod identity;
 mod join_token;
+mod kubeadm_config;
 pub mod labels;
 mod merge;
 mod nodes;

@@ -8,7 +8,7 @@ use kube::{
     api::{DeleteParams, ListParams, Patch, PatchParams},
 };
 use serde_json::{Value, json};
-use slipway_model::*;
+use slipway_model::{profile::Taint, *};
 
 use crate::{Api, labels};
 
@@ -17,7 +17,11 @@ use crate::{Api, labels};
 pub struct LiveNode {
     pub node: Node,
     pub segment: Option<String>,
+    pub cordoned_by_slipway: bool,
     owned_labels: Vec<String>,
+    owned_taints: Vec<Taint>,
+    taints: Vec<core::Taint>,
+    resource_version: Option<String>,
 }
 
 impl LiveNode {
@@ -29,6 +33,24 @@ impl LiveNode {
         let owned = wanted.keys().cloned().collect::<Vec<_>>().join(",");
         (!changes.is_empty())
             .then(|| json!({"metadata": {"labels": changes, "annotations": {labels::OWNED_LABELS: owned}}}))
+    }
+
+    /// The same for taints. The list is replaced whole, so the patch holds only for the Node as it was read.
+    pub fn taint_patch(&self, wanted: &[Taint]) -> Option<Value> {
+        let written: Vec<_> = wanted.iter().map(Taint::to_string).collect();
+        if self.owned_taints == wanted && written.iter().all(|taint| self.node.taints.contains(taint)) {
+            return None;
+        }
+        let ours = |found: &core::Taint| {
+            self.owned_taints.iter().chain(wanted).any(|taint| taint.key == found.key && taint.effect == found.effect)
+        };
+        let kept = self.taints.iter().filter(|found| !ours(found)).map(|found| json!(found));
+        let added = wanted.iter().map(|taint| json!({"key": taint.key, "value": taint.value, "effect": taint.effect}));
+        let annotations = json!({labels::OWNED_TAINTS: written.join(",")});
+        Some(json!({
+            "metadata": {"resourceVersion": self.resource_version, "annotations": annotations},
+            "spec": {"taints": kept.chain(added).collect::<Vec<_>>()},
+        }))
     }
 
     /// Why it is not Ready, in the kubelet's words.
@@ -45,6 +67,14 @@ impl From<core::Node> for LiveNode {
         Self {
             segment: annotation(labels::SEGMENT),
             owned_labels: owned_labels.split_terminator(',').map(Into::into).collect(),
+            cordoned_by_slipway: annotation(labels::CORDONED).is_some(),
+            owned_taints: annotation(labels::OWNED_TAINTS)
+                .unwrap_or_default()
+                .split(',')
+                .flat_map(str::parse)
+                .collect(),
+            taints: object.spec.as_ref().and_then(|spec| spec.taints.clone()).unwrap_or_default(),
+            resource_version: object.resource_version(),
             node: view(object),
         }
     }
@@ -101,8 +131,7 @@ fn condition(condition: core::NodeCondition) -> NodeCondition {
 }
 
 fn taint(taint: core::Taint) -> String {
-    let value = taint.value.map(|value| format!("={value}")).unwrap_or_default();
-    format!("{}{value}:{}", taint.key, taint.effect)
+    Taint { key: taint.key, value: taint.value.unwrap_or_default(), effect: taint.effect }.to_string()
 }
 
 /// The whole-number forms in which a kubelet reports capacity.

@@ -12,10 +12,12 @@ impl Api {
         let Some(deployment) = self.request(self.system::<Deployment>().get_opt("coredns")).await? else {
             return Ok(Some("the Deployment kube-system/coredns does not exist".into()));
         };
-        if deployment.status.and_then(|status| status.available_replicas).unwrap_or(0) > 0 {
+        let pods = self.system_pods(ListParams::default().labels("k8s-app=kube-dns")).await?;
+        // The Deployment's count lags behind a node that has just gone.
+        let serving = pods.iter().any(|pod| pod.metadata.deletion_timestamp.is_none() && why_not_ready(pod).is_none());
+        if serving && deployment.status.and_then(|status| status.available_replicas).unwrap_or(0) > 0 {
             return Ok(None);
         }
-        let pods = self.system_pods(ListParams::default().labels("k8s-app=kube-dns")).await?;
         Ok(Some(pods.iter().find_map(why_not_ready).unwrap_or_else(|| "no CoreDNS pod is available yet".into())))
     }
 

@@ -99,6 +99,16 @@ name: string, kind: CredentialKind,
  */
 publicKey: string | null, fingerprint: string | null, createdAt: number, };
 
+export type Drain = { 
+/**
+ * Seconds to wait for one node's pods to leave. Omitted: 300.
+ */
+timeout?: number, 
+/**
+ * Delete pods whatever their disruption budgets say, and those that nothing would recreate.
+ */
+force?: boolean, };
+
 export type ErrorCode = "bad-input" | "not-found" | "conflict" | "unsupported" | "needs-answer" | "plan-changed" | "busy" | "unreachable" | "unauthorised" | "host-key-changed" | "preflight" | "download" | "command" | "api" | "timeout" | "cancelled" | "secrets-unavailable" | "newer-data" | "storage" | "internal";
 
 export type Health = "healthy" | "degraded" | "unreachable" | "unauthorised" | "absent";
@@ -299,6 +309,10 @@ export type Pool = { name: string, role: Role, hosts: Array<Host>, ssh?: SshSett
  */
 labels?: { [key in string]: string }, 
 /**
+ * Taints for each of the pool's nodes, such as `gpu=yes:NoSchedule`.
+ */
+taints?: Array<string>, 
+/**
  * Becomes the label topology.kubernetes.io/region.
  */
 region?: string, 
@@ -365,6 +379,10 @@ ssh?: SshSettings, pools: Array<Pool>,
  * More of the distribution's packages for every machine, such as the NFS client.
  */
 packages?: Array<string>, 
+/**
+ * How a node that leaves is emptied.
+ */
+drain?: Drain, 
 /**
  * Not available in this release.
  */
@@ -486,6 +504,7 @@ export type Calls = {
   forget: { input: { name: string }; output: Array<Leftover> };
   clusters: { input: Record<string, never>; output: Array<Cluster> };
   cluster_profile: { input: { name: string }; output: Profile };
+  node_address: { input: { name: string; node: string }; output: string };
   status: { input: { name: string }; output: ClusterStatus };
   access: { input: { name: string }; output: Access };
   merge_kubeconfig: { input: { name: string }; output: MergedKubeconfig };

@@ -45,7 +45,7 @@ async function reveal() {
   {/snippet}
   {#if cluster}
     <Button icon={Add} disabled={cluster.operation?.state === "running"} onclick={() => editCluster(name)}
-      >Add workers</Button
+      >Add machines</Button
     >
     <Menu
       text="Kubeconfig"

@@ -7,8 +7,9 @@ import When from "$lib/components/When.svelte";
 import { bytes } from "$lib/format";
 import { Close } from "$lib/icons";
 import { bad, good, NODE } from "$lib/status";
+import NodeActions from "./NodeActions.svelte";
 
-let { node, close }: { node: Node; close: () => void } = $props();
+let { cluster, node, close }: { cluster: string; node: Node; close: () => void } = $props();
 
 const capacity = $derived({ Cores: node.cores, Memory: bytes(node.memoryBytes), "Most pods": node.maxPods });
 const facts = $derived({
@@ -29,6 +30,7 @@ const facts = $derived({
     <span class="grow small"><Status look={NODE[node.status]} /></span>
     <Button kind="quiet" icon={Close} label="Close the details" onclick={close} />
   </header>
+  <NodeActions {cluster} node={node.name} />
   <dl class="fields capacity">
     {#each Object.entries(capacity) as [name, value]}
       <div>

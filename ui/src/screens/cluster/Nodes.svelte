@@ -103,7 +103,7 @@ const selected = $derived(nodes.find((node) => node.name === chosen));
     {/if}
   </div>
   {#if selected}
-    <NodeDetails node={selected} close={() => (chosen = undefined)} />
+    <NodeDetails cluster={name} node={selected} close={() => (chosen = undefined)} />
   {/if}
 </div>
 

@@ -54,7 +54,7 @@ const setRole = (role: string) => (role === "worker" ? makeWorker : makeControlP
     <select
       class="input role"
       aria-label="Role of {address}"
-      disabled={session.purpose === "update"}
+      disabled={member}
       value={machine.pool.role}
       onchange={({ currentTarget }) => setRole(currentTarget.value)}
     >
@@ -63,13 +63,7 @@ const setRole = (role: string) => (role === "worker" ? makeWorker : makeControlP
     </select>
     <div class="row tools">
       <Button kind="quiet" icon={Settings} label="Settings of {address}" onclick={edit} />
-      <Button
-        kind="quiet"
-        icon={Close}
-        label="Remove {address}"
-        disabled={member}
-        onclick={() => removeHost(session.profile, address)}
-      />
+      <Button kind="quiet" icon={Close} label="Remove {address}" onclick={() => removeHost(session.profile, address)} />
     </div>
   </div>
   {#if system}

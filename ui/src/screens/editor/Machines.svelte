@@ -9,7 +9,7 @@ import Failure from "$lib/components/Failure.svelte";
 import Notice from "$lib/components/Notice.svelte";
 import ProblemList from "$lib/components/ProblemList.svelte";
 import { count, some } from "$lib/format";
-import { Add, Failed, Retry, Shield } from "$lib/icons";
+import { Add, Failed, Retry, Shield, Warning } from "$lib/icons";
 import { note } from "$lib/state/prompts.svelte";
 import { ask, attempt } from "$lib/state/tasks.svelte";
 import { addHosts, type Machine, machinesOf, problemsAt } from "./draft";
@@ -29,6 +29,8 @@ const problems = $derived([...session.probes.reports.values()].flatMap((report) 
 const untrusted = $derived(questionsOf(problems).filter(({ question }) => question.kind === "host-key"));
 const troubled = $derived(machines.filter(({ address }) => session.probes.reports.get(address)?.problems.length));
 const canNarrow = $derived(machines.length > FIT_IN_VIEW && troubled.length > 0 && troubled.length < machines.length);
+const listed = $derived(new Set(machines.map(({ address }) => address)));
+const leaving = $derived([...session.members].filter((address) => !listed.has(address)));
 let narrowed = $state(false);
 const shown = $derived(canNarrow && narrowed ? troubled : machines);
 let unread = $state.raw<Problem[]>([]);
@@ -111,13 +113,16 @@ async function trust(asked: Problem[]) {
       ></textarea>
       <Button icon={Add} disabled={session.pasted.trim() === ""} onclick={add}>Add</Button>
     </div>
+    {#if leaving.length > 0}
+      <Notice tone="warn" icon={Warning}>{some(leaving)} will leave the cluster. The plan says what is lost.</Notice>
+    {/if}
     {#if unread.length > 0}
       <Notice tone="bad" icon={Failed}><ProblemList problems={unread} showSubjects={false} /></Notice>
     {:else if machines.length === 0}
       <p class="small muted">
         Paste addresses or host names, a range such as <code>192.0.2.11-13</code>, or lines from
-        <code>/etc/hosts</code>. The first becomes the control plane. Slipway only looks at them until you approve its
-        plan.
+        <code>/etc/hosts</code>. The first becomes a control plane; three survive the loss of one. Slipway only looks at
+        them until you approve its plan.
       </p>
     {:else}
       <Failure problem={session.problems.find(({ subject }) => subject === "pools")} />

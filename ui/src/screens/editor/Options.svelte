@@ -2,7 +2,7 @@
 <script lang="ts">
 import { onMount } from "svelte";
 import { call } from "$lib/api/client";
-import type { Network } from "$lib/api/generated";
+import type { Drain, Network } from "$lib/api/generated";
 import Failure from "$lib/components/Failure.svelte";
 import Field from "$lib/components/Field.svelte";
 import Notice from "$lib/components/Notice.svelte";
@@ -32,8 +32,14 @@ const TAKEN = { cause: "A cluster has this name already.", remedy: "Choose anoth
 
 const problemAt = (path: string) => problemsAt(session.problems, path)[0];
 const setNetwork = (change: Network) => (profile.network = patched(profile.network, change));
+const setDrain = (change: Drain) => (profile.drain = patched(profile.drain, change));
 
 const listOf = (text: string) => text.match(/[^\s,]+/g) ?? undefined;
+
+function labelsOf(text: string) {
+  const pairs = listOf(text)?.map((pair) => pair.split("="));
+  return pairs && Object.fromEntries(pairs.map(([key, ...value]) => [key, value.join("=")]));
+}
 </script>
 
 {#snippet network(label: string, key: keyof typeof DEFAULT_NETWORK)}
@@ -148,5 +154,56 @@ const listOf = (text: string) => text.match(/[^\s,]+/g) ?? undefined;
         />
       {/each}
     </div>
+    <div class="fields">
+      <TextField
+        label="Labels of {pool.name}"
+        mono
+        placeholder="disk=ssd"
+        value={Object.entries(pool.labels ?? {})
+          .map(([key, value]) => `${key}=${value}`)
+          .join(", ")}
+        problem={problemAt(`pools[${index}].labels`)}
+        onchange={({ currentTarget }) => (pool.labels = labelsOf(currentTarget.value))}
+      />
+      <TextField
+        label="Taints of {pool.name}"
+        mono
+        placeholder="gpu=yes:NoSchedule"
+        value={pool.taints?.join(", ") ?? ""}
+        problem={problemAt(`pools[${index}].taints`)}
+        onchange={({ currentTarget }) => (pool.taints = listOf(currentTarget.value))}
+      />
+    </div>
   {/each}
 </section>
+
+{#if built}
+  <section class="card padded stack">
+    <div>
+      <h2>Draining</h2>
+      <p class="small muted">
+        A node that leaves is emptied first. If its pods do not go in time, it stays in service.
+      </p>
+    </div>
+    <div class="fields">
+      <TextField
+        label="Seconds to wait for each node"
+        type="number"
+        min="0"
+        max="65535"
+        placeholder="300"
+        value={String(profile.drain?.timeout ?? "")}
+        onchange={({ currentTarget: { value, valueAsNumber, validity } }) =>
+          setDrain({ timeout: value && validity.valid ? valueAsNumber : undefined })}
+      />
+    </div>
+    <label class="row">
+      <input
+        type="checkbox"
+        checked={profile.drain?.force}
+        onchange={({ currentTarget }) => setDrain({ force: currentTarget.checked || undefined })}
+      >
+      Delete pods despite their disruption budgets, and those that nothing would recreate
+    </label>
+  </section>
+{/if}

@@ -10,6 +10,7 @@ import {
   patched,
   problemsAt,
   removeHost,
+  replaceHost,
 } from "./draft";
 
 const elaborate = (): Profile => ({
@@ -51,18 +52,26 @@ test("edits that undo each other leave keys that the form does not show as they 
   expect(profile).toStrictEqual(elaborate());
 });
 
-test("a new control plane swaps places with the old one", () => {
+test("a new control plane joins the others", () => {
   const profile: Profile = { name: "demo", pools: [] };
   addHosts(profile, ["a", "b", "c"]);
   makeControlPlane(profile, "c");
   expect(layout(profile)).toEqual([
-    ["control", ["c"]],
-    ["workers", ["b", "a"]],
+    ["control", ["a", "c"]],
+    ["workers", ["b"]],
   ]);
+});
+
+test("a replacement keeps the pool and the login, but not the name", () => {
+  const old = { address: "a", name: "old", internal: "10.0.0.1", ssh: { port: 2222 } };
+  const profile: Profile = { name: "demo", pools: [{ name: "control", role: "control-plane", hosts: [old, "b"] }] };
+  replaceHost(profile, "a", "z");
+  expect(profile.pools[0]?.hosts).toEqual([{ address: "z", ssh: { port: 2222 } }, "b"]);
 });
 
 test("a machine that changes pool keeps its key and port", () => {
   const profile = elaborate();
+  makeWorker(profile, "a", machinesOf(profile).find(({ address }) => address === "b")?.pool.name);
   makeControlPlane(profile, "b");
   const [b, a] = machinesOf(profile).map((machine) => loginOf(profile, machine));
   expect(b).toEqual({ user: "ops", credential: "gpu", port: 2222 });

@@ -92,14 +92,17 @@ function move(profile: Profile, machine: Machine, to: Pool) {
   to.hosts.push(shortest({ ...host, ssh }));
 }
 
-/** There is one control plane, so the machine that had the role takes this one's place. */
 export function makeControlPlane(profile: Profile, address: string) {
-  const machines = machinesOf(profile);
-  const chosen = machines.find((machine) => machine.address === address);
-  if (chosen?.pool.role !== "worker") return;
-  for (const former of machines.filter(({ pool }) => pool.role === "control-plane")) move(profile, former, chosen.pool);
-  move(profile, chosen, poolFor(profile, "control-plane"));
+  const machine = machinesOf(profile).find((machine) => machine.address === address);
+  if (machine?.pool.role === "worker") move(profile, machine, poolFor(profile, "control-plane"));
   dropBarePools(profile);
+}
+
+/** The new machine takes the old one's place and login. Its name and its address for cluster traffic are its own. */
+export function replaceHost(profile: Profile, address: string, replacement: Host) {
+  const { ssh, ...host } = detailsOf(replacement);
+  const former = machinesOf(profile).find((machine) => machine.address === address);
+  editHost(profile, address, { name: undefined, internal: undefined, ...host, ssh: patched(former?.ssh, ssh ?? {}) });
 }
 
 /** Into the worker pool of this name, which is made if need be; with no name, into the first. */

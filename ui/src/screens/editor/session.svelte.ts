@@ -86,9 +86,13 @@ export async function openProfileFile() {
   if (profile) createFrom(profile);
 }
 
-export async function editCluster(name: string) {
+/** `edit` is a first change to the draft, which the user then sees and may take further. */
+export async function editCluster(name: string, edit?: (profile: Profile) => void) {
   const profile = await attempt(`Could not read ${name}`, () => call("cluster_profile", { name }));
-  if (profile) open(new Session("update", profile, "machines"));
+  if (!profile) return;
+  const session = new Session("update", profile, "machines");
+  edit?.(session.profile);
+  open(session);
 }
 
 export function editProfile(saved?: SavedProfile) {

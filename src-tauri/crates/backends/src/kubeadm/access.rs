@@ -2,43 +2,80 @@
 
 use std::{net::Ipv6Addr, pin::pin, sync::Arc, time::Duration};
 
-use futures::future::{Either, select};
+use futures::{
+    StreamExt,
+    future::{Either, select},
+    stream::FuturesUnordered,
+};
 use slipway_cluster::{Api, Identity};
 use slipway_model::*;
 use slipway_ssh::Tunnel;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
-use super::layout::{API_PORT, Member, Resolved};
+use super::layout::{API_PORT, Layout, Member, Resolved};
 use crate::Context;
 
 /// How long the direct way has to itself: briefly for Slipway's own use, longer for a kubeconfig that will be kept.
 const HEAD_START: Duration = Duration::from_millis(300);
 const PATIENT_HEAD_START: Duration = Duration::from_secs(2);
 const KUBECTL_SECONDS: u32 = 60;
+/// Each control plane is tried this long after the one before, so that the same one is chosen while it is up.
+const STAGGER: Duration = Duration::from_millis(150);
 
 pub struct Gateway<'a> {
-    pub context: &'a Context,
-    pub member: Member,
-    pub identity: Identity,
+    context: &'a Context,
+    /// One at the least.
+    control_planes: Vec<Member>,
+    identity: Identity,
 }
 
 impl<'a> Gateway<'a> {
     pub async fn of(context: &'a Context, record: &ClusterRecord) -> Result<Self> {
         let identity = context.identity(record).await?;
-        let member =
-            Member::recorded(context, record)?.into_iter().find(Member::is_control_plane).ok_or_else(|| {
-                Error::new(ErrorCode::NotFound, "The cluster has no control plane any more.")
-                    .about(&record.profile.name)
-                    .remedy("Let its deletion finish, or resume it.")
-            })?;
-        Ok(Self { context, member, identity })
+        let mut control_planes = Member::recorded(context, record)?;
+        control_planes.retain(Member::is_control_plane);
+        if control_planes.is_empty() {
+            return Err(Error::new(ErrorCode::NotFound, "The cluster has no control plane any more.")
+                .about(&record.profile.name)
+                .remedy("Let its deletion finish, or resume it."));
+        }
+        control_planes.sort_by_key(Member::ip);
+        Ok(Self { context, control_planes, identity })
     }
 
-    fn direct_server(&self) -> String {
-        match self.member.external.parse::<Ipv6Addr>() {
-            Ok(address) => format!("https://[{address}]:{API_PORT}"),
-            Err(_) => format!("https://{}:{API_PORT}", self.member.external),
+    /// For an operation: only the control planes that will be there from its start to its end.
+    pub fn within(context: &'a Context, layout: &Layout, identity: Identity) -> Self {
+        let staying =
+            layout.control_planes().enumerate().filter(|(index, machine)| *index == 0 || machine.facts.is_member());
+        Self { context, control_planes: staying.map(|(_, machine)| machine.member.clone()).collect(), identity }
+    }
+
+    /// The first success among the control planes.
+    async fn any<'s, T, Fut>(&'s self, attempt: impl Fn(&'s Member) -> Fut) -> Result<T>
+    where
+        Fut: Future<Output = Result<T>>,
+    {
+        let mut attempts = Vec::new();
+        for (turn, member) in (0..).zip(&self.control_planes) {
+            let attempt = attempt(member);
+            attempts.push(Box::pin(async move {
+                sleep(STAGGER * turn).await;
+                attempt.await
+            }));
         }
+        let mut attempts: FuturesUnordered<_> = attempts.into_iter().collect();
+        let mut errors = Vec::new();
+        while let Some(result) = attempts.next().await {
+            match result {
+                Ok(success) => return Ok(success),
+                Err(error) => errors.push(error),
+            }
+        }
+        // A refusal or a question says more than a machine that does not answer.
+        Err(errors
+            .into_iter()
+            .min_by_key(|error| error.code == ErrorCode::Unreachable)
+            .unwrap_or_else(|| Error::internal("No control plane.")))
     }
 
     pub async fn connect(&self) -> Result<Api> {
@@ -46,13 +83,12 @@ impl<'a> Gateway<'a> {
     }
 
     async fn race(&self, head_start: Duration) -> Result<Api> {
-        let server = self.direct_server();
-        let mut direct = pin!(Api::connect(&server, &self.identity, None));
-        let tunnelled = pin!(async {
-            let tunnel = self.open(0).await?;
-            let server = local_server(tunnel.port());
-            Api::connect(&server, &self.identity, Some(Arc::new(tunnel))).await
-        });
+        let mut direct =
+            pin!(self.any(|member| async { Api::connect(&direct_server(member), &self.identity, None).await }));
+        let tunnelled = pin!(self.any(|member| async {
+            let tunnel = self.open(member, 0).await?;
+            Api::connect(&local_server(tunnel.port()), &self.identity, Some(Arc::new(tunnel))).await
+        }));
         let (direct, tunnelled) = match timeout(head_start, &mut direct).await {
             Ok(Ok(api)) => return Ok(api),
             Ok(Err(error)) if error.code == ErrorCode::Unauthorised => return Err(error),
@@ -63,44 +99,60 @@ impl<'a> Gateway<'a> {
                 Either::Right((failed, direct)) => (direct.await, failed),
             },
         };
-        // What SSH needs from the user says more than a port that does not answer.
         direct.or_else(|direct| {
             tunnelled.map_err(|error| if error.code == ErrorCode::Unreachable { direct } else { error })
         })
     }
 
     pub async fn access(&self, record: &ClusterRecord) -> Result<Access> {
-        let server = self.direct_server();
+        let mut servers = self.control_planes.iter().map(direct_server);
         let direct = match self.race(PATIENT_HEAD_START).await {
-            Ok(api) => api.server() == server,
+            Ok(api) => servers.find(|server| server == api.server()),
             Err(error) if error.question.is_some() => return Err(error),
             // The cluster is down, so the profile has to tell.
-            Err(_) => self.member.ssh.jump.is_none(),
+            Err(_) => servers.next().filter(|_| self.control_planes[0].ssh.jump.is_none()),
         };
-        if direct {
-            Ok(Access { server, context: record.profile.name.clone(), through_tunnel: false })
-        } else {
-            tunnel_access(record)
+        match direct {
+            Some(server) => Ok(Access { server, context: record.profile.name.clone(), through_tunnel: false }),
+            None => tunnel_access(record),
         }
     }
 
     pub async fn tunnel(&self, record: &ClusterRecord) -> Result<(Access, Tunnel)> {
-        Ok((tunnel_access(record)?, self.open(tunnel_port(record)?).await?))
+        Ok((tunnel_access(record)?, self.open(self.answering().await?, tunnel_port(record)?).await?))
     }
 
-    async fn open(&self, port: u16) -> Result<Tunnel> {
-        let Member { address, ssh, .. } = &self.member;
-        self.context.ssh.session(address, ssh).await?;
-        self.context.ssh.tunnel(address, ssh, port, API_PORT).await
+    /// A control plane that answers SSH and, if there is a choice, has an API server that is ready.
+    async fn answering(&self) -> Result<&Member> {
+        let ready = format!("curl -fsk --noproxy '*' --max-time 3 https://127.0.0.1:{API_PORT}/readyz");
+        self.any(|member| async {
+            let session = self.context.ssh.session(&member.address, &member.ssh).await?;
+            if self.control_planes.len() > 1 && session.run(&ready, &|_| {}).await?.status != 0 {
+                return Err(Error::new(ErrorCode::Unreachable, "Its API server is not ready.").about(&member.address));
+            }
+            Ok::<&Member, Error>(member)
+        })
+        .await
+    }
+
+    async fn open(&self, member: &Member, port: u16) -> Result<Tunnel> {
+        self.context.ssh.tunnel(&member.address, &member.ssh, port, API_PORT).await
     }
 
     pub async fn kubectl(&self, arguments: &[String]) -> Result<CommandOutput> {
         let arguments = shlex::try_join(arguments.iter().map(String::as_str))
             .map_err(|_| Error::bad_input("An argument holds a NUL character."))?;
         let script = format!("KUBECONFIG=/etc/kubernetes/admin.conf timeout -v {KUBECTL_SECONDS} kubectl {arguments}");
-        let output =
-            self.context.ssh.session(&self.member.address, &self.member.ssh).await?.run(&script, &|_| {}).await?;
+        let member = self.answering().await?;
+        let output = self.context.ssh.session(&member.address, &member.ssh).await?.run(&script, &|_| {}).await?;
         Ok(CommandOutput { status: output.status, stdout: output.stdout, stderr: output.stderr })
+    }
+}
+
+fn direct_server(member: &Member) -> String {
+    match member.external.parse::<Ipv6Addr>() {
+        Ok(address) => format!("https://[{address}]:{API_PORT}"),
+        Err(_) => format!("https://{}:{API_PORT}", member.external),
     }
 }
 

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 use slipway_cluster::labels;
-use slipway_model::{Error, Result, Secret};
+use slipway_model::{Error, Result, Secret, profile::Taint};
 
 use super::{
     facts::Facts,
-    layout::{API_PORT, Layout, Member, endpoint},
+    layout::{API_PORT, Layout, Machine, endpoint},
 };
 
 const KUBEADM_API: &str = "kubeadm.k8s.io/v1beta4";
@@ -14,12 +14,9 @@ const KUBEADM_API: &str = "kubeadm.k8s.io/v1beta4";
 const DISCOVERY_FILE: &str = "/run/slipway/cluster.yaml";
 
 pub fn init(layout: &Layout) -> Result<String> {
-    let member = &layout.control_plane().member;
-    let mut registration = registration(layout, member);
-    if layout.workers().is_empty() {
-        registration["taints"] = json!([]);
-    }
-    let mut names = vec!["127.0.0.1".to_owned(), "localhost".to_owned(), member.external.clone()];
+    let member = &layout.lead().member;
+    let mut names = vec!["127.0.0.1", "localhost"];
+    names.extend(layout.control_planes().map(|machine| &*machine.member.external));
     names.dedup();
     documents(&[
         json!({
@@ -28,7 +25,7 @@ pub fn init(layout: &Layout) -> Result<String> {
             // kubeadm always makes a token. Each join gets its own, so this one is dead on arrival.
             "bootstrapTokens": [{"ttl": "1s"}],
             "localAPIEndpoint": {"advertiseAddress": member.ip(), "bindPort": API_PORT},
-            "nodeRegistration": registration,
+            "nodeRegistration": registration(layout, layout.lead()),
         }),
         json!({
             "apiVersion": KUBEADM_API,
@@ -54,15 +51,20 @@ pub fn init(layout: &Layout) -> Result<String> {
     ])
 }
 
-pub fn join(layout: &Layout, member: &Member, token: &Secret) -> Result<String> {
-    documents(&[json!({
+pub fn join(layout: &Layout, machine: &Machine, token: &Secret) -> Result<String> {
+    let mut config = json!({
         "apiVersion": KUBEADM_API,
         "kind": "JoinConfiguration",
         "discovery": {"file": {"kubeConfigPath": DISCOVERY_FILE}, "tlsBootstrapToken": token.expose()},
-        "nodeRegistration": registration(layout, member),
+        "nodeRegistration": registration(layout, machine),
         "patches": {"directory": "/etc/slipway/patches"},
         "timeouts": {"discovery": "1m", "tlsBootstrap": "2m"},
-    })])
+    });
+    if machine.member.is_control_plane() {
+        config["controlPlane"] =
+            json!({"localAPIEndpoint": {"advertiseAddress": machine.member.ip(), "bindPort": API_PORT}});
+    }
+    documents(&[config])
 }
 
 /// The kubelets' shared configuration names the control plane's resolver file, which another system may not have.
@@ -78,15 +80,22 @@ pub fn discovery(authority: &str) -> Result<String> {
     documents(&[json!({"apiVersion": "v1", "kind": "Config", "clusters": [{"name": "", "cluster": cluster}]})])
 }
 
-fn registration(layout: &Layout, member: &Member) -> Value {
-    json!({
+fn registration(layout: &Layout, machine: &Machine) -> Value {
+    let member = &machine.member;
+    let mut registration = json!({
         "name": member.node,
         "criSocket": "unix:///run/containerd/containerd.sock",
         "kubeletExtraArgs": [
             {"name": "node-ip", "value": member.ip()},
             {"name": "node-labels", "value": format!("{}={}", labels::CLUSTER_ID, layout.id)},
         ],
-    })
+    });
+    // From its first moment, so that no pod lands there that should not. With no list, kubeadm taints a control plane.
+    if !member.is_control_plane() || !layout.has_workers() {
+        let taint = |taint: &Taint| json!({"key": taint.key, "value": taint.value, "effect": taint.effect});
+        registration["taints"] = machine.taints.iter().map(taint).collect();
+    }
+    registration
 }
 
 fn documents(documents: &[Value]) -> Result<String> {
@@ -95,9 +104,12 @@ fn documents(documents: &[Value]) -> Result<String> {
 }
 
 pub fn haproxy(layout: &Layout) -> String {
-    let control_planes =
-        layout.machines.iter().map(|machine| &machine.member).filter(|member| member.is_control_plane());
+    let mut members: Vec<_> = layout.control_planes().map(|machine| &machine.member).collect();
+    members.sort_by_key(|member| member.ip());
     let servers: String =
-        control_planes.map(|member| format!("    server {} {}:{API_PORT}\n", member.node, member.ip())).collect();
-    include_str!("files/haproxy.cfg").replace("@ENDPOINT@", &endpoint()).replace("@SERVERS@", &servers)
+        members.iter().map(|member| format!("    server {} {}:{API_PORT}\n", member.node, member.ip())).collect();
+    // Watches on a control plane that lost power would hang for most of a minute. With only one, there is nowhere to go.
+    let when_down = if members.len() > 1 { " on-marked-down shutdown-sessions" } else { "" };
+    let template = include_str!("files/haproxy.cfg");
+    template.replace("@ENDPOINT@", &endpoint()).replace("@WHEN_DOWN@", when_down).replace("@SERVERS@", &servers)
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use slipway_engine::Step;
+use slipway_engine::{Step, StepContext};
 use slipway_model::*;
 
 use super::{
@@ -14,6 +14,15 @@ use crate::{
     Context, Planned,
     graph::{Graph, when},
 };
+
+pub const WORKER_RESET: &str = "Reset the worker: its pods, images and emptyDir volumes are lost";
+pub const NOT_OURS: &str = "Drop the machine from the record, untouched: it does not carry this cluster's mark";
+pub const UNREACHABLE: &str = "Drop the machine from the record, untouched: it cannot be reached";
+
+pub async fn reset(context: &Context, cluster_id: &str, member: &Member, step: &StepContext) -> Result<()> {
+    let session = context.ssh.session(&member.address, &member.ssh).await?;
+    reset_script(cluster_id).run(&session, &member.address, Some(step)).await.map(drop)
+}
 
 /// Each machine keeps a copy, for when Slipway cannot come back to it.
 pub fn reset_script(cluster_id: &str) -> Script {
@@ -51,7 +60,7 @@ pub async fn plan(context: &Context, record: ClusterRecord, skip_unreachable: bo
 }
 
 /// The steps that reset these machines, and those that must be left as they are.
-pub async fn resets(
+async fn resets(
     context: &Context,
     cluster_id: &str,
     members: Vec<Member>,
@@ -65,12 +74,12 @@ pub async fn resets(
                 Role::ControlPlane => {
                     (true, "Reset the control plane: every object of the cluster is lost with etcd's data")
                 }
-                Role::Worker => (true, "Reset the worker: its pods, images and emptyDir volumes are lost"),
+                Role::Worker => (true, WORKER_RESET),
             },
-            Ok(_) => (false, "Drop the machine from the record, untouched: it does not carry this cluster's mark"),
+            Ok(_) => (false, NOT_OURS),
             Err(error) if skip_unreachable && error.code != ErrorCode::NeedsAnswer => {
                 left.push(leftover(&member));
-                (false, "Drop the machine from the record, untouched: it cannot be reached")
+                (false, UNREACHABLE)
             }
             Err(error) if error.question.is_some() => {
                 problems.push(error);
@@ -98,8 +107,7 @@ fn step(context: &Context, cluster_id: &str, member: Member, reset: bool) -> Ste
         let (context, id, member) = (context.clone(), id.clone(), member.clone());
         async move {
             if reset {
-                let session = context.ssh.session(&member.address, &member.ssh).await?;
-                reset_script(&id).run(&session, &member.address, Some(&step)).await?;
+                self::reset(&context, &id, &member, &step).await?;
             }
             member.strike_off(&context, &id)
         }

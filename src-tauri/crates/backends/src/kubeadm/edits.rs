@@ -3,7 +3,9 @@
 use slipway_model::{ClusterRecord, Error, ErrorCode, Result};
 
 use super::{
-    layout::{Layout, Machine, Member, Ranges, Resolved},
+    departure::Departure,
+    etcd::Reshuffle,
+    layout::{Layout, Machine, Ranges, Resolved},
     plan::Live,
 };
 
@@ -11,23 +13,22 @@ fn refuse(subject: &str, cause: String, remedy: impl Into<String>) -> Error {
     Error::new(ErrorCode::Unsupported, cause).about(subject).remedy(remedy)
 }
 
-/// `before` is the cluster as last approved, `dropped` its machines that the profile no longer lists,
+/// `before` is the cluster as last approved, `departures` its machines that the profile no longer lists,
 /// and `live` what its API says, if it answers.
 pub fn refused(
     before: &ClusterRecord,
-    dropped: &[Member],
+    departures: &[Departure],
     layout: &Layout,
     has_api: bool,
     live: Option<&Live>,
 ) -> Result<Vec<Error>> {
     let mut refused = Vec::new();
-    let control_plane = layout.control_plane();
+    let control_plane = layout.lead();
     if has_api && !control_plane.facts.is_member() {
         return Ok(vec![refuse(
             &control_plane.member.address,
-            "This is not the cluster's control plane, or it was wiped; going on would make a new, empty cluster."
-                .into(),
-            "Put the control plane's address back, or delete the cluster and create it again.",
+            "No control plane in the profile is part of the cluster; going on would make a new, empty one.".into(),
+            "Keep one of its control planes until the new ones have joined, or delete the cluster and create it again.",
         )]);
     }
     if control_plane.facts.mark("begun").is_some() {
@@ -47,13 +48,24 @@ pub fn refused(
         }
     }
 
-    for old in dropped.iter().filter(|old| live.map_or(has_api, |live| live.nodes.contains_key(&old.node))) {
-        refused.push(refuse(
-            &old.address,
-            format!("Removing the node {} is not available in this release.", old.node),
-            format!("Keep it in the profile; or drain it, run `kubectl delete node {}`, and apply again.", old.node),
-        ));
+    let joining = layout.control_planes().filter(|machine| !machine.facts.is_member()).count();
+    if has_api && live.is_none() && (joining > 0 || !departures.is_empty()) {
+        let cause = "Control planes cannot join, and nodes cannot leave, while the cluster's API does not answer.";
+        let remedy = "If etcd has lost its quorum, bring a majority of the control planes back. Nothing was changed.";
+        refused.push(Error::new(ErrorCode::Preflight, cause).about(&layout.name).remedy(remedy));
     }
+    if let Some(etcd) = live.and_then(|live| live.etcd.as_ref()) {
+        let leaving = |lost| departures.iter().filter(move |each| each.is_lost() == lost).map(|each| each.member.ip());
+        let rejoining =
+            layout.machines.iter().filter(|machine| !machine.facts.is_member()).map(|machine| machine.member.ip());
+        let change = Reshuffle {
+            first_out: leaving(true).chain(rejoining).collect(),
+            joining,
+            last_out: leaving(false).collect(),
+        };
+        refused.extend(etcd.check(&change).err());
+    }
+    let freed = |name: &String| departures.iter().any(|each| each.is_lost() && each.member.node == *name);
     for Machine { member: new, facts, recorded, .. } in &layout.machines {
         if let Some(old) = recorded.as_ref().filter(|_| facts.mark("begun").is_some()) {
             if (old.role, &old.node, old.ip()) != (new.role, &new.node, new.ip()) {
@@ -61,7 +73,7 @@ pub fn refused(
                 let remedy = format!("Keep its role, `name: {}` and {}.", old.node, old.ip());
                 refused.push(refuse(&new.address, cause, remedy));
             }
-        } else if let Some(node) = live.and_then(|live| live.nodes.get(&new.node)) {
+        } else if let Some(node) = live.and_then(|live| live.nodes.get(&new.node)).filter(|_| !freed(&new.node)) {
             refused.extend(new.check_name_against(&node.node, &layout.id).err());
         }
     }

@@ -4,6 +4,7 @@ use ipnet::IpNet;
 use slipway_model::Action;
 
 use super::{
+    etcd::{CLIENT_PORT, PEER_PORT},
     facts::Firewall,
     layout::{API_PORT, KUBELET_PORT, Layout, Machine, VXLAN_PORT},
     script::Script,
@@ -30,11 +31,18 @@ pub fn openings(layout: &Layout, machine: &Machine) -> (Script, Effects) {
     for range in &layout.node_ranges {
         rules.extend(ports.iter().map(|(port, protocol)| format!("{range},{port},{protocol} ")));
     }
+    let etcd_peers = layout.control_planes().filter(|peer| member.is_control_plane() && peer.member != *member);
+    let mut etcd_peers: Vec<_> = etcd_peers.map(|peer| peer.member.ip()).collect();
+    etcd_peers.sort();
+    rules.extend(etcd_peers.iter().map(|peer| format!("{peer}/32,{CLIENT_PORT},tcp {peer}/32,{PEER_PORT},tcp ")));
     rules.extend(clients.iter().map(|range| format!("{range},{API_PORT},tcp ")));
 
     let ports: Vec<_> = ports.iter().map(|(port, protocol)| format!("{port}/{protocol}")).collect();
     let mut effects = vec![format!("{name}: admit this cluster's pods ({})", layout.ranges.pods)];
     effects.push(format!("{name}: open {} to the cluster's nodes", ports.join(", ")));
+    if !etcd_peers.is_empty() {
+        effects.push(format!("{name}: open {CLIENT_PORT}/tcp, {PEER_PORT}/tcp to the other control planes"));
+    }
     effects.extend(clients.iter().map(|range| format!("{name}: open {API_PORT}/tcp to {range}")));
     if machine.facts.mark("firewall").is_some() {
         effects.push(format!("{name}: withdraw any other rule that Slipway added"));

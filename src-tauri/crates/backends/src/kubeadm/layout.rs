@@ -126,6 +126,7 @@ impl Member {
 pub struct Machine {
     pub member: Member,
     pub labels: BTreeMap<String, String>,
+    pub taints: Vec<Taint>,
     pub facts: Facts,
     /// Its line in the ledger, which may be under an address that it no longer has.
     pub recorded: Option<Member>,
@@ -155,14 +156,18 @@ pub struct Layout {
     /// The nodes' addresses and no others, in as few ranges as they make.
     pub node_ranges: Vec<Ipv4Net>,
     pub packages: Vec<String>,
-    /// The control plane is first.
+    pub drain: Drain,
+    /// The lead is first, then the other control planes.
     pub machines: Vec<Machine>,
 }
 
 impl Layout {
     pub fn new(record: &ClusterRecord, resolved: Resolved, mut machines: Vec<Machine>) -> Result<Self> {
         let profile = &record.profile;
-        machines.sort_by_key(|machine| !machine.member.is_control_plane());
+        machines.sort_by_key(|Machine { member, facts, .. }| match member.role {
+            Role::ControlPlane => (0, !facts.is_member(), facts.mark("begun").is_none()),
+            Role::Worker => (1, false, false),
+        });
         let api_clients = match profile.network.as_ref().and_then(|network| network.allow.as_ref()) {
             Some(ranges) => ranges.iter().map(|range| range.parse().map_err(Error::internal)).collect::<Result<_>>()?,
             None => resolved.this_computer.into_iter().collect(),
@@ -172,6 +177,7 @@ impl Layout {
             name: profile.name.clone(),
             ranges: Ranges::of(profile)?,
             packages: profile.packages.clone().unwrap_or_default(),
+            drain: profile.drain.clone().unwrap_or_default(),
             resolved,
             api_clients,
             node_ranges: Ipv4Net::aggregate(&machines.iter().map(|machine| machine.member.ip().into()).collect()),
@@ -179,11 +185,20 @@ impl Layout {
         })
     }
 
-    pub fn control_plane(&self) -> &Machine {
+    /// The control plane that founds the cluster or, once it exists, any that is in it. It is special in nothing else.
+    pub fn lead(&self) -> &Machine {
         &self.machines[0]
     }
 
-    pub fn workers(&self) -> &[Machine] {
+    pub fn control_planes(&self) -> impl Iterator<Item = &Machine> {
+        self.machines.iter().take_while(|machine| machine.member.is_control_plane())
+    }
+
+    pub fn has_workers(&self) -> bool {
+        self.control_planes().count() < self.machines.len()
+    }
+
+    pub fn others(&self) -> &[Machine] {
         &self.machines[1..]
     }
 

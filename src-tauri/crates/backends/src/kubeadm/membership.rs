@@ -6,8 +6,10 @@ use slipway_cluster::{Identity, KubeletNames, LiveNode};
 use slipway_engine::StepContext;
 use slipway_model::{Error, Result, Secret};
 
-use super::{config, script::Script, site::Site};
+use super::{config, etcd::Etcd, script::Script, site::Site};
 
+const PACK_AUTHORITIES: &str =
+    "cd /etc/kubernetes/pki; tar -c {ca,front-proxy-ca,etcd/ca}.{crt,key} sa.{key,pub} | base64 -w0";
 const POLL: Duration = Duration::from_millis(250);
 
 /// Asks until the answer is `Ok`; an `Err` says what is still awaited. An API that is restarting is waited for too.
@@ -61,14 +63,21 @@ pub async fn join(site: Site, step: StepContext) -> Result<()> {
             member.check_name_against(&live.node, &layout.id)?;
             api.delete_node(&member.node).await?;
         }
+        let mut authorities = String::new();
+        if member.is_control_plane() {
+            Etcd::remove(site.context(), &layout.lead().member, member.ip(), &step).await?;
+            api.add_certificate_name(&member.external).await?;
+            // From one machine's disk to the other's through SSH and this process's memory, and never into the cluster.
+            authorities = site.lead().ask(Script::new(PACK_AUTHORITIES), Some(&step)).await?;
+        }
         let identity = site.context().saved_identity(&layout.id).await?;
         let identity = identity.ok_or_else(|| Error::internal("No credential was saved."))?;
-        let there =
-            jiff::Timestamp::now() + jiff::SignedDuration::from_millis(layout.control_plane().facts.clock_ahead);
+        let there = jiff::Timestamp::now() + jiff::SignedDuration::from_millis(layout.lead().facts.clock_ahead);
         let token = api.make_join_token(&member.node, there).await?;
         step.redact(&token);
         let script = Script::new(include_str!("scripts/join.sh"))
-            .set("CONFIG", config::join(layout, member, &token)?)
+            .set("CONFIG", config::join(layout, site.machine(), &token)?)
+            .set("AUTHORITIES", authorities)
             .set("KUBELET_PATCH", config::kubelet_patch(&site.machine().facts))
             .set("DISCOVERY", config::discovery(identity.authority())?);
         let joined = site.run("join", script, &step).await;
@@ -106,7 +115,10 @@ pub async fn label(site: Site, step: StepContext) -> Result<()> {
         step.log(&patch["metadata"]["labels"].to_string());
         api.patch_node(name, patch).await?;
     }
-    Ok(())
+    if let Some(patch) = registered(&site, name, &step).await?.taint_patch(&site.machine().taints) {
+        api.patch_node(name, patch).await?;
+    }
+    api.lift_own_cordon(name).await
 }
 
 pub async fn await_ready(site: Site, step: StepContext) -> Result<()> {

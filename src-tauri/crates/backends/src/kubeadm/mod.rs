@@ -6,8 +6,10 @@
 mod access;
 pub mod config;
 mod delete;
+mod departure;
 pub mod downloads;
 mod edits;
+pub mod etcd;
 pub mod facts;
 mod firewall;
 pub mod layout;
@@ -43,6 +45,11 @@ impl Backend for Kubeadm {
 
     fn leftovers(&self, context: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>> {
         Ok(layout::Member::recorded(context, record)?.iter().map(delete::leftover).collect())
+    }
+
+    fn address_of(&self, context: &Context, record: &ClusterRecord, node: &str) -> Result<Option<String>> {
+        let member = layout::Member::recorded(context, record)?.into_iter().find(|member| member.node == node);
+        Ok(member.map(|member| member.address))
     }
 
     async fn probe(&self, context: &Context, record: &ClusterRecord, address: &str) -> Result<MachineReport> {

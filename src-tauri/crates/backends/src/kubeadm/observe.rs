@@ -95,7 +95,8 @@ pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]
             };
             let recorded = recorded.get(&host.address).copied().or_else(moved);
             let member = member(host, pool.role, ssh, &session, &facts, recorded)?;
-            Ok(Machine { member, labels: node_labels(record, pool), facts, recorded: recorded.cloned() })
+            let taints = pool.taints.iter().flatten().map(|text| text.parse()).collect::<Result<_>>()?;
+            Ok(Machine { member, labels: node_labels(record, pool), taints, facts, recorded: recorded.cloned() })
         });
         match machine {
             Ok(machine) => machines.push(machine),
@@ -115,6 +116,8 @@ fn member(
     facts: &Facts,
     recorded: Option<&Member>,
 ) -> Result<Member> {
+    // A machine that was reinstalled comes back as the same node, though perhaps with other interfaces.
+    let name = host.name.clone().or(recorded.map(|member| member.node.clone()));
     let recorded = recorded.filter(|_| facts.mark("begun").is_some());
     let chosen = host.internal.as_ref().and_then(|text| text.parse().ok()).or(recorded.map(Member::ip));
     let interface = match chosen {
@@ -135,11 +138,7 @@ fn member(
         address: host.address.clone(),
         ssh,
         role,
-        node: host
-            .name
-            .clone()
-            .or(recorded.map(|member| member.node.clone()))
-            .unwrap_or_else(|| facts.one("hostname").to_lowercase()),
+        node: name.unwrap_or_else(|| facts.one("hostname").to_lowercase()),
         internal,
         external: recorded.map_or(external, |member| member.external.clone()),
     })

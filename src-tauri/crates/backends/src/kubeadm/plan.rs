@@ -7,9 +7,13 @@ use slipway_model::*;
 
 use super::{
     access::Gateway,
-    delete, downloads, edits,
+    delete,
+    departure::{self, Found},
+    downloads, edits,
+    etcd::Etcd,
     layout::{API_PORT, Layout, Member, Resolved},
     observe::{Survey, survey},
+    preflight::finding,
     reach, steps,
 };
 use crate::{Context, Planned};
@@ -18,6 +22,8 @@ use crate::{Context, Planned};
 pub struct Live {
     pub api: Api,
     pub nodes: HashMap<String, LiveNode>,
+    /// Looked at only when control planes join or leave.
+    pub etcd: Option<Etcd>,
     pub has_dns: bool,
     pub nodes_read_nodes: bool,
     /// Nodes whose kubelet is waiting for a serving certificate that it may have.
@@ -37,20 +43,26 @@ pub async fn plan(context: &Context, mut record: ClusterRecord) -> Result<Planne
         None => first_choices(context, &record, version).await?,
     };
     let mut layout = Layout::new(&record, resolved, machines)?;
-    let founded = layout.control_plane().facts.is_member();
+    let founded = layout.lead().facts.is_member();
 
     let kept: HashSet<_> =
         layout.machines.iter().filter_map(|machine| Some(&machine.recorded.as_ref()?.address)).collect();
     let dropped: Vec<_> = ledger.into_iter().filter(|member| !kept.contains(&member.address)).collect();
 
-    let mut live = None;
+    let (mut live, mut departures) = (None, Vec::new());
     if let Some(before) = &before {
         let identity = context.saved_identity(&record.id).await?;
         if let Some(identity) = identity.clone().filter(|_| founded) {
-            let gateway = Gateway { context, member: layout.control_plane().member.clone(), identity };
+            let gateway = Gateway::within(context, &layout, identity);
             live = observe_api(&gateway, &layout).await.map_err(|error| warnings.push(error)).ok();
         }
-        Error::all(edits::refused(before, &dropped, &layout, identity.is_some(), live.as_ref())?)?;
+        let reshuffling = dropped.iter().any(Member::is_control_plane)
+            || layout.control_planes().any(|machine| !machine.facts.is_member());
+        if let Some(live) = live.as_mut().filter(|_| reshuffling) {
+            live.etcd = Some(Etcd::look(context, &layout.lead().member).await?);
+        }
+        departures = departure::observe(context, &record.id, dropped, live.as_ref()).await?;
+        Error::all(edits::refused(before, &departures, &layout, identity.is_some(), live.as_ref())?)?;
     }
 
     let supported = layout.machines.iter().map(|machine| &machine.facts).filter(|facts| facts.architecture().is_some());
@@ -69,8 +81,22 @@ pub async fn plan(context: &Context, mut record: ClusterRecord) -> Result<Planne
     let choices = choices(&layout, direct?);
     record.kubernetes = Some(version.to_string());
     record.resolved = serde_json::to_value(&layout.resolved).map_err(Error::internal)?;
-    let (mut graph, left) = delete::resets(context, &record.id, dropped, true).await?;
-    steps::converge(&mut graph, context, layout, live)?;
+    let unreachable = departures.iter().filter(|departure| departure.found == Found::Unreachable);
+    let left = unreachable.clone().map(|departure| delete::leftover(&departure.member)).collect();
+    warnings.extend(unreachable.filter(|departure| departure.working).map(|departure| {
+        let cause = "It does not answer SSH, yet its node was Ready a moment ago. Its pods may still be running.";
+        finding(&departure.member.address, cause, "Make sure that the machine is off before you go on.")
+    }));
+    if !departures.is_empty()
+        && !layout.has_workers()
+        && live.as_ref().is_some_and(|live| {
+            live.nodes.values().all(|live| live.node.role == Role::Worker || !live.node.taints.is_empty())
+        })
+    {
+        let remedy = "To run them on the control planes, remove the taint node-role.kubernetes.io/control-plane.";
+        warnings.push(finding("pools", "No worker will be left for workloads.", remedy));
+    }
+    let graph = steps::converge(context, layout, live, &departures)?;
 
     let kind = if before.is_some() { OperationKind::Update } else { OperationKind::Create };
     let plan = Plan { cluster: record.profile.name.clone(), kind, changes: graph.changes, choices, warnings, left };
@@ -118,6 +144,7 @@ async fn observe_api(gateway: &Gateway<'_>, layout: &Layout) -> Result<Live> {
     Ok(Live {
         awaiting_certificate: awaiting.map(|names| names.node).collect(),
         nodes: nodes.into_iter().map(|live| (live.node.name.clone(), live)).collect(),
+        etcd: None,
         has_dns: no_dns.is_none(),
         nodes_read_nodes,
         api,
@@ -133,10 +160,10 @@ fn choices(layout: &Layout, direct: Option<bool>) -> Vec<Choice> {
         ("Ranges", format!("pods {}, services {}", ranges.pods, ranges.services)),
     ];
     choices.extend(direct.map(|direct| match direct {
-        true => ("API", format!("directly, at {}:{API_PORT}", layout.control_plane().member.external)),
+        true => ("API", format!("directly, at {}:{API_PORT}", layout.lead().member.external)),
         false => ("API", format!("through SSH; other programs need `slipway tunnel {}`", layout.name)),
     }));
-    if direct.is_some() && layout.workers().is_empty() {
+    if direct.is_some() && !layout.has_workers() {
         choices.push(("Workloads", "on the control plane, since there are no workers".into()));
     }
     choices.into_iter().map(|(topic, value)| Choice { topic: topic.into(), value }).collect()

@@ -78,7 +78,7 @@ pub async fn connect(site: Site, step: StepContext, anchor: usize) -> Result<()>
             .patch_node(&member.node, json!({"metadata": {"annotations": {labels::SEGMENT: segment}}}))
             .await?;
     }
-    let control_plane = registered(&site, &layout.control_plane().member.node, &step).await?;
+    let control_plane = registered(&site, &layout.lead().member.node, &step).await?;
     let script = stage(layout, site.machine()).marking().set("TARGET", pod_address(&control_plane)?);
     site.run("network", script, &step).await.map(drop)
 }

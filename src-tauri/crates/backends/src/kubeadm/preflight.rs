@@ -77,6 +77,14 @@ impl Findings {
     pub fn check_together(&mut self, machines: &[Machine]) {
         let (mut names, mut addresses) = (HashMap::new(), HashMap::new());
         let control_plane = machines.iter().find(|machine| machine.member.is_control_plane());
+        let count = machines.iter().filter(|machine| machine.member.is_control_plane()).count();
+        if count > 0 && count.is_multiple_of(2) {
+            let cause = format!(
+                "{count} control planes survive no more failures than {}, since etcd needs a majority.",
+                count - 1
+            );
+            self.warnings.push(finding("pools", cause, "Use one, three, five or seven."));
+        }
         for Machine { member, facts, .. } in machines {
             let mut problem = |cause: String, remedy: &str| self.problems.push(finding(&member.address, cause, remedy));
             let namesake = names.insert(&member.node, &member.address);

@@ -6,6 +6,7 @@ use slipway_model::Result;
 use tokio::{net::TcpStream, time::timeout};
 
 use super::{
+    etcd::{CLIENT_PORT, PEER_PORT},
     layout::{API_PORT, KUBELET_PORT, Layout, Machine, VXLAN_PORT},
     observe::{concurrently, in_time},
     preflight::{Findings, finding},
@@ -18,16 +19,21 @@ const SOURCES: &str = "https://dl.k8s.io/ https://github.com/ https://registry.k
 /// The control plane tries this many workers; each of the others is still tried by its neighbour.
 const MOST_TARGETS: usize = 256;
 
-/// Nothing listens yet, so a refusal counts as an answer. Each new node tries the control plane and one neighbour,
-/// and the control plane tries the new nodes. A port behind a firewall that the plan opens is not tried.
+/// Nothing listens yet, so a refusal counts as an answer. Each new node tries the control planes and one neighbour,
+/// and the lead tries the new nodes. A port behind a firewall that the plan opens is not tried.
 pub async fn between_machines(context: &Context, layout: &Layout) -> Findings {
     let is_new = |machine: &Machine| !machine.facts.is_member();
-    let (first, workers) = (layout.control_plane(), layout.workers());
-    let new_workers = workers.iter().filter(|worker| is_new(worker)).take(MOST_TARGETS);
-    let mut tries = vec![attempt(context, first, new_workers.map(|worker| (worker, KUBELET_PORT)).collect())];
-    for (index, worker) in workers.iter().enumerate().filter(|(_, worker)| is_new(worker)) {
-        let neighbour = &workers[(index + 1) % workers.len()];
-        tries.push(attempt(context, worker, vec![(first, API_PORT), (first, KUBELET_PORT), (neighbour, KUBELET_PORT)]));
+    let (lead, others) = (layout.lead(), layout.others());
+    let to_etcd = |from: &Machine| {
+        let peers = layout.control_planes().filter(|to| from.member.is_control_plane() && (is_new(from) || is_new(to)));
+        peers.flat_map(|to| [(to, CLIENT_PORT), (to, PEER_PORT)]).collect::<Vec<_>>()
+    };
+    let new_nodes = others.iter().filter(|machine| is_new(machine)).take(MOST_TARGETS);
+    let mut tries = vec![attempt(context, lead, new_nodes.map(|to| (to, KUBELET_PORT)).chain(to_etcd(lead)).collect())];
+    for (index, machine) in others.iter().enumerate().filter(|(_, machine)| is_new(machine)) {
+        let mut targets = vec![(lead, KUBELET_PORT), (&others[(index + 1) % others.len()], KUBELET_PORT)];
+        targets.extend(layout.control_planes().map(|to| (to, API_PORT)).chain(to_etcd(machine)));
+        tries.push(attempt(context, machine, targets));
     }
     let mut all = Findings::default();
     for found in concurrently(tries).await {
@@ -76,7 +82,7 @@ async fn attempt(context: &Context, from: &Machine, mut targets: Vec<(&Machine, 
 
 /// Whether the API will answer this computer directly. It is an error if SSH cannot carry it either.
 pub async fn api_is_direct(context: &Context, layout: &Layout) -> Result<bool> {
-    let Machine { member, facts, .. } = layout.control_plane();
+    let Machine { member, facts, .. } = layout.lead();
     let direct = match timeout(Duration::from_millis(1500), TcpStream::connect((&*member.external, API_PORT))).await {
         Ok(Ok(_)) => true,
         Ok(Err(error)) => error.kind() == ErrorKind::ConnectionRefused,

@@ -67,7 +67,7 @@ impl Site {
             let (context, layout) = (self.context(), self.layout());
             let identity =
                 context.saved_identity(&layout.id).await?.ok_or_else(|| Error::internal("No credential was saved."))?;
-            Gateway { context, member: layout.control_plane().member.clone(), identity }.connect().await
+            Gateway::within(context, layout, identity).connect().await
         };
         self.shared.api.get_or_try_init(connect).await
     }
@@ -100,6 +100,23 @@ impl Site {
 
     pub fn wait_step<Fut: Attempt>(&self, kind: &str, title: &str, seconds: u64, work: impl Work<Fut>) -> Step {
         self.step_in(&self.member().address, kind, title, seconds, work)
+    }
+
+    /// A step in the lane of `member`, which need not be in the layout any more.
+    pub fn step_about<Fut: Attempt>(
+        &self,
+        member: &Member,
+        kind: &str,
+        title: &str,
+        seconds: u64,
+        work: impl Fn(Site, Member, StepContext) -> Fut + Send + Sync + 'static,
+    ) -> Step {
+        let about = member.clone();
+        self.step_in(&member.address, kind, title, seconds, move |site, step| work(site, about.clone(), step))
+    }
+
+    pub fn lead(&self) -> Self {
+        Self { shared: self.shared.clone(), index: 0 }
     }
 
     /// A script goes on when its connection is lost, so cancelling has to stop it on the machine.

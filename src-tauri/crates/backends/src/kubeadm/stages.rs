@@ -18,6 +18,9 @@ use crate::graph::{Effects, when};
 const DOWNLOAD_TOOLS: [&str; 3] = ["curl", "tar", "gzip"];
 const NODE_TOOLS: [&str; 2] = ["iptables", "haproxy"];
 
+/// The stages that no other waits for: a machine is prepared once these are done.
+pub const LAST: [&str; 3] = ["firewall", "proxy", "images"];
+
 pub struct Stage {
     pub kind: &'static str,
     pub title: &'static str,
@@ -181,7 +184,10 @@ fn proxy(layout: &Layout, facts: &Facts) -> Stage {
         .set("UNIT", include_str!("files/slipway-api-proxy.service"))
         .set("SELINUX", facts.is("selinux"));
     let effects = [
-        add(format!("Serve the API on {} with HAProxy", endpoint())),
+        match facts.mark("proxy") {
+            None => add(format!("Serve the API on {} with HAProxy", endpoint())),
+            Some(_) => when(true, Action::Change, "Point HAProxy at the control planes as they are to be"),
+        },
         when(
             facts.is("selinux"),
             Action::Change,

@@ -25,6 +25,7 @@ fn layout(minor: u32, facts: Facts) -> Layout {
         api_clients: vec!["203.0.113.0/24".parse().unwrap()],
         node_ranges: vec!["10.77.0.11/32".parse().unwrap(), "10.77.0.12/32".parse().unwrap()],
         packages: vec![],
+        drain: Default::default(),
         machines: vec![
             machine("alpha", 11, Role::ControlPlane, facts.clone()),
             machine("beta", 12, Role::Worker, facts),
@@ -35,7 +36,7 @@ fn layout(minor: u32, facts: Facts) -> Layout {
 /// The control plane's changes with their scripts' inputs, leaving out those that are fixed files.
 fn preparation(layout: &Layout) -> String {
     let mut text = String::new();
-    for stage in stages::preparation(layout, layout.control_plane()).unwrap() {
+    for stage in stages::preparation(layout, layout.lead()).unwrap() {
         writeln!(text, "{}, after [{}]", stage.kind, stage.after.join(", ")).unwrap();
         stage.effects.iter().for_each(|(action, summary)| writeln!(text, "  {action:?}: {summary}").unwrap());
         for (name, value) in stage.script.variables().iter().filter(|(_, value)| !value.starts_with(['#', '['])) {
@@ -50,8 +51,8 @@ fn each_release() {
     for minor in 33..=38 {
         let layout = layout(minor, facts(&[], ""));
         let mut text = config::init(&layout).unwrap() + "---\n";
-        text += &config::join(&layout, &layout.workers()[0].member, &Secret::new("TOKEN")).unwrap();
-        for file in downloads::kubernetes(&layout.resolved, &layout.control_plane().facts) {
+        text += &config::join(&layout, &layout.others()[0], &Secret::new("TOKEN")).unwrap();
+        for file in downloads::kubernetes(&layout.resolved, &layout.lead().facts) {
             writeln!(text, "# {} ({})", file.url, file.checksum_url).unwrap();
         }
         insta::assert_snapshot!(format!("kubernetes-1.{minor}"), text);
@@ -99,6 +100,15 @@ fn the_proxy() {
 }
 
 #[test]
+fn three_control_planes() {
+    let mut layout = layout(38, facts(&[], ""));
+    let control_plane = |name, host| machine(name, host, Role::ControlPlane, facts(&[], ""));
+    layout.machines.splice(1..1, [control_plane("gamma", 13), control_plane("delta", 14)]);
+    let join = config::join(&layout, &layout.machines[1], &Secret::new("TOKEN")).unwrap();
+    insta::assert_snapshot!(join + &config::haproxy(&layout));
+}
+
+#[test]
 fn a_single_machine_runs_workloads() {
     let mut layout = layout(38, facts(&[], ""));
     assert!(!config::init(&layout).unwrap().contains("taints"));
@@ -109,11 +119,7 @@ fn a_single_machine_runs_workloads() {
 #[test]
 fn a_stage_is_done_only_with_its_own_mark_and_its_unit_running() {
     let proxy = |layout: &Layout| {
-        stages::preparation(layout, layout.control_plane())
-            .unwrap()
-            .into_iter()
-            .find(|stage| stage.kind == "proxy")
-            .unwrap()
+        stages::preparation(layout, layout.lead()).unwrap().into_iter().find(|stage| stage.kind == "proxy").unwrap()
     };
     let mut layout = layout(38, facts(&[], ""));
     let marked = format!("mark\tproxy {}\n", proxy(&layout).script.digest());

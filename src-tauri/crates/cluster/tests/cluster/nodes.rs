@@ -50,3 +50,13 @@ fn relabelling_removes_only_labels_that_slipway_set() {
     let patch = node.label_patch(&wanted(["kept", "new"])).unwrap();
     assert_eq!(patch["metadata"]["labels"], json!({"dropped": null, "new": "1"}));
 }
+
+#[test]
+fn retainting_removes_only_taints_that_slipway_set() {
+    let taints =
+        json!([{"key": "ours", "value": "1", "effect": "NoSchedule"}, {"key": "theirs", "effect": "NoExecute"}]);
+    let metadata = json!({"annotations": {"slipway.dev/taints": "ours=1:NoSchedule"}});
+    let node = live(json!({"metadata": metadata, "spec": {"taints": taints}}));
+    assert_eq!(node.taint_patch(&["ours=1:NoSchedule".parse().unwrap()]), None);
+    assert_eq!(node.taint_patch(&[]).unwrap()["spec"]["taints"], json!([taints[1]]));
+}

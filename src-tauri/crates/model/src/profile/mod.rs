@@ -3,14 +3,16 @@
 mod host;
 mod outline;
 mod parse;
+mod taint;
 mod validate;
 
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, time::Duration};
 
 pub use host::Host;
 pub use parse::MAX_PROFILE_BYTES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use taint::Taint;
 use ts_rs::TS;
 pub use validate::{MAX_MACHINES, is_address, is_domain, is_node_name, overlap};
 
@@ -42,6 +44,9 @@ pub struct Profile {
     /// More of the distribution's packages for every machine, such as the NFS client.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub packages: Option<Vec<String>>,
+    /// How a node that leaves is emptied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drain: Option<Drain>,
     /// Not available in this release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub addons: Option<Vec<serde_json::Value>>,
@@ -94,6 +99,24 @@ pub struct Network {
 pub enum NetworkPlugin {
     /// A bridge on each node and a route to each other node's pods: direct where that works, else over VXLAN.
     Routed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields, expecting = "drain settings, such as `timeout: 300`")]
+#[ts(optional_fields)]
+pub struct Drain {
+    /// Seconds to wait for one node's pods to leave. Omitted: 300.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<u16>,
+    /// Delete pods whatever their disruption budgets say, and those that nothing would recreate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub force: Option<bool>,
+}
+
+impl Drain {
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout.unwrap_or(300).into())
+    }
 }
 
 /// What is omitted comes from `~/.ssh/config`, the agent and the default key files, as with `ssh`.
@@ -162,6 +185,9 @@ pub struct Pool {
     /// Labels for each of the pool's nodes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub labels: Option<BTreeMap<String, String>>,
+    /// Taints for each of the pool's nodes, such as `gpu=yes:NoSchedule`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub taints: Option<Vec<String>>,
     /// Becomes the label topology.kubernetes.io/region.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub region: Option<String>,

@@ -13,6 +13,7 @@ use super::*;
 use crate::{Error, ErrorCode, OLDEST_MINOR, VersionRequest};
 
 pub const MAX_MACHINES: usize = 5000;
+const MAX_CONTROL_PLANES: usize = 7;
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns in this file are valid")
@@ -36,7 +37,12 @@ pub fn is_node_name(text: &str) -> bool {
     text.len() <= 63 && is_domain(text)
 }
 
-fn is_label_value(text: &str) -> bool {
+pub(super) fn is_label_key(text: &str) -> bool {
+    let (prefix, name) = text.split_once('/').unwrap_or(("none", text));
+    is_domain(prefix) && !name.is_empty() && is_label_value(name)
+}
+
+pub(super) fn is_label_value(text: &str) -> bool {
     text.is_empty() || (text.len() <= 63 && LABEL.is_match(text))
 }
 
@@ -216,8 +222,12 @@ impl Problems {
                 "No machine is a control plane.",
                 "Add a pool with `role: control-plane` and one host.",
             ),
-            1 => {}
-            _ => self.unsupported("pools", "More than one control plane", "Keep one, and make the others workers."),
+            1..=MAX_CONTROL_PLANES => {}
+            _ => self.add(
+                "pools",
+                format!("A cluster has at most {MAX_CONTROL_PLANES} control planes."),
+                "Make the others workers: more members only slow etcd down.",
+            ),
         }
     }
 
@@ -233,11 +243,19 @@ impl Problems {
                 self.add(&format!("{path}.{key}"), format!("The {key} cannot be a label's value."), LABEL_RULE);
             }
         }
+        let mut tainted = HashSet::new();
+        for (index, text) in pool.taints.iter().flatten().enumerate() {
+            let path = format!("{path}.taints[{index}]");
+            match text.parse::<Taint>().map(|taint| tainted.insert((taint.key, taint.effect))) {
+                Ok(true) => {}
+                Ok(false) => self.add(&path, "Another taint has this key and effect.", "Keep one of them."),
+                Err(error) => self.0.push(error.about(path)),
+            }
+        }
         for (key, value) in pool.labels.iter().flatten() {
-            let (prefix, name) = key.split_once('/').unwrap_or(("none", key));
-            if !is_domain(prefix) || name.is_empty() || !is_label_value(name) || !is_label_value(value) {
+            if !is_label_key(key) || !is_label_value(value) {
                 self.add(&format!("{path}.labels"), format!("`{key}: {value}` is not a valid label."), LABEL_RULE);
-            } else if prefix == "slipway.dev" {
+            } else if key.starts_with("slipway.dev/") {
                 self.add(&format!("{path}.labels"), format!("`{key}` is Slipway's own label."), "Use another prefix.");
             }
         }

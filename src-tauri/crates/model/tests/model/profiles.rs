@@ -88,6 +88,9 @@ fn a_wrong_value_names_its_line_and_cause() {
         ("- 10.77.0.12", "- 10.77.0.312", 13, "not an address"),
         ("- 10.77.0.12", "- a;reboot", 13, "not an address"),
         ("hosts: [10.77.0.11]", "hosts: 10.77.0.11", 8, "should be a list"),
+        ("ssh: {port: 2222}", "taints: [gpu=yes]", 11, "not a taint"),
+        ("ssh: {port: 2222}", "taints: ['a=1:NoSchedule', 'a:noschedule']", 11, "Another taint"),
+        ("[10.77.0.11]", "[a, b, c, d, e, f, g, h]", 7, "at most 7"),
         ("name: big", "name: Big", 14, "not a valid node name"),
         ("role: control-plane", "role: worker", 7, "No machine is a control plane"),
     ] {
@@ -115,7 +118,6 @@ fn what_this_release_cannot_do_is_refused_not_ignored() {
     for (from, to) in [
         ("name: demo", "name: demo\nbackend: cluster-api"),
         ("name: demo", "name: demo\naddons: [metrics-server]"),
-        ("role: worker", "role: control-plane"),
         ("role: worker", "role: worker\n    count: 2"),
     ] {
         assert_eq!(refused(from, to).code, ErrorCode::Unsupported, "{to}");

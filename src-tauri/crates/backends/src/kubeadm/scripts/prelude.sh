@@ -161,7 +161,9 @@ clear_unfinished() {
     systemctl stop kubelet
     unmount_below /var/lib/kubelet
     refuse_mounts_below /var/lib/kubelet /var/lib/etcd /etc/kubernetes
-    kubeadm reset --force --cri-socket unix:///run/containerd/containerd.sock >&2
+    # Slipway has taken it out of etcd already, through a member that is healthy.
+    kubeadm reset --force --skip-phases remove-etcd-member --cri-socket unix:///run/containerd/containerd.sock >&2
+    rm -rf /var/lib/etcd/member
   elif [ -e /etc/kubernetes/kubelet.conf ]; then
     fail "Something else made this machine a Kubernetes node meanwhile." "Slipway leaves it alone; use another machine."
   fi

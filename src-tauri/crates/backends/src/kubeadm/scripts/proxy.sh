@@ -7,5 +7,12 @@ if [ "$SELINUX" = true ] && [[ $(getsebool haproxy_connect_any) == *off ]]; then
   setsebool -P haproxy_connect_any on
 fi
 relabel "$STATE"
-start_unit slipway-api-proxy
+if systemctl -q is-active slipway-api-proxy; then
+  # A reload keeps the connections that are open.
+  haproxy -c -q -f "$STATE/haproxy.cfg" >&2
+  systemctl daemon-reload
+  systemctl reload slipway-api-proxy >&2
+else
+  start_unit slipway-api-proxy
+fi
 say "HAProxy is running."

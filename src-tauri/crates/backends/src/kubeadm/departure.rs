@@ -1,0 +1,165 @@
+//! Takes machines that the profile no longer lists out of the cluster.
+
+use std::time::Duration;
+
+use slipway_engine::{Step, StepContext};
+use slipway_model::*;
+use tokio::time::Instant;
+
+use super::{
+    delete,
+    etcd::Etcd,
+    layout::Member,
+    observe::{concurrently, look},
+    plan::Live,
+    site::Site,
+};
+use crate::{
+    Context,
+    graph::{Graph, when},
+};
+
+const EVICT_AGAIN_AFTER: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Found {
+    /// It answers, and carries the cluster's mark.
+    Ours,
+    /// It was reinstalled, or another machine has its address.
+    Strange,
+    Unreachable,
+}
+
+#[derive(Clone)]
+pub struct Departure {
+    pub member: Member,
+    pub found: Found,
+    /// Its Node is Ready, so its pods can be moved.
+    pub working: bool,
+}
+
+impl Departure {
+    /// A lost machine leaves before new ones join, and a working one after.
+    pub fn is_lost(&self) -> bool {
+        self.found != Found::Ours || !self.working
+    }
+}
+
+/// Only a machine that does not answer at all counts as lost: one that refuses a login may be in good health.
+pub async fn observe(
+    context: &Context,
+    cluster_id: &str,
+    dropped: Vec<Member>,
+    live: Option<&Live>,
+) -> Result<Vec<Departure>> {
+    let looks = concurrently(dropped.iter().map(|member| look(context, &member.address, &member.ssh)).collect()).await;
+    let (mut departures, mut problems) = (Vec::new(), Vec::new());
+    for (member, look) in dropped.into_iter().zip(looks) {
+        let working = live.and_then(|live| live.nodes.get(&member.node)).is_some_and(|live| live.node.ready);
+        let found = match look {
+            Ok((_, facts)) if facts.cluster() == Some(cluster_id) => Found::Ours,
+            Ok(_) => Found::Strange,
+            Err(error) if error.code == ErrorCode::Unreachable || (!working && error.question.is_none()) => {
+                Found::Unreachable
+            }
+            Err(error) => {
+                problems.push(error);
+                continue;
+            }
+        };
+        departures.push(Departure { member, found, working });
+    }
+    Error::all(problems).map(|()| departures)
+}
+
+/// Adds one machine's steps, which begin after `after`. Returns the key of the last.
+pub fn add_steps(
+    graph: &mut Graph,
+    site: &Site,
+    departure: &Departure,
+    live: Option<&Live>,
+    after: Vec<String>,
+) -> String {
+    let member = &departure.member;
+    let (lane, name) = (&*member.address, &member.node);
+    let key = |kind| Step::key_of(lane, kind);
+    let has_node = live.is_some_and(|live| live.nodes.contains_key(name));
+
+    let drain = &site.layout().drain;
+    let summary = match drain.force {
+        Some(true) => format!("Cordon {name} and delete its pods, ignoring disruption budgets"),
+        _ => format!("Cordon {name} and evict its pods, within their disruption budgets"),
+    };
+    let (owner, node) = (site.clone(), name.clone());
+    let step = site
+        .step_about(member, "drain", "Drain the node", 10, empty)
+        .deadline(drain.timeout() + Duration::from_secs(60));
+    let step = step.on_stop(move || {
+        let (site, node) = (owner.clone(), node.clone());
+        async move {
+            if let Err(error) = async { site.api().await?.lift_own_cordon(&node).await }.await {
+                tracing::warn!(%error, "could not uncordon a node whose drain was stopped");
+            }
+        }
+    });
+    graph.add(lane, step, after, when(!departure.is_lost(), Action::Remove, summary));
+
+    let voting = live.and_then(|live| live.etcd.as_ref()).is_some_and(|etcd| etcd.has(member.ip()));
+    let step = site.step_about(member, "etcd", "Remove the etcd member", 2, leave_etcd);
+    graph.add(lane, step, [key("drain")], when(voting, Action::Remove, "Remove its member from etcd"));
+
+    let summary = match member.role {
+        Role::ControlPlane => "Reset the machine: its copy of etcd's data is lost",
+        Role::Worker => delete::WORKER_RESET,
+    };
+    let step = site.step_about(member, "reset", "Reset the machine", 5, async |site: Site, member: Member, step| {
+        delete::reset(site.context(), &site.layout().id, &member, &step).await
+    });
+    graph.add(lane, step, [key("etcd")], when(departure.found == Found::Ours, Action::Remove, summary));
+
+    let without_drain = if departure.is_lost() { " and its pods, without a drain" } else { "" };
+    let why = match departure.found {
+        Found::Ours => "Drop the machine from the record",
+        Found::Strange => delete::NOT_OURS,
+        Found::Unreachable => delete::UNREACHABLE,
+    };
+    let effects = [
+        when(has_node, Action::Remove, format!("Delete the Node {name}{without_drain}")),
+        when(true, Action::Remove, why),
+    ];
+    let step =
+        site.step_about(member, "leave", "Leave the cluster", 1, move |site: Site, member: Member, _| async move {
+            if has_node {
+                site.api().await?.remove_node_and_its_pods(&member.node).await?;
+            }
+            member.strike_off(site.context(), &site.layout().id)
+        });
+    graph.add(lane, step, [key("reset")], effects.concat());
+    key("leave")
+}
+
+async fn empty(site: Site, member: Member, step: StepContext) -> Result<()> {
+    let (api, drain) = (site.api().await?, &site.layout().drain);
+    let deadline = Instant::now() + drain.timeout();
+    api.cordon(&member.node).await?;
+    loop {
+        let staying = api.evict_pods(&member.node, drain.force == Some(true)).await?.join(", ");
+        if staying.is_empty() {
+            return Ok(());
+        }
+        if Instant::now() > deadline {
+            api.lift_own_cordon(&member.node).await?;
+            let seconds = drain.timeout().as_secs();
+            let cause = format!("After {seconds} s these pods had not left: {staying}. The node was left in service.");
+            let remedy =
+                "Make room for them elsewhere or relax their budget, and resume; or apply with `drain: {force: true}`.";
+            return Err(Error::new(ErrorCode::Timeout, cause).remedy(remedy));
+        }
+        step.waiting_for(&staying);
+        tokio::time::sleep(EVICT_AGAIN_AFTER).await;
+    }
+}
+
+pub async fn leave_etcd(site: Site, member: Member, step: StepContext) -> Result<()> {
+    Etcd::remove(site.context(), &site.layout().lead().member, member.ip(), &step).await
+}

@@ -1,0 +1,116 @@
+"""One control plane grows to three, loses its first, and shrinks back. Each test goes on from the one before."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from support.cli import APPROVE, profile_of
+from support.cluster import Cluster, problems, site
+from support.lab import Machine, kubectl, lab
+from support.state import unchanged
+
+pytestmark = pytest.mark.slow
+
+
+@dataclass
+class Site:
+    cluster: Cluster
+    machines: dict[str, Machine]
+    identity: str = ""
+
+    def profile(self, control_planes: str) -> Path:
+        """The machines are named by letters; `w` is the worker."""
+        self.cluster.machines = [self.machines[letter] for letter in control_planes + "w"]
+        profile = profile_of("ha", self.machines[control_planes[0]], self.machines["w"])
+        profile["pools"][0]["hosts"] = [self.machines[letter].address for letter in control_planes]
+        path = self.cluster.slipway.folder / "ha.json"
+        path.write_text(json.dumps(profile))
+        return path
+
+    def kubectl(self, *arguments: str) -> str:
+        return kubectl(self.cluster.slipway.kubeconfig("ha"), *arguments)
+
+    def uids(self) -> str:
+        return self.kubectl("get", "namespace", "kube-system", "earlier", "-o", "jsonpath={.items[*].metadata.uid}")
+
+    def assert_run_by(self, control_planes: str) -> None:
+        """The same cluster as at first, with exactly these members in etcd and behind the worker's proxy."""
+        machines = [self.machines[letter] for letter in control_planes]
+        pki = "/etc/kubernetes/pki/etcd"
+        flags = [f"--cacert={pki}/ca.crt", f"--cert={pki}/server.crt", f"--key={pki}/server.key"]
+        etcdctl = ["exec", "-n", "kube-system", f"etcd-{machines[0].name}", "--", "etcdctl", *flags]
+        members = json.loads(self.kubectl(*etcdctl, "member", "list", "-w", "json"))["members"]
+        assert sorted(each["name"] for each in members if not each.get("isLearner")) == sorted(m.name for m in machines)
+        assert len(members) == len(machines)
+        servers = self.machines["w"].run("awk '$1 == \"server\" { print $3 }' /etc/slipway/haproxy.cfg").split()
+        assert set(servers) == {f"{machine.address}:6443" for machine in machines}
+        assert self.uids() == self.identity
+        assert self.cluster.slipway.json("plan", self.profile(control_planes))["changes"] == []
+
+
+@pytest.fixture(scope="module")
+def ha(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Site]:
+    with site(tmp_path_factory, "ha", *(f"10.77.10.{host}" for host in range(11, 16))) as cluster:
+        ha = Site(cluster, dict(zip("abcdw", cluster.machines, strict=True)))
+        cluster.slipway.apply(ha.profile("a"))
+        ha.kubectl("create", "namespace", "earlier")
+        ha.identity = ha.uids()
+        yield ha
+
+
+def test_one_control_plane_grows_to_three(ha: Site) -> None:
+    plan = ha.cluster.slipway.json("plan", ha.profile("ab"), "--accept-new-host-keys")
+    assert any("no more failures than 1" in warning["cause"] for warning in plan["warnings"])
+    ha.cluster.slipway.apply(ha.profile("abc"))
+    ha.assert_run_by("abc")
+
+
+def test_the_dead_first_control_plane_is_swapped_for_a_new_machine(ha: Site) -> None:
+    slipway, first = ha.cluster.slipway, ha.machines["a"]
+    lab("stop", first)
+    assert first.address not in slipway.json("kubeconfig", "ha")["server"]
+    (problem,) = problems(slipway, "apply", ha.profile("abc"), *APPROVE, status=1)
+    assert (problem["subject"], problem["code"]) == (first.address, "unreachable")
+
+    applied = slipway.json("apply", ha.profile("dbc"), *APPROVE)
+    assert [left["subject"] for left in applied["left"]] == [first.address]
+    ha.assert_run_by("dbc")
+    ha.cluster.check()
+    assert ha.cluster.leaks() == []
+
+
+def test_what_would_lose_the_quorum_or_the_cluster_is_refused(ha: Site) -> None:
+    slipway, (b, c, d) = ha.cluster.slipway, (ha.machines[letter] for letter in "bcd")
+    lab("rm", ha.machines["a"])
+    lab("up", ha.machines["a"])
+    slipway.run("host-key", "forget", ha.machines["a"].address, "--yes")
+    ha.cluster.await_quiet()
+    c.run("mv /etc/kubernetes/manifests/etcd.yaml /root; while pgrep -x etcd >/dev/null; do sleep 0.2; done")
+    with unchanged(ha.machines["a"], b, d):
+        (problem,) = problems(slipway, "apply", ha.profile("bc"), *APPROVE, status=1)
+        assert "would lose the quorum" in problem["cause"]
+        (problem,) = problems(slipway, "apply", ha.profile("a"), *APPROVE, status=2)
+        assert "new, empty one" in problem["cause"]
+    c.run("mv /root/etcd.yaml /etc/kubernetes/manifests")
+
+
+def test_a_control_plane_reinstalled_at_its_address_rejoins(ha: Site) -> None:
+    slipway, reinstalled = ha.cluster.slipway, ha.machines["c"]
+    lab("rm", reinstalled)
+    lab("up", reinstalled)
+    (problem,) = problems(slipway, "apply", ha.profile("dbc"), *APPROVE, status=1)
+    assert problem["code"] == "host-key-changed"
+    slipway.run("host-key", "forget", reinstalled.address, "--yes")
+    slipway.apply(ha.profile("dbc"))
+    ha.assert_run_by("dbc")
+
+
+def test_three_control_planes_shrink_to_one(ha: Site) -> None:
+    ha.cluster.slipway.apply(ha.profile("d"))
+    ha.assert_run_by("d")
+    ha.cluster.check()
+    for letter in "bc":
+        assert ha.machines[letter].run("pgrep 'kube|etcd' || ls /var/lib/etcd /etc/slipway 2>/dev/null || true") == ""
