@@ -74,13 +74,15 @@ impl Secrets {
     pub fn put(&self, name: &str, secret: &Secret) -> Result<()> {
         self.ensure_writable()?;
         let plain = secret.expose().as_bytes();
+        // A GNOME keyring with no password writes line breaks unescaped, and then rejects its whole file.
+        let encoded = Zeroizing::new(hex::encode(plain));
         let _turn = self.take_turn()?;
         let (place, sealed) = if let Some(key) = self.vault_key.get() {
             (Place::Vault, key.seal(name, plain)?)
-        } else if plain.len() > MAX_KEYRING_BYTES {
+        } else if encoded.len() > MAX_KEYRING_BYTES {
             (Place::Sealed, self.ensure_sealing_key()?.seal(name, plain)?)
         } else {
-            self.keyring.set(&self.entry(&entry_of(name))?, plain).map_err(|cause| unusable(&cause))?;
+            self.keyring.set(&self.entry(&entry_of(name))?, encoded.as_bytes()).map_err(|cause| unusable(&cause))?;
             (Place::Keyring, Vec::new())
         };
         self.store.set_secret_place(name, Some((place, &sealed)))?;
@@ -101,7 +103,7 @@ impl Secrets {
                 let remedy = format!("Unset {VARIABLE} and try again.");
                 return Err(Error::new(ErrorCode::SecretsUnavailable, cause).remedy(remedy));
             }
-            Place::Keyring => Some(self.fetch(&entry_of(name))?.ok_or_else(missing)?),
+            Place::Keyring => hex::decode(self.fetch(&entry_of(name))?.ok_or_else(missing)?).ok().map(Zeroizing::new),
             Place::Sealed => self.sealing_key()?.ok_or_else(missing)?.open(name, &sealed),
         };
         let text = plain.as_ref().and_then(|plain| str::from_utf8(plain).ok()).ok_or_else(|| {

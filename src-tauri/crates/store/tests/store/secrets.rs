@@ -90,7 +90,7 @@ fn assert_no_plain_text(store: &Store) {
 #[test]
 fn secrets_on_both_sides_of_the_cap_come_back_intact() {
     let ((_folder, store), keyring) = (new_store(), Arc::default());
-    let sizes = [20, 2560, 2561, 3400, 100_000];
+    let sizes = [20, 1280, 1281, 2560, 3400, 100_000];
     for size in sizes {
         start(&store, &keyring, None).put(&size.to_string(), &secret(size)).unwrap();
     }
@@ -102,6 +102,15 @@ fn secrets_on_both_sides_of_the_cap_come_back_intact() {
     assert_eq!(secrets.state().unwrap(), SecretsState::Keyring);
     assert_eq!(keyring.count(), 3, "two secrets and the sealing key");
     assert_no_plain_text(&store);
+}
+
+#[test]
+fn the_keyring_is_given_only_hex_digits() {
+    let ((_folder, store), keyring) = (new_store(), Arc::default());
+    let lines = Secret::new("a\n[b]\\é");
+    start(&store, &keyring, None).put("name", &lines).unwrap();
+    assert_eq!(keyring.entries.lock().unwrap().values().collect::<Vec<_>>(), [b"610a5b625d5cc3a9"]);
+    assert_eq!(start(&store, &keyring, None).get("name").unwrap(), Some(lines));
 }
 
 #[test]
