@@ -21,7 +21,11 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
     #[cfg(unix)]
     if fs::read_dir(path)?.next().is_none() {
         use std::os::unix::fs::PermissionsExt;
-        fs::set_permissions(path, fs::Permissions::from_mode(0o700))?;
+        match fs::set_permissions(path, fs::Permissions::from_mode(0o700)) {
+            // Another user owns it, as with a mounted volume. The files in it are private all the same.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+            outcome => outcome?,
+        }
     }
     Ok(())
 }
