@@ -108,13 +108,9 @@ impl Connector {
         Ok(Session { connector: self.clone(), settings: settings.clone(), machine })
     }
 
-    /// A fresh login that neither uses nor enters the pool. It tries sudo only if the settings name a password for it.
+    /// Logs in afresh and becomes root, neither using nor entering the pool.
     pub async fn test(&self, address: &str, settings: &SshSettings) -> Result<()> {
-        let apart = Self::with_empty_pool(self.context.clone());
-        if settings.sudo_credential.is_some() {
-            return apart.machine(address, settings).await.map(drop);
-        }
-        apart.connect(route::resolve(address, settings, &self.context.environment)?).await.map(drop)
+        Self::with_empty_pool(self.context.clone()).machine(address, settings).await.map(drop)
     }
 
     /// Empties the pool. Sessions that are in use keep their connections.

@@ -93,7 +93,8 @@ async fn shake_hands(
     let shown = shown.await.map_err(|_| hop.lost())?;
     let host_key = known_hosts::describe(hop, &shown)?;
     match known.judge(hop, &shown)? {
-        Verdict::Known => {}
+        // Pinned too, so that the trust does not depend on a file that other programs edit.
+        Verdict::Known => context.pin(&host_key)?,
         Verdict::New if context.accept_new_host_keys.load(Ordering::Relaxed) => context.pin(&host_key)?,
         Verdict::New => {
             let cause = format!("The {}'s host key, {}, has not been seen before.", hop.noun(), host_key.fingerprint);

@@ -64,7 +64,7 @@ impl Identities {
         match &hop.named {
             Some(Named::KeyFile(path)) => found.add_file(path, context)?,
             Some(Named::Credential(name)) => match context.keychain.credential(name).await? {
-                Login::Password(password) => found.password = Some((name.clone(), password)),
+                Login::Password(password) => found.password = hop.is_machines_user.then(|| (name.clone(), password)),
                 Login::Key(text) => {
                     let key = keys::decode(text.expose(), None).map_err(|error| error.about(name))?;
                     found.add(format!("the saved key `{name}`"), Source::Held(Arc::new(key)));

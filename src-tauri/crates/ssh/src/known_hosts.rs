@@ -1,4 +1,4 @@
-//! Judges a host key against the pins and `known_hosts`. That file is never written to.
+//! Judges a host key against its pins, or `known_hosts` if it has none. That file is never written to.
 
 use std::io;
 
@@ -83,14 +83,25 @@ impl KnownKeys {
     }
 
     fn trusted(&self) -> impl Iterator<Item = &Record> {
-        self.records.iter().filter(|record| !record.revoked)
+        let is_pinned = self.pins().next().is_some();
+        self.pins().chain(self.listed().filter(move |_| !is_pinned))
+    }
+
+    fn pins(&self) -> impl Iterator<Item = &Record> {
+        self.records.iter().filter(|record| record.place.is_none())
+    }
+
+    fn listed(&self) -> impl Iterator<Item = &Record> {
+        self.records.iter().filter(|record| record.place.is_some() && !record.revoked)
     }
 
     fn changed(&self, hop: &Hop, shown: &PublicKey) -> Error {
         let expected: Vec<_> = self.trusted().map(|record| fingerprint(&record.key)).collect();
         let forget = format!("run `slipway host-key forget {}`", shlex::try_quote(&hop.key_name).unwrap_or_default());
         let step = |record: &Record| record.place.as_ref().map_or(forget.clone(), |place| format!("remove {place}"));
-        let mut steps: Vec<_> = self.trusted().map(step).collect();
+        // Once the pin is forgotten the files judge, so their lines must go too unless they have the new key.
+        let is_listed = self.listed().any(|record| record.key.key_data() == shown.key_data());
+        let mut steps: Vec<_> = self.pins().chain(self.listed().filter(|_| !is_listed)).map(step).collect();
         steps.dedup();
         let cause = format!(
             "The {}'s host key has changed: it shows {}, and {} is on record. Another computer may be posing as it.",

@@ -40,7 +40,8 @@ pub async fn log_in(
             }
         }
     }
-    if let Some(path) = locked.filter(|_| !login.key_accepted && password.is_none()) {
+    // A saved password is the machine's, so a jump host may well not take it.
+    if let Some(path) = locked.filter(|_| !login.key_accepted && (password.is_none() || hop.is_jump)) {
         return Err(needs_passphrase(hop, path));
     }
     if login.methods.is_none() {

@@ -25,6 +25,8 @@ pub struct Hop {
     pub identity_files: Vec<PathBuf>,
     pub identities_only: bool,
     pub may_ask_password: bool,
+    /// A saved password belongs to the machine's user, and goes to no other account.
+    pub is_machines_user: bool,
     pub is_jump: bool,
     pub via: Option<Box<Hop>>,
 }
@@ -95,7 +97,8 @@ fn chain(jumps: &str, target: &Hop, environment: &Environment, path: &mut Vec<St
     let user = user.or(config.user.as_deref()).unwrap_or(&target.user);
     let mut hop = configured(host, user, port, &config, environment);
     hop.is_jump = true;
-    hop.may_ask_password = target.may_ask_password || hop.user != target.user;
+    hop.is_machines_user = hop.user == target.user;
+    hop.may_ask_password = target.may_ask_password || !hop.is_machines_user;
     // Its own IdentityFile may be only a `Host *` default, so the profile's key stays on offer.
     hop.named = target.named.clone().filter(|_| hop.identity_files.is_empty() || !hop.identities_only);
     if hop.identity_files.is_empty() {
@@ -154,6 +157,7 @@ fn configured(label: &str, user: &str, port: Option<u16>, config: &HostConfig, e
         port,
         named: None,
         may_ask_password: true,
+        is_machines_user: true,
         is_jump: false,
         via: None,
     }

@@ -41,6 +41,7 @@ async fn honours_known_hosts() {
     machine.configure_sshd("Port 22\nPort 2222");
     let (key, other) = (machine.host_key("ed25519"), user.make_key("other", ""));
     let dial = async |known_hosts: &str, port| {
+        user.keychain.pins.lock().unwrap().clear();
         user.write(".ssh/known_hosts", known_hosts);
         let dialled = user.wary_connector().session(address, &SshSettings { port: Some(port), ..ops() }).await;
         assert_eq!(std::fs::read_to_string(user.path(".ssh/known_hosts")).unwrap(), known_hosts);
@@ -76,4 +77,30 @@ async fn honours_known_hosts() {
     machine.configure_sshd("HostKey /etc/ssh/ssh_host_ecdsa_key");
     fails(dial(&format!("{address} {key}"), 22).await, ErrorCode::HostKeyChanged, &["has changed"]);
     assert!(user.pinned_hosts().is_empty());
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn pins_a_key_from_known_hosts_and_then_judges_by_the_pin() {
+    let (user, machine) = (User::new(), Machine::boot(22));
+    let (address, first) = (&machine.address, machine.host_key("ed25519"));
+    let dial = async |known_hosts: &str| {
+        user.write(".ssh/known_hosts", known_hosts);
+        user.wary_connector().session(address, &ops()).await
+    };
+    dial(&format!("{address} {first}")).await.unwrap();
+    dial("").await.unwrap();
+    assert_eq!(user.pinned_hosts(), [address.as_str()]);
+    fails(dial(&format!("@revoked * {first}")).await, ErrorCode::HostKeyChanged, &["is revoked"]);
+
+    machine.shell("rm /etc/ssh/ssh_host_*; ssh-keygen -q -t ed25519 -N '' -f /etc/ssh/ssh_host_ed25519_key");
+    machine.configure_sshd("");
+    let (stale, fresh) = (format!("{address} {first}"), format!("{address} {}", machine.host_key("ed25519")));
+    let forget = format!("If it was reinstalled, run `slipway host-key forget {address}`");
+    let remove = format!(" and remove {} line 1", user.path(".ssh/known_hosts"));
+    for (known_hosts, remedy) in [(&stale, format!("{forget}{remove}.")), (&fresh, format!("{forget}."))] {
+        assert_eq!(fails(dial(known_hosts).await, ErrorCode::HostKeyChanged, &[]).remedy, Some(remedy));
+    }
+    user.keychain.pins.lock().unwrap().clear();
+    dial(&fresh).await.unwrap();
 }

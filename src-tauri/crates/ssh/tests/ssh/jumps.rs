@@ -1,10 +1,11 @@
 //! Machines behind jump hosts.
 
 use futures::future::try_join_all;
-use slipway_model::{ErrorCode, SshSettings};
+use slipway_model::{ErrorCode, Question, Secret, SshSettings};
+use slipway_ssh::Login;
 
-use crate::lab::{self, Machine, ops};
-use crate::user::{User, fails, stdout};
+use crate::lab::{self, Machine, PASSWORD, only_user, ops};
+use crate::user::{User, answer, asks, fails, stdout};
 
 #[tokio::test]
 #[ignore = "needs the lab"]
@@ -57,4 +58,35 @@ async fn many_machines_share_one_jump_connection_that_survives_a_reboot() {
 
     gate.configure_sshd("AllowTcpForwarding no");
     fails(user.session("node-0", &settings).await, ErrorCode::Preflight, &["10.77.1.33: ", "AllowTcpForwarding"]);
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn a_machines_saved_password_goes_only_to_the_same_user_and_after_keys() {
+    let (user, gate, node) = (User::new(), Machine::boot(35), Machine::boot(36));
+    gate.shell("useradd -m guest");
+    gate.set_password("guest", "barley");
+    gate.set_password("ops", PASSWORD);
+    node.set_password("ops", PASSWORD);
+    user.save("mine", Login::Password(Secret::new(PASSWORD)));
+    let connector = user.connector();
+    let dial = async |jump_user: &str| {
+        let jump = Some(format!("{jump_user}@{}", gate.address));
+        let settings = SshSettings { credential: Some("mine".to_owned()), jump, ..only_user("ops") };
+        connector.test(&node.address, &settings).await
+    };
+
+    let question = asks(dial("guest").await);
+    assert_eq!(question, Question::Password { user: "guest".to_owned() });
+    answer(&connector, &question, "barley").await;
+    dial("guest").await.unwrap();
+    dial("ops").await.unwrap();
+
+    gate.set_password("ops", "another");
+    gate.authorise(&user.make_key(".ssh/id_ed25519", "sesame"));
+    let question = asks(dial("ops").await);
+    assert_eq!(question, Question::Passphrase { path: user.path(".ssh/id_ed25519") });
+    answer(&connector, &question, "sesame").await;
+    dial("ops").await.unwrap();
+    assert_eq!(gate.count_in_journal("Failed password"), 0);
 }

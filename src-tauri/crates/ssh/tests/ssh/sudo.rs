@@ -26,6 +26,7 @@ async fn asks_for_the_password_once_and_keeps_it_to_sudo() {
     );
     let question = asks(connector.session(address, &ops()).await);
     assert_eq!(question, Question::SudoPassword { user: "ops".to_owned() });
+    assert_eq!(asks(connector.test(address, &ops()).await), question);
     answer(&connector, &question, "barley").await;
     let wrong =
         fails(connector.session(address, &ops()).await, ErrorCode::Unauthorised, &["sudo password", "is wrong"]);
@@ -34,6 +35,7 @@ async fn asks_for_the_password_once_and_keeps_it_to_sudo() {
     assert_eq!(machine.count_in_journal("authentication failure"), 1);
 
     answer(&connector, &question, PASSWORD).await;
+    connector.test(address, &ops()).await.unwrap();
     let session = connector.session(address, &ops()).await.unwrap();
     let seen = stdout(&session, "# needle\nid -un; cat; ps -eww -o args; env; journalctl -o cat").await;
     assert!(seen.starts_with("root\n") && !seen.contains("needle") && !seen.contains("`id`"), "{seen}");
@@ -91,6 +93,7 @@ async fn names_what_stands_in_the_way() {
     ] {
         machine.shell(change);
         fails(connector.session(address, &ops()).await, code, &[address, words]);
+        fails(connector.test(address, &ops()).await, code, &[address, words]);
     }
     assert_eq!(stdout(&connector.session(address, &root()).await.unwrap(), "id -u").await, "0\n");
     machine.shell("chsh -s /bin/sh root; rm /usr/bin/bash");
