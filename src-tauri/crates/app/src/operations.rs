@@ -28,16 +28,28 @@ pub struct Prepared {
     lock: ClusterLock,
     planned: Planned,
     skip_unreachable: bool,
+    /// The removals that were approved for the work that this resumes.
+    approved_before: Vec<Change>,
 }
 
 impl Prepared {
+    fn new(app: &App, lock: ClusterLock, planned: Planned, skip_unreachable: bool) -> Self {
+        Self { app: app.clone(), lock, planned, skip_unreachable, approved_before: Vec::new() }
+    }
+
     pub fn plan(&self) -> &Plan {
         &self.planned.plan
     }
 
+    /// A removal is known by its step, because its summary changes as the work goes on.
+    pub fn unapproved_removal(&self) -> Option<&Change> {
+        let is_approved = |change: &Change| self.approved_before.iter().any(|approved| approved.step == change.step);
+        self.plan().changes.iter().find(|change| change.action == Action::Remove && !is_approved(change))
+    }
+
     /// `None` if there was nothing to do.
     pub async fn start(self) -> Result<Option<Running>> {
-        let Self { app, lock, planned: Planned { record, plan, steps }, skip_unreachable } = self;
+        let Self { app, lock, planned: Planned { record, plan, steps }, skip_unreachable, .. } = self;
         if plan.kind == OperationKind::Create {
             app.context.with_secrets(|secrets| secrets.ensure_writable()).await?;
         }
@@ -80,15 +92,16 @@ impl Prepared {
         if let Some(new) =
             self.plan().changes.iter().find(|change| needs_approval(change.action) && !approved.contains(change))
         {
-            return Err(Error::new(
-                ErrorCode::PlanChanged,
-                format!("The plan now has a change that was not approved: {}.", new.summary),
-            )
-            .about(&new.subject)
-            .remedy("Review the plan again."));
+            return Err(not_approved(new));
         }
         Ok(self.start().await?.map(|running| running.id()))
     }
+}
+
+fn not_approved(change: &Change) -> Error {
+    Error::new(ErrorCode::PlanChanged, format!("The plan now has a change that was not approved: {}.", change.summary))
+        .about(&change.subject)
+        .remedy("Review the plan again.")
 }
 
 impl App {
@@ -99,7 +112,7 @@ impl App {
     pub async fn prepare_apply(&self, profile: Profile) -> Result<Prepared> {
         Error::all(profile.problems())?;
         let lock = self.lock(&profile.name).await?;
-        Ok(Prepared { app: self.clone(), lock, planned: self.planned(profile).await?, skip_unreachable: false })
+        Ok(Prepared::new(self, lock, self.planned(profile).await?, false))
     }
 
     pub async fn apply(&self, profile: Profile, approved: Vec<Change>) -> Result<Option<OperationId>> {
@@ -116,7 +129,7 @@ impl App {
         let lock = self.lock(name).await?;
         let (record, backend) = self.record(name)?;
         let planned = backend.plan_delete(&self.context, record, skip_unreachable).await?;
-        Ok(Prepared { app: self.clone(), lock, planned, skip_unreachable })
+        Ok(Prepared::new(self, lock, planned, skip_unreachable))
     }
 
     pub async fn delete(
@@ -133,20 +146,29 @@ impl App {
     pub async fn prepare_resume(&self, name: &str) -> Result<Prepared> {
         let (record, _) = self.record(name)?;
         match self.last_approval(&record)? {
-            Some((OperationKind::Delete, approval)) => self.prepare_delete(name, approval.skip_unreachable).await,
+            Some((OperationKind::Delete, approval)) => {
+                // Approving a deletion approves all that it turns out to need.
+                let prepared = self.prepare_delete(name, approval.skip_unreachable).await?;
+                Ok(Prepared { approved_before: prepared.plan().changes.clone(), ..prepared })
+            }
             _ => {
                 let lock = self.lock(name).await?;
                 let planned = self.planned(self.record(name)?.0.profile).await?;
-                Ok(Prepared { app: self.clone(), lock, planned, skip_unreachable: false })
+                let removals = self.last_approval(&planned.record)?.map(|(_, approval)| approval.removals);
+                Ok(Prepared {
+                    approved_before: removals.unwrap_or_default(),
+                    ..Prepared::new(self, lock, planned, false)
+                })
             }
         }
     }
 
     pub async fn resume(&self, name: String) -> Result<Option<OperationId>> {
         let prepared = self.prepare_resume(&name).await?;
-        let approved = self.last_approval(&prepared.planned.record)?.map(|(_, approval)| approval.removals);
-        let deleting = prepared.plan().kind == OperationKind::Delete;
-        prepared.start_if(&approved.unwrap_or_default(), |action| action == Action::Remove && !deleting).await
+        if let Some(removal) = prepared.unapproved_removal() {
+            return Err(not_approved(removal));
+        }
+        Ok(prepared.start().await?.map(|running| running.id()))
     }
 
     pub async fn cancel(&self, name: String) -> Result<()> {

@@ -39,14 +39,13 @@ impl Cli {
 
     pub async fn apply(&self, file: &Path) -> Result<ExitCode> {
         let profile = slipway_app::read_profile(file)?;
-        self.carry_out(async || self.app.prepare_apply(profile.clone()).await, |plan| !plan.changes.is_empty()).await
+        let changes = |prepared: &Prepared| !prepared.plan().changes.is_empty();
+        self.carry_out(async || self.app.prepare_apply(profile.clone()).await, changes).await
     }
 
     pub async fn resume(&self, name: &str) -> Result<ExitCode> {
         // The work was approved when it began. Only destruction that it did not set out to do is asked about again.
-        let destroys = |plan: &Plan| {
-            plan.kind != OperationKind::Delete && plan.changes.iter().any(|change| change.action == Action::Remove)
-        };
+        let destroys = |prepared: &Prepared| prepared.unapproved_removal().is_some();
         self.carry_out(async || self.app.prepare_resume(name).await, destroys).await
     }
 
@@ -83,7 +82,7 @@ impl Cli {
     async fn carry_out(
         &self,
         prepare: impl AsyncFn() -> Result<Prepared>,
-        needs_approval: impl Fn(&Plan) -> bool,
+        needs_approval: impl Fn(&Prepared) -> bool,
     ) -> Result<ExitCode> {
         // Starting may ask a question too. The plan made after the answer is shown only if it has something new.
         let approved: RefCell<Option<HashSet<Change>>> = RefCell::default();
@@ -93,7 +92,7 @@ impl Cli {
             let changes: HashSet<Change> = plan.changes.iter().cloned().collect();
             if !approved.take().is_some_and(|approved| changes.is_subset(&approved)) {
                 self.output.preface(&(text::plan(&plan) + if changes.is_empty() { "" } else { "\n" }))?;
-                if needs_approval(&plan) {
+                if needs_approval(&prepared) {
                     self.asker.approve(&request(&plan))?;
                 }
             }
