@@ -50,6 +50,8 @@ const title = $derived(
 let editingYaml = $state(false);
 let plan = $state.raw<Plan>();
 const applying = new Task();
+// An update with no steps may still change the record, such as its login.
+const canApply = $derived(plan && (session.purpose === "update" || plan.changes.length > 0) && !session.nameTaken);
 
 $effect(() => {
   const profile = session.snapshot();
@@ -70,7 +72,9 @@ function apply() {
     () => call("apply", { profile: session.snapshot(), approved }),
     (id) => {
       finish(session);
-      follow(id);
+      if (id !== null || session.purpose !== "update") return follow(id);
+      note(`Saved ${session.profile.name}. No machine needed changing.`);
+      go(parent.route);
     },
   );
 }
@@ -166,7 +170,7 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
       <Button kind="primary" onclick={save}>Save profile</Button>
     {:else}
       <Button onclick={save}>Save as profile</Button>
-      <Button kind="primary" busy={applying.busy} disabled={!plan?.changes.length || session.nameTaken} onclick={apply}>
+      <Button kind="primary" busy={applying.busy} disabled={!canApply} onclick={apply}>
         {session.purpose === "create" ? "Create cluster" : "Apply changes"}
       </Button>
     {/if}
