@@ -14,6 +14,7 @@ TARGET = ROOT / "target"
 VENV = TARGET / "venv"
 PYTHON = VENV / "bin/python"
 LAB = ROOT / "tests/lab/lab"
+PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -51,10 +52,13 @@ def run(*argv: object, cwd: Path = ROOT, stdout: IO[str] | None = None, quiet: b
         raise SystemExit(status if status > 0 else 128 - status)
 
 
-def as_root(*argv: object, quiet: bool = False) -> None:
+def as_root(*argv: object, downloads: bool = False, quiet: bool = False) -> None:
     """sudo drops the environment, so what the lab and the downloads read from it is named here."""
     kept = ("LAB_HOME", "LAB_DEBIAN", "SSL_CERT_FILE")
-    sudo = ["sudo", "env", *(f"{name}={os.environ[name]}" for name in kept if name in os.environ)]
+    # By name alone, because a proxy's address may hold a password.
+    proxies = ",".join(name for name in PROXY_VARIABLES if name in os.environ)
+    preserve = [f"--preserve-env={proxies}"] if downloads and proxies else []
+    sudo = ["sudo", *preserve, "env", *(f"{name}={os.environ[name]}" for name in kept if name in os.environ)]
     run(*(sudo if os.geteuid() else []), *argv, quiet=quiet)
 
 
