@@ -59,7 +59,7 @@ def test_a_blocked_drain_names_the_pod_and_its_budget_then_resumes(cluster: Clus
     assert [node["cordoned"] for node in cluster.slipway.json("status", "scale")["nodes"]] == [False] * 3
 
     run(cluster, "delete poddisruptionbudget keep-one")
-    cluster.slipway.run("resume", "scale", *APPROVE)
+    cluster.slipway.run("resume", "scale")
     run(cluster, "rollout status deployment/guarded")
     assert [pod["spec"]["nodeName"] for pod in cluster.get("pods")] == [staying.name]
     assert [node["metadata"]["name"] for node in cluster.get("nodes")] == [each.name for each in cluster.machines]

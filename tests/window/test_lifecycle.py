@@ -107,6 +107,21 @@ def test_three_control_planes_are_chosen_and_a_dead_one_is_replaced_from_its_til
     check(slipway.kubeconfig("trio"), 3)
 
 
+def test_a_newer_release_is_offered_and_upgraded_to(machines: Machines, slipway: Slipway, window: Window) -> None:
+    slipway.apply(slipway.profile("aging", *machines("10.77.3.51"), kubernetes="1.33"))
+    window.click("aging")
+    window.click("Upgrade to 1.34.3…")
+    window.photograph("upgrade-options")
+    window.click("Continue")
+    window.see("Save a snapshot of etcd")
+    window.click("Apply changes")
+    window.see("Running", "main > header")
+    await_nodes(window, 1)
+    window.see("1.34.3", "[data-node]")
+    assert not window.offers("Upgrade to 1.34.3…")
+    check(slipway.kubeconfig("aging"), 1)
+
+
 def test_a_cluster_from_the_command_line_is_followed_grown_and_deleted(
     machines: Machines, slipway: Slipway, window: Window
 ) -> None:

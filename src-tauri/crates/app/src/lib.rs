@@ -108,7 +108,10 @@ fn log_to(folder: &Path) {
     use tracing_subscriber::{filter::Targets, prelude::*};
     let logs = folder.join("logs");
     let files = RollingFileAppender::builder().rotation(Rotation::DAILY).filename_suffix("log").max_log_files(7);
-    if std::fs::create_dir_all(&logs).is_ok()
+    let mut private = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
+    if private.recursive(true).create(&logs).is_ok()
         && let Ok(file) = files.build(logs)
     {
         let ours = Targets::new().with_target("slipway", tracing::Level::INFO);

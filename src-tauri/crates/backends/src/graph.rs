@@ -1,6 +1,6 @@
 //! Builds a plan and its steps together, so that no step runs that the plan did not show.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use slipway_engine::Step;
 use slipway_model::{Action, Change};
@@ -36,10 +36,12 @@ impl Graph {
         self.steps.push(step.after(waits));
     }
 
-    /// Lanes are shown in the order of their first steps.
+    /// Lanes are shown in the order of their first steps. The plan opens with the machines that lose something.
     pub fn show_last(&mut self, lane: &str) {
         let prefix = Step::key_of(lane, "");
         self.steps.sort_by_key(|step| step.key().starts_with(&prefix));
-        self.changes.sort_by_key(|change| change.subject == lane);
+        let removals = self.changes.iter().filter(|change| change.action == Action::Remove);
+        let losing: HashSet<_> = removals.map(|change| change.subject.clone()).collect();
+        self.changes.sort_by_key(|change| (change.subject == lane, !losing.contains(&change.subject)));
     }
 }

@@ -2,7 +2,10 @@
 
 use std::{any::Any, error::Error as _, sync::Arc, time::Duration};
 
-use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding};
+use k8s_openapi::api::{
+    core::v1::Namespace,
+    rbac::v1::{ClusterRole, ClusterRoleBinding},
+};
 use kube::{
     Client, Config,
     api::{Patch, PatchParams},
@@ -47,7 +50,8 @@ impl Api {
     }
 
     pub(crate) async fn ping(&self) -> Result<()> {
-        self.within(PING_DEADLINE, self.client.apiserver_version()).await.map(drop)
+        // Asks for a stored object, because an API server whose etcd is down still tells its version.
+        self.within(PING_DEADLINE, self.all::<Namespace>().get_metadata("kube-system")).await.map(drop)
     }
 
     pub(crate) async fn request<T>(&self, request: impl Future<Output = kube::Result<T>>) -> Result<T> {

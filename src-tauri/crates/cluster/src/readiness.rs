@@ -31,6 +31,16 @@ impl Api {
             .map_or(Some("kube-proxy has no pod here yet".into()), why_not_ready))
     }
 
+    /// `None` once etcd, the API server, the controller manager and the scheduler are all ready on the node.
+    pub async fn why_no_control_plane(&self, node: &str) -> Result<Option<String>> {
+        let on_node = ListParams::default().labels("tier=control-plane").fields(&format!("spec.nodeName={node}"));
+        let pods = self.system_pods(on_node).await?;
+        Ok(pods
+            .iter()
+            .find_map(why_not_ready)
+            .or((pods.len() < 4).then(|| format!("the control plane's pods on {node}"))))
+    }
+
     async fn system_pods(&self, selection: ListParams) -> Result<Vec<Pod>> {
         Ok(self.request(self.system().list(&selection)).await?.items)
     }

@@ -313,6 +313,10 @@ labels?: { [key in string]: string },
  */
 taints?: Array<string>, 
 /**
+ * The most pods on each of the pool's nodes, from 10 to 250. Omitted: 110.
+ */
+maxPods?: number, 
+/**
  * Becomes the label topology.kubernetes.io/region.
  */
 region?: string, 
@@ -380,9 +384,9 @@ ssh?: SshSettings, pools: Array<Pool>,
  */
 packages?: Array<string>, 
 /**
- * How a node that leaves is emptied.
+ * How a node that leaves, or is upgraded, is emptied.
  */
-drain?: Drain, 
+drain?: Drain, upgrade?: Upgrade, 
 /**
  * Not available in this release.
  */
@@ -469,6 +473,12 @@ after: Array<string>, state: StepState, attempts: number, expectedMs: number, st
 export type StepState = "pending" | "running" | "done" | "failed" | "stopped";
 
 export type Theme = "system" | "light" | "dark";
+
+export type Upgrade = { 
+/**
+ * How many workers are upgraded at once. Omitted: 1.
+ */
+batch?: number, };
 
 export type Calls = {
   answer: { input: { question: Question; secret: Secret | null }; output: null };

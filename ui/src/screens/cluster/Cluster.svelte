@@ -20,6 +20,7 @@ import ClusterSettings from "./ClusterSettings.svelte";
 import DeleteDialog from "./DeleteDialog.svelte";
 import Health from "./Health.svelte";
 import { exportKubeconfig, mergeKubeconfig } from "./kubeconfig";
+import NewerRelease from "./NewerRelease.svelte";
 import Nodes from "./Nodes.svelte";
 
 let { name, tab = "nodes" }: { name: string; tab?: ClusterTab } = $props();
@@ -40,6 +41,9 @@ async function reveal() {
       <Status pill look={clusterLook(cluster, map)} />
       {#if cluster.kubernetes}
         <span class="small muted">Kubernetes {cluster.kubernetes}</span>
+        {#if cluster.state === "ready"}
+          <NewerRelease cluster={name} version={cluster.kubernetes} />
+        {/if}
       {/if}
     {/if}
   {/snippet}

@@ -28,6 +28,7 @@ const chosen = $derived(
     : stable,
 );
 const listed = $derived(!profile.kubernetes || releases.value?.some(({ version }) => version === profile.kubernetes));
+const upgrading = $derived(built ? "A newer release upgrades the cluster, node by node." : undefined);
 const TAKEN = { cause: "A cluster has this name already.", remedy: "Choose another." };
 
 const problemAt = (path: string) => problemsAt(session.problems, path)[0];
@@ -54,6 +55,19 @@ function labelsOf(text: string) {
   />
 {/snippet}
 
+{#snippet whole(label: string, usual: number, value: number | undefined, path: string, set: (value?: number) => void)}
+  <TextField
+    {label}
+    type="number"
+    min="0"
+    max="65535"
+    placeholder={String(usual)}
+    value={String(value ?? "")}
+    problem={problemAt(path)}
+    onchange={({ currentTarget: input }) => set(input.value && input.validity.valid ? input.valueAsNumber : undefined)}
+  />
+{/snippet}
+
 <section class="card padded stack">
   <h2>Cluster</h2>
   <div class="fields">
@@ -67,17 +81,16 @@ function labelsOf(text: string) {
     <Field
       label="Kubernetes"
       problem={problemAt("kubernetes")}
-      hint={!built && chosen?.endOfLife && !chosen.ended ? `Supported until ${day(chosen.endOfLife)}.` : undefined}
+      hint={!built && chosen?.endOfLife && !chosen.ended ? `Supported until ${day(chosen.endOfLife)}.` : upgrading}
     >
       {#snippet children(control)}
         <select
           class="input"
           {...control}
-          disabled={built}
           value={profile.kubernetes ?? ""}
           onchange={({ currentTarget }) => (profile.kubernetes = currentTarget.value || undefined)}
         >
-          <option value="">{built ? "As created" : `Stable release${stable ? ` (${stable.version})` : ""}`}</option>
+          <option value="">{built ? "As it is" : `Stable release${stable ? ` (${stable.version})` : ""}`}</option>
           {#if !listed}
             <option value={profile.kubernetes}>{profile.kubernetes}</option>
           {/if}
@@ -173,6 +186,13 @@ function labelsOf(text: string) {
         problem={problemAt(`pools[${index}].taints`)}
         onchange={({ currentTarget }) => (pool.taints = listOf(currentTarget.value))}
       />
+      {@render whole(
+        "Most pods on a node",
+        110,
+        pool.maxPods,
+        `pools[${index}].maxPods`,
+        (most) => (pool.maxPods = most),
+      )}
     </div>
   {/each}
 </section>
@@ -182,20 +202,20 @@ function labelsOf(text: string) {
     <div>
       <h2>Draining</h2>
       <p class="small muted">
-        A node that leaves is emptied first. If its pods do not go in time, it stays in service.
+        A node that leaves or is upgraded is emptied first. If its pods do not go in time, it stays in service.
       </p>
     </div>
     <div class="fields">
-      <TextField
-        label="Seconds to wait for each node"
-        type="number"
-        min="0"
-        max="65535"
-        placeholder="300"
-        value={String(profile.drain?.timeout ?? "")}
-        onchange={({ currentTarget: { value, valueAsNumber, validity } }) =>
-          setDrain({ timeout: value && validity.valid ? valueAsNumber : undefined })}
-      />
+      {@render whole("Seconds to wait for each node", 300, profile.drain?.timeout, "drain", (timeout) =>
+        setDrain({ timeout }),
+      )}
+      {@render whole(
+        "Workers to upgrade at once",
+        1,
+        profile.upgrade?.batch,
+        "upgrade",
+        (batch) => (profile.upgrade = patched(profile.upgrade, { batch })),
+      )}
     </div>
     <label class="row">
       <input

@@ -86,7 +86,7 @@ onMount(() => () => {
   <Failure title="There is no plan yet" problem={planning.problem} retry={makePlan} />
 {:else if plan}
   {#if plan.changes.length === 0}
-    <Notice tone="good" icon={Done} title="Nothing to do">The cluster already is what this profile says.</Notice>
+    <Notice tone="good" icon={Done} title="No machine needs changing">Applying only saves the profile.</Notice>
   {/if}
   <PlanView {plan} />
 {:else}

@@ -87,10 +87,10 @@ export async function openProfileFile() {
 }
 
 /** `edit` is a first change to the draft, which the user then sees and may take further. */
-export async function editCluster(name: string, edit?: (profile: Profile) => void) {
+export async function editCluster(name: string, edit?: (profile: Profile) => void, stage: Stage = "machines") {
   const profile = await attempt(`Could not read ${name}`, () => call("cluster_profile", { name }));
   if (!profile) return;
-  const session = new Session("update", profile, "machines");
+  const session = new Session("update", profile, stage);
   edit?.(session.profile);
   open(session);
 }

@@ -4,14 +4,12 @@ use serde_json::{Value, json};
 use slipway_cluster::labels;
 use slipway_model::{Error, Result, Secret, profile::Taint};
 
-use super::{
-    facts::Facts,
-    layout::{API_PORT, Layout, Machine, endpoint},
-};
+use super::layout::{API_PORT, Layout, Machine, endpoint};
 
 const KUBEADM_API: &str = "kubeadm.k8s.io/v1beta4";
 /// Where `scripts/join.sh` puts [`discovery`].
 const DISCOVERY_FILE: &str = "/run/slipway/cluster.yaml";
+const PATCHES: &str = "/etc/slipway/patches";
 
 pub fn init(layout: &Layout) -> Result<String> {
     let member = &layout.lead().member;
@@ -26,6 +24,7 @@ pub fn init(layout: &Layout) -> Result<String> {
             "bootstrapTokens": [{"ttl": "1s"}],
             "localAPIEndpoint": {"advertiseAddress": member.ip(), "bindPort": API_PORT},
             "nodeRegistration": registration(layout, layout.lead()),
+            "patches": {"directory": PATCHES},
         }),
         json!({
             "apiVersion": KUBEADM_API,
@@ -57,7 +56,7 @@ pub fn join(layout: &Layout, machine: &Machine, token: &Secret) -> Result<String
         "kind": "JoinConfiguration",
         "discovery": {"file": {"kubeConfigPath": DISCOVERY_FILE}, "tlsBootstrapToken": token.expose()},
         "nodeRegistration": registration(layout, machine),
-        "patches": {"directory": "/etc/slipway/patches"},
+        "patches": {"directory": PATCHES},
         "timeouts": {"discovery": "1m", "tlsBootstrap": "2m"},
     });
     if machine.member.is_control_plane() {
@@ -68,10 +67,14 @@ pub fn join(layout: &Layout, machine: &Machine, token: &Secret) -> Result<String
 }
 
 /// The kubelets' shared configuration names the control plane's resolver file, which another system may not have.
-pub fn kubelet_patch(facts: &Facts) -> String {
+pub fn kubelet_patch(Machine { facts, max_pods, .. }: &Machine) -> String {
     let file =
         if facts.is_active("systemd-resolved") { "/run/systemd/resolve/resolv.conf" } else { "/etc/resolv.conf" };
-    json!({"resolvConf": file}).to_string()
+    let mut patch = json!({"resolvConf": file});
+    if let Some(most) = max_pods {
+        patch["maxPods"] = json!(most);
+    }
+    patch.to_string()
 }
 
 /// The cluster's authority arrives over SSH, so a join need not wait for its token to sign `cluster-info`.

@@ -9,7 +9,8 @@ use tokio::time::Instant;
 use super::{
     delete,
     etcd::Etcd,
-    layout::Member,
+    facts::Facts,
+    layout::{Layout, Member},
     observe::{concurrently, look},
     plan::Live,
     site::Site,
@@ -27,6 +28,8 @@ pub enum Found {
     Ours,
     /// It was reinstalled, or another machine has its address.
     Strange,
+    /// The profile lists the same machine under another address.
+    Staying,
     Unreachable,
 }
 
@@ -34,8 +37,13 @@ pub enum Found {
 pub struct Departure {
     pub member: Member,
     pub found: Found,
-    /// Its Node is Ready, so its pods can be moved.
+    pub facts: Facts,
+    /// It has a Node, which no machine that stays has taken over.
+    pub has_node: bool,
+    /// That Node is Ready, so its pods can be moved.
     pub working: bool,
+    /// No machine that stays has taken over its address, by which etcd knows a member.
+    pub has_address: bool,
 }
 
 impl Departure {
@@ -48,28 +56,58 @@ impl Departure {
 /// Only a machine that does not answer at all counts as lost: one that refuses a login may be in good health.
 pub async fn observe(
     context: &Context,
-    cluster_id: &str,
+    layout: &Layout,
     dropped: Vec<Member>,
     live: Option<&Live>,
 ) -> Result<Vec<Departure>> {
     let looks = concurrently(dropped.iter().map(|member| look(context, &member.address, &member.ssh)).collect()).await;
+    let staying = || layout.machines.iter().filter(|machine| machine.facts.cluster() == Some(&layout.id));
     let (mut departures, mut problems) = (Vec::new(), Vec::new());
     for (member, look) in dropped.into_iter().zip(looks) {
-        let working = live.and_then(|live| live.nodes.get(&member.node)).is_some_and(|live| live.node.ready);
-        let found = match look {
-            Ok((_, facts)) if facts.cluster() == Some(cluster_id) => Found::Ours,
-            Ok(_) => Found::Strange,
+        let members = || staying().filter(|machine| machine.facts.is_member()).map(|machine| &machine.member);
+        let node = live
+            .and_then(|live| live.nodes.get(&member.node))
+            .filter(|_| members().all(|other| other.node != member.node));
+        let has_address = members().all(|other| other.ip() != member.ip());
+        let working = node.is_some_and(|live| live.node.ready);
+        let (found, facts) = match look {
+            Ok((_, facts)) if facts.cluster() != Some(&layout.id) => (Found::Strange, facts),
+            Ok((_, facts)) if staying().any(|machine| machine.facts.mark("claim") == facts.mark("claim")) => {
+                (Found::Staying, facts)
+            }
+            Ok((_, facts)) => (Found::Ours, facts),
             Err(error) if error.code == ErrorCode::Unreachable || (!working && error.question.is_none()) => {
-                Found::Unreachable
+                (Found::Unreachable, Facts::default())
             }
             Err(error) => {
                 problems.push(error);
                 continue;
             }
         };
-        departures.push(Departure { member, found, working });
+        departures.push(Departure { member, found, facts, has_node: node.is_some(), working, has_address });
     }
     Error::all(problems).map(|()| departures)
+}
+
+/// With its line for the plan.
+pub fn drain_step(site: &Site, member: &Member, kind: &str) -> (Step, String) {
+    let (drain, name) = (&site.layout().drain, &member.node);
+    let summary = match drain.force {
+        Some(true) => format!("Cordon {name} and delete its pods, ignoring disruption budgets"),
+        _ => format!("Cordon {name} and evict its pods, within their disruption budgets"),
+    };
+    let (owner, node) = (site.clone(), name.clone());
+    let step =
+        site.step_about(member, kind, "Drain the node", 10, empty).deadline(drain.timeout() + Duration::from_secs(60));
+    let step = step.on_stop(move || {
+        let (site, node) = (owner.clone(), node.clone());
+        async move {
+            if let Err(error) = async { site.api().await?.lift_own_cordon(&node).await }.await {
+                tracing::warn!(%error, "could not uncordon a node whose drain was stopped");
+            }
+        }
+    });
+    (step, summary)
 }
 
 /// Adds one machine's steps, which begin after `after`. Returns the key of the last.
@@ -83,28 +121,13 @@ pub fn add_steps(
     let member = &departure.member;
     let (lane, name) = (&*member.address, &member.node);
     let key = |kind| Step::key_of(lane, kind);
-    let has_node = live.is_some_and(|live| live.nodes.contains_key(name));
+    let has_node = departure.has_node;
 
-    let drain = &site.layout().drain;
-    let summary = match drain.force {
-        Some(true) => format!("Cordon {name} and delete its pods, ignoring disruption budgets"),
-        _ => format!("Cordon {name} and evict its pods, within their disruption budgets"),
-    };
-    let (owner, node) = (site.clone(), name.clone());
-    let step = site
-        .step_about(member, "drain", "Drain the node", 10, empty)
-        .deadline(drain.timeout() + Duration::from_secs(60));
-    let step = step.on_stop(move || {
-        let (site, node) = (owner.clone(), node.clone());
-        async move {
-            if let Err(error) = async { site.api().await?.lift_own_cordon(&node).await }.await {
-                tracing::warn!(%error, "could not uncordon a node whose drain was stopped");
-            }
-        }
-    });
+    let (step, summary) = drain_step(site, member, "drain");
     graph.add(lane, step, after, when(!departure.is_lost(), Action::Remove, summary));
 
-    let voting = live.and_then(|live| live.etcd.as_ref()).is_some_and(|etcd| etcd.has(member.ip()));
+    let voting =
+        live.and_then(|live| live.etcd.as_ref()).is_some_and(|etcd| departure.has_address && etcd.has(member.ip()));
     let step = site.step_about(member, "etcd", "Remove the etcd member", 2, leave_etcd);
     graph.add(lane, step, [key("drain")], when(voting, Action::Remove, "Remove its member from etcd"));
 
@@ -120,6 +143,7 @@ pub fn add_steps(
     let without_drain = if departure.is_lost() { " and its pods, without a drain" } else { "" };
     let why = match departure.found {
         Found::Ours => "Drop the machine from the record",
+        Found::Staying => "Drop this former address from the record",
         Found::Strange => delete::NOT_OURS,
         Found::Unreachable => delete::UNREACHABLE,
     };
@@ -160,6 +184,6 @@ async fn empty(site: Site, member: Member, step: StepContext) -> Result<()> {
     }
 }
 
-pub async fn leave_etcd(site: Site, member: Member, step: StepContext) -> Result<()> {
+async fn leave_etcd(site: Site, member: Member, step: StepContext) -> Result<()> {
     Etcd::remove(site.context(), &site.layout().lead().member, member.ip(), &step).await
 }

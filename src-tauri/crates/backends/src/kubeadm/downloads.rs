@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use futures::future::join_all;
-use slipway_model::{Error, ErrorCode, Result};
+use slipway_model::{Error, ErrorCode, Result, Version};
 
 use super::{facts::Facts, layout::Resolved};
 use crate::releases::{KUBERNETES_DOWNLOADS, Releases, no_such_release};
@@ -15,7 +15,7 @@ pub const CNI_PLUGINS: &str = "1.9.1";
 
 /// containerd's ordinary build is linked against this; RHEL 9 has an older one.
 const CONTAINERD_GLIBC: (u32, u32) = (2, 35);
-const PROGRAMS: &str = "/usr/local/bin";
+pub const PROGRAMS: &str = "/usr/local/bin";
 
 pub struct Download {
     pub url: String,
@@ -59,17 +59,25 @@ pub fn runtime(resolved: &Resolved, facts: &Facts) -> Vec<Download> {
 }
 
 /// Workers get kubectl too: their routing unit watches the Nodes with it.
-pub fn kubernetes(resolved: &Resolved, facts: &Facts) -> Vec<Download> {
+pub fn kubernetes(version: Version, facts: &Facts, destination: &str) -> Vec<Download> {
     let arch = facts.architecture().unwrap_or_default();
-    let folder = format!("{KUBERNETES_DOWNLOADS}/v{}/bin/linux/{arch}", resolved.kubernetes);
-    let program = |name| Download::new(&folder, name, &format!("{name}.sha256"), &format!("{PROGRAMS}/{name}"));
+    let folder = format!("{KUBERNETES_DOWNLOADS}/v{version}/bin/linux/{arch}");
+    let program = |name| Download::new(&folder, name, &format!("{name}.sha256"), &format!("{destination}/{name}"));
     ["kubeadm", "kubelet", "kubectl"].map(program).into()
 }
 
 /// Fetches the checksums that these machines need and that are not recorded yet.
-pub async fn pin_checksums(releases: &Releases, resolved: &mut Resolved, machines: Vec<&Facts>) -> Result<()> {
-    let needed =
-        machines.into_iter().flat_map(|facts| runtime(resolved, facts).into_iter().chain(kubernetes(resolved, facts)));
+pub async fn pin_checksums(
+    releases: &Releases,
+    resolved: &mut Resolved,
+    hops: &[Version],
+    machines: Vec<&Facts>,
+) -> Result<()> {
+    let needed = machines.into_iter().flat_map(|facts| {
+        let releases =
+            hops.iter().chain([&resolved.kubernetes]).flat_map(|version| kubernetes(*version, facts, PROGRAMS));
+        runtime(resolved, facts).into_iter().chain(releases)
+    });
     let missing: BTreeMap<String, String> = needed
         .filter(|download| !resolved.checksums.contains_key(&download.url))
         .map(|download| (download.url, download.checksum_url))

@@ -5,7 +5,7 @@ use slipway_model::{ClusterRecord, Error, ErrorCode, Result};
 use super::{
     departure::Departure,
     etcd::Reshuffle,
-    layout::{Layout, Machine, Ranges, Resolved},
+    layout::{Layout, Machine, Member, Ranges, Resolved},
     plan::Live,
 };
 
@@ -33,9 +33,9 @@ pub fn refused(
     }
     if control_plane.facts.mark("begun").is_some() {
         let (old, new) = (Resolved::of(before)?.map(|resolved| resolved.kubernetes), layout.resolved.kubernetes);
-        if let Some(old) = old.filter(|old| *old != new) {
-            let cause = format!("The cluster runs {old}, and changing it to {new} is not available in this release.");
-            refused.push(refuse("kubernetes", cause, format!("Keep `kubernetes: {old}`.")));
+        if let Some(old) = old.filter(|old| *old != new && !has_api) {
+            let cause = format!("The cluster is being created as {old}, so it cannot be upgraded yet.");
+            refused.push(refuse("kubernetes", cause, format!("Keep `kubernetes: {old}` until it is ready.")));
         }
         let old = Ranges::of(&before.profile)?;
         if old != layout.ranges {
@@ -49,13 +49,30 @@ pub fn refused(
     }
 
     let joining = layout.control_planes().filter(|machine| !machine.facts.is_member()).count();
-    if has_api && live.is_none() && (joining > 0 || !departures.is_empty()) {
-        let cause = "Control planes cannot join, and nodes cannot leave, while the cluster's API does not answer.";
+    if has_api && live.is_none() && (joining > 0 || !departures.is_empty() || !layout.hops.is_empty()) {
+        let cause = "Control planes cannot join, and nodes cannot leave or be upgraded, while the cluster's API does not answer.";
         let remedy = "If etcd has lost its quorum, bring a majority of the control planes back. Nothing was changed.";
         refused.push(Error::new(ErrorCode::Preflight, cause).about(&layout.name).remedy(remedy));
     }
-    if let Some(etcd) = live.and_then(|live| live.etcd.as_ref()) {
-        let leaving = |lost| departures.iter().filter(move |each| each.is_lost() == lost).map(|each| each.member.ip());
+    let begun = layout.machines.iter().filter_map(|machine| machine.facts.marked_version("upgrading")).max();
+    if let Some(begun) = begun.filter(|begun| *begun > layout.resolved.kubernetes) {
+        let cause = format!("An upgrade to {begun} has begun, and Kubernetes cannot be downgraded.");
+        refused.push(refuse("kubernetes", cause, format!("Use {begun} or newer.")));
+    }
+    if let Some(leaving) = layout.leaving.first().filter(|_| !layout.hops.is_empty()) {
+        let cause = "A working node cannot leave during an upgrade, which would leave it too far behind.".into();
+        refused.push(refuse(&leaving.address, cause, "Apply the removal and the new release one after the other."));
+    }
+    if let Some(etcd) = live
+        .and_then(|live| live.etcd.as_ref())
+        .filter(|_| joining > 0 || departures.iter().any(|each| each.member.is_control_plane()))
+    {
+        let leaving = |lost| {
+            departures
+                .iter()
+                .filter(move |each| each.has_address && each.is_lost() == lost)
+                .map(|each| each.member.ip())
+        };
         let rejoining =
             layout.machines.iter().filter(|machine| !machine.facts.is_member()).map(|machine| machine.member.ip());
         let change = Reshuffle {
@@ -67,10 +84,15 @@ pub fn refused(
     }
     let freed = |name: &String| departures.iter().any(|each| each.is_lost() && each.member.node == *name);
     for Machine { member: new, facts, recorded, .. } in &layout.machines {
-        if let Some(old) = recorded.as_ref().filter(|_| facts.mark("begun").is_some()) {
+        // Also a machine that was reinstalled: it has to come back as the node that the cluster knows.
+        let is_node = |old: &&Member| {
+            facts.mark("begun").is_some() || live.is_some_and(|live| live.nodes.contains_key(&old.node))
+        };
+        if let Some(old) = recorded.as_ref().filter(is_node) {
             if (old.role, &old.node, old.ip()) != (new.role, &new.node, new.ip()) {
                 let cause = "A node's role, name and internal address are fixed when it joins.".into();
-                let remedy = format!("Keep its role, `name: {}` and {}.", old.node, old.ip());
+                let remedy =
+                    format!("Keep its role, `name: {}` and {}; or remove it, and then add it.", old.node, old.ip());
                 refused.push(refuse(&new.address, cause, remedy));
             }
         } else if let Some(node) = live.and_then(|live| live.nodes.get(&new.node)).filter(|_| !freed(&new.node)) {

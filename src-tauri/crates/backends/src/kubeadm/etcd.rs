@@ -6,7 +6,11 @@ use serde::Deserialize;
 use slipway_engine::StepContext;
 use slipway_model::{Error, ErrorCode, Result};
 
-use super::{layout::Member, script::Script};
+use super::{
+    layout::{Layout, Member},
+    observe::concurrently,
+    script::Script,
+};
 use crate::Context;
 
 pub const CLIENT_PORT: u16 = 2379;
@@ -82,6 +86,40 @@ impl Etcd {
             step.log(&format!("Removed the etcd member at {address}."));
         }
         Ok(())
+    }
+
+    /// Asks each control plane that has joined, and makes one whose member is healthy the lead. The problems are the
+    /// control planes that are in no etcd, or in another than the rest.
+    pub async fn survey(context: &Context, layout: &mut Layout) -> (Result<Self>, Vec<Error>) {
+        let joined: Vec<_> = layout
+            .control_planes()
+            .filter(|machine| machine.facts.is_member())
+            .map(|machine| machine.member.clone())
+            .collect();
+        let views = concurrently(joined.iter().map(|member| Self::look(context, member)).collect()).await;
+        let standing = |index: &usize| {
+            let healthy = |etcd: &Self| etcd.members.iter().any(|peer| peer.healthy && peer.is_at(joined[*index].ip()));
+            views[*index].as_ref().ok().map(|etcd| (etcd.members.len(), healthy(etcd)))
+        };
+        let best = (0..joined.len()).rev().max_by_key(standing).unwrap_or(0);
+        let mut problems = Vec::new();
+        if let Ok(etcd) = &views[best] {
+            for (member, view) in joined.iter().zip(&views) {
+                // A first member that loses its data starts again as a cluster of one, even under the same cluster id.
+                let apart = view.as_ref().is_ok_and(|own| !own.has(joined[best].ip()));
+                if apart || !etcd.has(member.ip()) {
+                    let cause = if apart {
+                        "It runs an etcd of its own, apart from the cluster's."
+                    } else {
+                        "It is no longer a member of etcd."
+                    };
+                    let remedy = "Run `sudo bash /etc/slipway/reset.sh` on it and apply again, and it rejoins.";
+                    problems.push(Error::new(ErrorCode::Preflight, cause).about(&member.address).remedy(remedy));
+                }
+            }
+        }
+        layout.machines.swap(0, best);
+        (views[best].clone(), problems)
     }
 
     pub fn has(&self, address: Ipv4Addr) -> bool {

@@ -7,7 +7,7 @@ use std::{
 
 use ipnet::Ipv4Net;
 use serde::{Deserialize, Serialize};
-use slipway_model::{MachineSystem, Millis};
+use slipway_model::{MachineSystem, Millis, Version};
 
 pub const SCRIPT: &str = include_str!("scripts/facts.sh");
 
@@ -104,6 +104,15 @@ impl Facts {
     /// `kubeadm init` or `kubeadm join` finished here.
     pub fn is_member(&self) -> bool {
         self.mark("member").is_some()
+    }
+
+    /// The release that a member last arrived at.
+    pub fn version(&self) -> Option<Version> {
+        self.marked_version("version").filter(|_| self.is_member())
+    }
+
+    pub fn marked_version(&self, mark: &str) -> Option<Version> {
+        self.mark(mark)?.to_owned().try_into().ok()
     }
 
     pub fn family(&self) -> Option<Family> {

@@ -27,6 +27,8 @@ pub fn endpoint() -> String {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Resolved {
     pub kubernetes: Version,
+    /// The releases at which upgrades over several minors stop on their way.
+    pub stops: Vec<Version>,
     pub containerd: String,
     pub runc: String,
     pub cni_plugins: String,
@@ -127,6 +129,7 @@ pub struct Machine {
     pub member: Member,
     pub labels: BTreeMap<String, String>,
     pub taints: Vec<Taint>,
+    pub max_pods: Option<u16>,
     pub facts: Facts,
     /// Its line in the ledger, which may be under an address that it no longer has.
     pub recorded: Option<Member>,
@@ -157,6 +160,11 @@ pub struct Layout {
     pub node_ranges: Vec<Ipv4Net>,
     pub packages: Vec<String>,
     pub drain: Drain,
+    pub upgrade_batch: usize,
+    /// The releases that the nodes have still to be upgraded to, in order.
+    pub hops: Vec<Version>,
+    /// Nodes that are still at work, and leave at the operation's end.
+    pub leaving: Vec<Member>,
     /// The lead is first, then the other control planes.
     pub machines: Vec<Machine>,
 }
@@ -177,6 +185,9 @@ impl Layout {
             name: profile.name.clone(),
             ranges: Ranges::of(profile)?,
             packages: profile.packages.clone().unwrap_or_default(),
+            upgrade_batch: profile.upgrade.as_ref().and_then(|upgrade| upgrade.batch).unwrap_or(1).into(),
+            hops: Vec::new(),
+            leaving: Vec::new(),
             drain: profile.drain.clone().unwrap_or_default(),
             resolved,
             api_clients,

@@ -40,7 +40,9 @@ pub async fn registered(site: &Site, name: &str, step: &StepContext) -> Result<L
 }
 
 pub async fn init(site: Site, step: StepContext) -> Result<()> {
-    let script = Script::new(include_str!("scripts/init.sh")).set("CONFIG", config::init(site.layout())?);
+    let script = Script::new(include_str!("scripts/init.sh"))
+        .set("CONFIG", config::init(site.layout())?)
+        .set("VERSION", site.layout().resolved.kubernetes);
     site.run("init", script, &step).await.map(drop)
 }
 
@@ -53,11 +55,22 @@ pub async fn gain_access(site: Site, step: StepContext) -> Result<()> {
     Ok(())
 }
 
+/// A join that outlived its connection may yet finish; this waits for it.
+async fn has_joined(site: &Site, step: &StepContext) -> Result<bool> {
+    Ok(site.run("join", Script::new(r#"ls "$STATE/marks""#), step).await?.lines().any(|mark| mark == "member"))
+}
+
+/// For a machine that was reinstalled, or whose join stopped halfway.
+pub async fn clear_etcd_member(site: Site, step: StepContext) -> Result<()> {
+    if has_joined(&site, &step).await? {
+        return Ok(());
+    }
+    Etcd::remove(site.context(), &site.layout().lead().member, site.member().ip(), &step).await
+}
+
 pub async fn join(site: Site, step: StepContext) -> Result<()> {
     let (api, layout, member) = (site.api().await?, site.layout(), site.member());
-    // A join that outlived its connection may have finished; this waits for it.
-    let marks = site.run("join", Script::new(r#"ls "$STATE/marks""#), &step).await?;
-    if !marks.lines().any(|mark| mark == "member") {
+    if !has_joined(&site, &step).await? {
         // kubeadm refuses to join under the name of a Node that is Ready, as a half-joined machine's may be.
         if let Some(live) = api.node(&member.node).await? {
             member.check_name_against(&live.node, &layout.id)?;
@@ -78,7 +91,7 @@ pub async fn join(site: Site, step: StepContext) -> Result<()> {
         let script = Script::new(include_str!("scripts/join.sh"))
             .set("CONFIG", config::join(layout, site.machine(), &token)?)
             .set("AUTHORITIES", authorities)
-            .set("KUBELET_PATCH", config::kubelet_patch(&site.machine().facts))
+            .set("VERSION", layout.resolved.kubernetes)
             .set("DISCOVERY", config::discovery(identity.authority())?);
         let joined = site.run("join", script, &step).await;
         return joined.and(api.revoke_join_tokens(&member.node).await);
@@ -118,7 +131,7 @@ pub async fn label(site: Site, step: StepContext) -> Result<()> {
     if let Some(patch) = registered(&site, name, &step).await?.taint_patch(&site.machine().taints) {
         api.patch_node(name, patch).await?;
     }
-    api.lift_own_cordon(name).await
+    if site.is_upgrading() { Ok(()) } else { api.lift_own_cordon(name).await }
 }
 
 pub async fn await_ready(site: Site, step: StepContext) -> Result<()> {

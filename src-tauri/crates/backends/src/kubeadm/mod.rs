@@ -23,6 +23,7 @@ mod script;
 mod site;
 pub mod stages;
 mod steps;
+pub mod upgrade;
 
 use async_trait::async_trait;
 use slipway_cluster::Api;

@@ -96,7 +96,14 @@ pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]
             let recorded = recorded.get(&host.address).copied().or_else(moved);
             let member = member(host, pool.role, ssh, &session, &facts, recorded)?;
             let taints = pool.taints.iter().flatten().map(|text| text.parse()).collect::<Result<_>>()?;
-            Ok(Machine { member, labels: node_labels(record, pool), taints, facts, recorded: recorded.cloned() })
+            Ok(Machine {
+                member,
+                labels: node_labels(record, pool),
+                taints,
+                max_pods: pool.max_pods,
+                facts,
+                recorded: recorded.cloned(),
+            })
         });
         match machine {
             Ok(machine) => machines.push(machine),

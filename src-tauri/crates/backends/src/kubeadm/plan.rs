@@ -14,7 +14,7 @@ use super::{
     layout::{API_PORT, Layout, Member, Resolved},
     observe::{Survey, survey},
     preflight::finding,
-    reach, steps,
+    reach, steps, upgrade,
 };
 use crate::{Context, Planned};
 
@@ -22,7 +22,7 @@ use crate::{Context, Planned};
 pub struct Live {
     pub api: Api,
     pub nodes: HashMap<String, LiveNode>,
-    /// Looked at only when control planes join or leave.
+    /// Looked at only where there are, or are to be, several control planes.
     pub etcd: Option<Etcd>,
     pub has_dns: bool,
     pub nodes_read_nodes: bool,
@@ -49,26 +49,34 @@ pub async fn plan(context: &Context, mut record: ClusterRecord) -> Result<Planne
         layout.machines.iter().filter_map(|machine| Some(&machine.recorded.as_ref()?.address)).collect();
     let dropped: Vec<_> = ledger.into_iter().filter(|member| !kept.contains(&member.address)).collect();
 
+    layout.hops = upgrade::hops(context, &mut layout).await?;
+
     let (mut live, mut departures) = (None, Vec::new());
     if let Some(before) = &before {
         let identity = context.saved_identity(&record.id).await?;
         if let Some(identity) = identity.clone().filter(|_| founded) {
+            let gateway = Gateway::within(context, &layout, identity.clone());
+            upgrade::await_api(&gateway, &layout).await;
+            let reshuffling = dropped.iter().any(Member::is_control_plane)
+                || layout.control_planes().any(|machine| !machine.facts.is_member());
+            let mut etcd = None;
+            if reshuffling || layout.control_planes().count() > 1 {
+                let (seen, astray) = Etcd::survey(context, &mut layout).await;
+                Error::all(astray)?;
+                etcd = if reshuffling { Some(seen?) } else { seen.ok() };
+            }
             let gateway = Gateway::within(context, &layout, identity);
-            live = observe_api(&gateway, &layout).await.map_err(|error| warnings.push(error)).ok();
+            live = observe_api(&gateway, &layout, etcd).await.map_err(|error| warnings.push(error)).ok();
         }
-        let reshuffling = dropped.iter().any(Member::is_control_plane)
-            || layout.control_planes().any(|machine| !machine.facts.is_member());
-        if let Some(live) = live.as_mut().filter(|_| reshuffling) {
-            live.etcd = Some(Etcd::look(context, &layout.lead().member).await?);
-        }
-        departures = departure::observe(context, &record.id, dropped, live.as_ref()).await?;
+        departures = departure::observe(context, &layout, dropped, live.as_ref()).await?;
+        layout.leaving = departures.iter().filter(|each| !each.is_lost()).map(|each| each.member.clone()).collect();
         Error::all(edits::refused(before, &departures, &layout, identity.is_some(), live.as_ref())?)?;
     }
 
     let supported = layout.machines.iter().map(|machine| &machine.facts).filter(|facts| facts.architecture().is_some());
     let mut resolved = layout.resolved.clone();
     let (pinned, unreached, direct) = tokio::join!(
-        downloads::pin_checksums(&context.releases, &mut resolved, supported.collect()),
+        downloads::pin_checksums(&context.releases, &mut resolved, &layout.hops, supported.collect()),
         reach::between_machines(context, &layout),
         async { if founded { Ok(None) } else { reach::api_is_direct(context, &layout).await.map(Some) } },
     );
@@ -114,6 +122,7 @@ async fn first_choices(context: &Context, record: &ClusterRecord, kubernetes: Ve
     }
     Ok(Resolved {
         kubernetes,
+        stops: Vec::new(),
         containerd: downloads::CONTAINERD.into(),
         runc: downloads::RUNC.into(),
         cni_plugins: downloads::CNI_PLUGINS.into(),
@@ -132,7 +141,7 @@ fn tunnel_port(context: &Context, cluster_id: &str) -> Result<u16> {
     Ok((first..).find(|port| !taken.contains(port)).unwrap_or(first))
 }
 
-async fn observe_api(gateway: &Gateway<'_>, layout: &Layout) -> Result<Live> {
+async fn observe_api(gateway: &Gateway<'_>, layout: &Layout, etcd: Option<Etcd>) -> Result<Live> {
     let api = gateway.connect().await?;
     let (nodes, no_dns, nodes_read_nodes, requests) =
         tokio::try_join!(api.nodes(), api.why_no_dns(), api.nodes_read_nodes(), api.pending_serving_requests())?;
@@ -144,7 +153,7 @@ async fn observe_api(gateway: &Gateway<'_>, layout: &Layout) -> Result<Live> {
     Ok(Live {
         awaiting_certificate: awaiting.map(|names| names.node).collect(),
         nodes: nodes.into_iter().map(|live| (live.node.name.clone(), live)).collect(),
-        etcd: None,
+        etcd,
         has_dns: no_dns.is_none(),
         nodes_read_nodes,
         api,
@@ -159,6 +168,10 @@ fn choices(layout: &Layout, direct: Option<bool>) -> Vec<Choice> {
         ("Pod network", "routed: direct within a subnet where a test packet gets through, over VXLAN elsewhere".into()),
         ("Ranges", format!("pods {}, services {}", ranges.pods, ranges.services)),
     ];
+    if !layout.hops.is_empty() {
+        let hops: Vec<_> = layout.hops.iter().map(Version::to_string).collect();
+        choices.push(("Upgrade", format!("to {}; workers {} at a time", hops.join(", then "), layout.upgrade_batch)));
+    }
     choices.extend(direct.map(|direct| match direct {
         true => ("API", format!("directly, at {}:{API_PORT}", layout.lead().member.external)),
         false => ("API", format!("through SSH; other programs need `slipway tunnel {}`", layout.name)),

@@ -51,7 +51,7 @@ async fn attempt(context: &Context, from: &Machine, mut targets: Vec<(&Machine, 
     let tcp: BTreeMap<_, _> = targets.iter().map(|(to, port)| at(to, *port)).collect();
     let silent = targets.iter().filter(|(to, _)| !to.facts.is_active("slipway-routes"));
     let udp: BTreeMap<_, _> = silent.map(|(to, _)| at(to, VXLAN_PORT)).collect();
-    let sources = if facts.mark("images").is_none() && facts.has_program("curl") { SOURCES } else { "" };
+    let sources = if !facts.is_member() && facts.has_program("curl") { SOURCES } else { "" };
     let mut found = Findings::default();
     if tcp.is_empty() && sources.is_empty() {
         return Ok(found);

@@ -80,8 +80,25 @@ impl Site {
 
     /// Runs a script as the step `kind`: after any earlier run of that step, and only on a machine that is ours.
     pub async fn run(&self, kind: &str, script: Script, step: &StepContext) -> Result<String> {
+        self.run_on(self.member(), kind, script, step).await
+    }
+
+    pub async fn run_on(&self, member: &Member, kind: &str, script: Script, step: &StepContext) -> Result<String> {
         let script = if kind == "claim" { script } else { script.before("require_claim") };
-        self.ask(script.before(&format!("begin {kind}")).set("CLUSTER", &self.layout().id), Some(step)).await
+        let script = script.before(&format!("begin {kind}")).set("CLUSTER", &self.layout().id);
+        script.run(&self.context().ssh.session(&member.address, &member.ssh).await?, &member.address, Some(step)).await
+    }
+
+    /// Writes the machine into the ledger, in place of a former address.
+    pub fn record(&self) -> Result<()> {
+        let (Machine { member, recorded, .. }, id) = (self.machine(), &self.layout().id);
+        member.record(self.context(), id)?;
+        let former = recorded.as_ref().filter(|former| former.address != member.address);
+        former.map_or(Ok(()), |former| former.strike_off(self.context(), id))
+    }
+
+    pub fn is_upgrading(&self) -> bool {
+        self.machine().facts.version().is_some_and(|running| running < self.layout().resolved.kubernetes)
     }
 
     pub fn key(&self, kind: &str) -> String {
@@ -120,21 +137,24 @@ impl Site {
     }
 
     /// A script goes on when its connection is lost, so cancelling has to stop it on the machine.
-    pub fn script_step<Fut: Attempt>(
-        &self,
-        kind: &'static str,
-        title: &str,
-        seconds: u64,
-        work: impl Work<Fut>,
-    ) -> Step {
-        let site = self.clone();
+    pub fn script_step<Fut: Attempt>(&self, kind: &str, title: &str, seconds: u64, work: impl Work<Fut>) -> Step {
+        let (site, stop) = (self.clone(), Script::new(format!("stop_step {kind}")));
         self.wait_step(kind, title, seconds, work).deadline(INSTALL_DEADLINE).on_stop(move || {
-            let site = site.clone();
+            let (site, stop) = (site.clone(), stop.clone());
             async move {
-                if let Err(error) = site.ask(Script::new(format!("stop_step {kind}")), None).await {
+                if let Err(error) = site.ask(stop, None).await {
                     tracing::warn!(%error, "could not stop a step on its machine");
                 }
             }
+        })
+    }
+
+    /// A stage on a machine that is leaving, or under another kind than its own.
+    pub fn stage_step_about(&self, member: &Member, kind: &str, stage: &Stage) -> Step {
+        let (lock, script) = (stage.kind, Arc::new(stage.marking()));
+        self.step_about(member, kind, stage.title, stage.expected.as_secs(), move |site, member, step| {
+            let script = Script::clone(&script);
+            async move { site.run_on(&member, lock, script, &step).await.map(drop) }
         })
     }
 
@@ -144,11 +164,7 @@ impl Site {
             let script = script.clone();
             async move {
                 if kind == "claim" {
-                    let Machine { member, recorded, .. } = site.machine();
-                    member.record(site.context(), &site.layout().id)?;
-                    if let Some(former) = recorded.as_ref().filter(|former| former.address != member.address) {
-                        former.strike_off(site.context(), &site.layout().id)?;
-                    }
+                    site.record()?;
                 }
                 site.run(kind, Script::clone(&script), &step).await.map(drop)
             }

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use slipway_model::{Action, Result};
+use slipway_model::{Action, Result, Role, Version};
 
 use super::{
     config, delete, downloads,
@@ -19,7 +19,7 @@ const DOWNLOAD_TOOLS: [&str; 3] = ["curl", "tar", "gzip"];
 const NODE_TOOLS: [&str; 2] = ["iptables", "haproxy"];
 
 /// The stages that no other waits for: a machine is prepared once these are done.
-pub const LAST: [&str; 3] = ["firewall", "proxy", "images"];
+pub const LAST: [&str; 4] = ["firewall", "proxy", "images", "settings"];
 
 pub struct Stage {
     pub kind: &'static str,
@@ -30,17 +30,32 @@ pub struct Stage {
     pub effects: Effects,
     /// A unit that must also be running for the stage to count as done.
     pub unit: Option<&'static str>,
+    /// Once the machine is a node, an upgrade does this instead.
+    pub until_joined: bool,
     pub expected: Duration,
 }
 
 impl Stage {
     pub fn new(kind: &'static str, title: &'static str, seconds: u64, script: Script, effects: Effects) -> Self {
-        Self { kind, title, script, after: vec!["claim"], effects, unit: None, expected: Duration::from_secs(seconds) }
+        Self {
+            kind,
+            title,
+            script,
+            after: vec!["claim"],
+            effects,
+            unit: None,
+            until_joined: false,
+            expected: Duration::from_secs(seconds),
+        }
     }
 
     fn after(mut self, kinds: &[&'static str]) -> Self {
         self.after.extend(kinds);
         self
+    }
+
+    fn until_joined(self) -> Self {
+        Self { until_joined: true, ..self }
     }
 
     pub fn running(self, unit: &'static str) -> Self {
@@ -49,6 +64,9 @@ impl Stage {
 
     /// Nothing if the stage is done on this machine.
     pub fn still_to_do(&self, facts: &Facts) -> Effects {
+        if self.until_joined && facts.is_member() {
+            return Vec::new();
+        }
         if facts.mark(self.kind) != Some(&self.script.digest()) {
             return self.effects.clone();
         }
@@ -69,22 +87,22 @@ fn add(summary: impl Into<String>) -> Effects {
 /// In an order in which each comes after those it waits for.
 pub fn preparation(layout: &Layout, machine: &Machine) -> Result<Vec<Stage>> {
     let facts = &machine.facts;
-    let (script, openings) = firewall::openings(layout, machine);
     let tools: &[_] = if DOWNLOAD_TOOLS.iter().all(|tool| facts.has_program(tool)) { &[] } else { &["packages"] };
     Ok(vec![
         claim(layout, machine)?,
         system(facts).after(if facts.all("no-module").is_empty() { &[] } else { &["packages"] }),
-        Stage::new("firewall", "Open the firewall", 3, script, openings),
+        firewall::stage(layout, &machine.member, facts, &layout.leaving),
         packages(layout, facts),
         runtime(layout, facts).after(tools),
         kubernetes(layout, facts).after(tools),
-        containerd(layout).after(&["system", "runtime", "kubernetes"]).after(if facts.is("selinux") {
+        containerd().after(&["system", "runtime", "kubernetes"]).after(if facts.is("selinux") {
             &["packages"]
         } else {
             &[]
         }),
         proxy(layout, facts).after(&["packages"]),
         images(layout, machine).after(&["containerd"]),
+        settings(machine).after(if facts.is_member() { &["containerd", "proxy"] } else { &[] }),
     ])
 }
 
@@ -127,7 +145,7 @@ fn packages(layout: &Layout, facts: &Facts) -> Stage {
     Stage::new("packages", "Install packages", 10, script, effects)
 }
 
-fn download(layout: &Layout, files: Vec<Download>) -> Script {
+pub fn download(layout: &Layout, files: Vec<Download>) -> Script {
     let line = |file: Download| {
         let checksum = layout.resolved.checksums.get(&file.url).map_or("unknown", String::as_str);
         format!("{} {checksum} {}", file.url, file.destination)
@@ -164,13 +182,13 @@ fn runtime(layout: &Layout, facts: &Facts) -> Stage {
 
 fn kubernetes(layout: &Layout, facts: &Facts) -> Stage {
     let summary = format!("Install kubeadm, kubelet and kubectl {}, checksums verified", layout.resolved.kubernetes);
-    let script = download(layout, downloads::kubernetes(&layout.resolved, facts));
+    let script = download(layout, downloads::kubernetes(layout.resolved.kubernetes, facts, downloads::PROGRAMS));
     Stage::new("kubernetes", "Install Kubernetes", 10, script, install(summary, facts, &["kubeadm", "kubectl"]))
+        .until_joined()
 }
 
-fn containerd(layout: &Layout) -> Stage {
+fn containerd() -> Stage {
     let script = Script::new(include_str!("scripts/containerd.sh"))
-        .set("VERSION", layout.version_tag())
         .set("CONFIG", include_str!("files/containerd.toml"))
         .set("CONTAINERD_UNIT", include_str!("files/containerd.service"))
         .set("KUBELET_UNIT", include_str!("files/kubelet.service"));
@@ -198,11 +216,28 @@ fn proxy(layout: &Layout, facts: &Facts) -> Stage {
 }
 
 fn images(layout: &Layout, machine: &Machine) -> Stage {
-    let (wanted, summary) = match machine.member.is_control_plane() {
-        true => (".", "Pull the control plane's images"),
-        false => ("/(pause|kube-proxy):", "Pull the pause and kube-proxy images"),
+    let summary = match machine.member.role {
+        Role::ControlPlane => "Pull the control plane's images",
+        Role::Worker => "Pull the pause and kube-proxy images",
     };
-    let script =
-        Script::new(include_str!("scripts/images.sh")).set("VERSION", layout.version_tag()).set("WANTED", wanted);
-    Stage::new("images", "Pull images", 8, script, add(summary))
+    Stage::new("images", "Pull images", 8, pull(machine, layout.resolved.kubernetes), add(summary)).until_joined()
+}
+
+pub fn pull(machine: &Machine, version: Version) -> Script {
+    let wanted = if machine.member.is_control_plane() { "." } else { "/(pause|kube-proxy):" };
+    Script::new(include_str!("scripts/images.sh")).set("VERSION", format!("v{version}")).set("WANTED", wanted)
+}
+
+fn settings(machine: &Machine) -> Stage {
+    let script = Script::new(include_str!("scripts/settings.sh")).set("PATCH", config::kubelet_patch(machine));
+    let most = machine.max_pods.unwrap_or(110);
+    let effects = match machine.facts.is_member() {
+        true => when(
+            true,
+            Action::Change,
+            format!("Restart the kubelet with this node's settings: {most} pods at the most"),
+        ),
+        false => add(format!("Write the kubelet's settings: {most} pods at the most")),
+    };
+    Stage::new("settings", "Configure the kubelet", 1, script, effects)
 }

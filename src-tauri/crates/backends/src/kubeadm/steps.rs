@@ -1,19 +1,20 @@
 //! The graph that takes the machines from how they were found to the layout.
 //!
-//! Lost machines leave first, then new ones join, and only then do working ones leave. etcd's members change one at
-//! a time throughout.
+//! Lost machines leave first, then the nodes are upgraded, then new ones join, and only then do working ones leave.
+//! etcd's members change one at a time throughout.
 
 use slipway_engine::Step;
 use slipway_model::{Action, Result};
 
 use super::{
     departure::{self, Departure},
+    firewall,
     layout::{Layout, Machine},
     membership,
     plan::Live,
     pod_network,
     site::Site,
-    stages,
+    stages, upgrade,
 };
 use crate::{
     Context,
@@ -34,6 +35,12 @@ pub fn converge(context: &Context, layout: Layout, live: Option<Live>, departure
         route.prepare(site)?;
     }
     route.make_room(departures);
+    if !layout.hops.is_empty() {
+        let members = sites.iter().filter(|site| site.machine().facts.is_member());
+        let mut after: Vec<_> = members.flat_map(|site| stages::LAST.map(|kind| site.key(kind))).collect();
+        after.extend(route.made_room.iter().chain(&route.etcd_changed).cloned());
+        route.made_room = upgrade::add_steps(&mut route.graph, &sites, after);
+    }
     for site in &sites {
         route.enter(site);
     }
@@ -54,8 +61,20 @@ pub fn converge(context: &Context, layout: Layout, live: Option<Live>, departure
     for departure in working {
         settled = vec![departure::add_steps(&mut graph, lead, departure, live, settled)];
     }
+    // Firewalls went on admitting those machines until now.
+    for site in sites.iter().filter(|_| !layout.leaving.is_empty()) {
+        let stage = firewall::stage(layout, site.member(), &site.machine().facts, &[]);
+        let effects =
+            when(!stage.effects.is_empty(), Action::Change, "Withdraw the firewall's rules for the nodes that left");
+        graph.add(
+            &site.member().address,
+            site.stage_step_about(site.member(), "withdraw", &stage),
+            settled.clone(),
+            effects,
+        );
+    }
     let step = lead.cluster_step("dns", "Wait for cluster DNS", 10, membership::await_dns);
-    let needed = !departures.is_empty() || !live.is_some_and(|live| live.has_dns);
+    let needed = !departures.is_empty() || !layout.hops.is_empty() || !live.is_some_and(|live| live.has_dns);
     graph.add(&layout.name, step, settled, when(needed, Action::Wait, "Wait until cluster DNS is available"));
     graph.show_last(&layout.name);
     Ok(graph)
@@ -67,7 +86,7 @@ struct Route<'a> {
     live: Option<&'a Live>,
     /// The latest step that changes etcd's members.
     etcd_changed: Vec<String>,
-    /// The last steps of the lost machines, whose names new nodes may take.
+    /// What must be done before any machine joins: the lost are gone, whose names it may take, and the rest upgraded.
     made_room: Vec<String>,
 }
 
@@ -89,12 +108,13 @@ impl Route<'_> {
     fn prepare(&mut self, site: &Site) -> Result<()> {
         let Machine { member, facts, recorded, .. } = site.machine();
         for stage in stages::preparation(site.layout(), site.machine())? {
-            let mut effects = stage.still_to_do(facts);
+            let (mut step, mut effects) = (site.stage_step(&stage), stage.still_to_do(facts));
             if stage.kind == "claim" && effects.is_empty() {
+                step = site.wait_step(stage.kind, "Update the record", 1, async |site: Site, _| site.record());
                 effects =
                     when(recorded.as_ref() != Some(member), Action::Change, "Update Slipway's record of the machine");
             }
-            self.add(site, site.stage_step(&stage), stage.after.iter().map(|kind| site.key(kind)), effects);
+            self.add(site, step, stage.after.iter().map(|kind| site.key(kind)), effects);
         }
         Ok(())
     }
@@ -109,13 +129,19 @@ impl Route<'_> {
             }
             self.made_room.push(left);
         }
+        for Departure { member, facts, .. } in departures.iter().filter(|departure| !departure.is_lost()) {
+            let (lead, layout) = (&self.sites[0], self.sites[0].layout());
+            let stage = firewall::stage(layout, member, facts, &layout.leaving);
+            let step = lead.stage_step_about(member, stage.kind, &stage);
+            self.made_room.push(step.key().into());
+            self.graph.add(&member.address, step, [], stage.still_to_do(facts));
+        }
         let Some(etcd) = self.live.and_then(|live| live.etcd.as_ref()) else { return };
         for site in self.sites.iter().filter(|site| !site.machine().facts.is_member() && etcd.has(site.member().ip())) {
-            let step =
-                site.step_about(site.member(), "etcd", "Remove the former etcd member", 2, departure::leave_etcd);
+            let step = site.wait_step("etcd", "Remove the former etcd member", 2, membership::clear_etcd_member);
             let effects = when(true, Action::Remove, "Remove the etcd member that this address had before");
             let after = std::mem::replace(&mut self.etcd_changed, vec![site.key("etcd")]);
-            self.add(site, step, after, effects);
+            self.add(site, step, after.into_iter().chain([site.key("claim")]), effects);
         }
     }
 
@@ -191,7 +217,7 @@ impl Route<'_> {
             ),
             when(retaint, Action::Change, "Set the node's taints to its pool's"),
             when(
-                node.is_some_and(|node| node.cordoned_by_slipway),
+                !site.is_upgrading() && node.is_some_and(|node| node.cordoned_by_slipway),
                 Action::Change,
                 "Uncordon the node, whose drain was interrupted",
             ),

@@ -10,6 +10,7 @@ use crate::{facts, machine};
 fn layout(minor: u32, facts: Facts) -> Layout {
     let resolved = Resolved {
         kubernetes: Version { minor, patch: 0 },
+        stops: vec![],
         containerd: downloads::CONTAINERD.into(),
         runc: downloads::RUNC.into(),
         cni_plugins: downloads::CNI_PLUGINS.into(),
@@ -26,6 +27,9 @@ fn layout(minor: u32, facts: Facts) -> Layout {
         node_ranges: vec!["10.77.0.11/32".parse().unwrap(), "10.77.0.12/32".parse().unwrap()],
         packages: vec![],
         drain: Default::default(),
+        upgrade_batch: 1,
+        hops: vec![],
+        leaving: vec![],
         machines: vec![
             machine("alpha", 11, Role::ControlPlane, facts.clone()),
             machine("beta", 12, Role::Worker, facts),
@@ -52,7 +56,7 @@ fn each_release() {
         let layout = layout(minor, facts(&[], ""));
         let mut text = config::init(&layout).unwrap() + "---\n";
         text += &config::join(&layout, &layout.others()[0], &Secret::new("TOKEN")).unwrap();
-        for file in downloads::kubernetes(&layout.resolved, &layout.lead().facts) {
+        for file in downloads::kubernetes(layout.resolved.kubernetes, &layout.lead().facts, downloads::PROGRAMS) {
             writeln!(text, "# {} ({})", file.url, file.checksum_url).unwrap();
         }
         insta::assert_snapshot!(format!("kubernetes-1.{minor}"), text);
@@ -88,10 +92,9 @@ fn ubuntu_with_ufw() {
 
 #[test]
 fn each_worker_names_its_own_resolver_file() {
-    assert_eq!(config::kubelet_patch(&facts(&[], "")), r#"{"resolvConf":"/etc/resolv.conf"}"#);
-    assert!(
-        config::kubelet_patch(&facts(&[], "active\tsystemd-resolved")).contains("/run/systemd/resolve/resolv.conf")
-    );
+    let patch = |more| config::kubelet_patch(&machine("beta", 12, Role::Worker, facts(&[], more)));
+    assert_eq!(patch(""), r#"{"resolvConf":"/etc/resolv.conf"}"#);
+    assert!(patch("active\tsystemd-resolved").contains("/run/systemd/resolve/resolv.conf"));
 }
 
 #[test]

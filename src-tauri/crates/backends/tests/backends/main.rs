@@ -5,6 +5,7 @@ mod checksums;
 mod golden;
 mod preflight;
 mod quorum;
+mod upgrade;
 
 use slipway_backends::kubeadm::{facts::Facts, layout::*};
 use slipway_model::{Role, SshSettings};
@@ -25,5 +26,5 @@ fn machine(node: &str, host: u8, role: Role, facts: Facts) -> Machine {
     let internal = format!("{address}/16").parse().unwrap();
     let member =
         Member { external: address.clone(), address, ssh: SshSettings::default(), role, node: node.into(), internal };
-    Machine { member, labels: Default::default(), taints: vec![], facts, recorded: None }
+    Machine { member, labels: Default::default(), taints: vec![], max_pods: None, facts, recorded: None }
 }

@@ -44,9 +44,11 @@ pub struct Profile {
     /// More of the distribution's packages for every machine, such as the NFS client.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub packages: Option<Vec<String>>,
-    /// How a node that leaves is emptied.
+    /// How a node that leaves, or is upgraded, is emptied.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drain: Option<Drain>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upgrade: Option<Upgrade>,
     /// Not available in this release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub addons: Option<Vec<serde_json::Value>>,
@@ -119,6 +121,15 @@ impl Drain {
     }
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields, expecting = "upgrade settings, such as `batch: 2`")]
+#[ts(optional_fields)]
+pub struct Upgrade {
+    /// How many workers are upgraded at once. Omitted: 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<u16>,
+}
+
 /// What is omitted comes from `~/.ssh/config`, the agent and the default key files, as with `ssh`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "SSH settings, such as `user: ops`")]
@@ -173,7 +184,7 @@ pub enum Role {
 
 /// Machines that share a role and settings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
-#[serde(deny_unknown_fields, expecting = "a pool, with `name`, `role` and `hosts`")]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "a pool, with `name`, `role` and `hosts`")]
 #[ts(optional_fields)]
 pub struct Pool {
     pub name: String,
@@ -188,6 +199,9 @@ pub struct Pool {
     /// Taints for each of the pool's nodes, such as `gpu=yes:NoSchedule`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub taints: Option<Vec<String>>,
+    /// The most pods on each of the pool's nodes, from 10 to 250. Omitted: 110.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_pods: Option<u16>,
     /// Becomes the label topology.kubernetes.io/region.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub region: Option<String>,

@@ -76,6 +76,9 @@ impl Profile {
         found.network(self);
         found.ssh("ssh", self.ssh.as_ref());
         found.pools(self);
+        if self.upgrade.as_ref().is_some_and(|upgrade| upgrade.batch == Some(0)) {
+            found.add("upgrade.batch", "A batch has at least one worker.", "Use 1 or more.");
+        }
         for (index, package) in self.packages.iter().flatten().enumerate().filter(|(_, name)| !PACKAGE.is_match(name)) {
             let cause = format!("`{package}` is not a package's name.");
             found.add(&format!("packages[{index}]"), cause, "Write one name each, such as nfs-common.");
@@ -242,6 +245,10 @@ impl Problems {
             if value.as_ref().is_some_and(|value| !is_label_value(value)) {
                 self.add(&format!("{path}.{key}"), format!("The {key} cannot be a label's value."), LABEL_RULE);
             }
+        }
+        if pool.max_pods.is_some_and(|most| !(10..=250).contains(&most)) {
+            let cause = "A node needs room for its system pods, and has only a /24 of addresses.";
+            self.add(&format!("{path}.maxPods"), cause, "Use 10 to 250.");
         }
         let mut tainted = HashSet::new();
         for (index, text) in pool.taints.iter().flatten().enumerate() {

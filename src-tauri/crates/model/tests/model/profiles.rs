@@ -91,6 +91,8 @@ fn a_wrong_value_names_its_line_and_cause() {
         ("ssh: {port: 2222}", "taints: [gpu=yes]", 11, "not a taint"),
         ("ssh: {port: 2222}", "taints: ['a=1:NoSchedule', 'a:noschedule']", 11, "Another taint"),
         ("[10.77.0.11]", "[a, b, c, d, e, f, g, h]", 7, "at most 7"),
+        ("ssh: {port: 2222}", "maxPods: 251", 11, "only a /24"),
+        ("kubernetes: 1.34.3", "upgrade: {batch: 0}", 2, "at least one"),
         ("name: big", "name: Big", 14, "not a valid node name"),
         ("role: control-plane", "role: worker", 7, "No machine is a control plane"),
     ] {

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Configures and starts containerd, and readies the kubelet's unit for kubeadm to start.
-pause=$(kubeadm config images list --kubernetes-version "$VERSION" | grep /pause:)
+pause=$(kubeadm config images list --kubernetes-version "$(kubeadm version -o short)" | grep /pause:)
 put /etc/containerd/config.toml "${CONFIG/@PAUSE@/$pause}"
 put /etc/systemd/system/containerd.service "$CONTAINERD_UNIT"
 put /etc/systemd/system/kubelet.service "$KUBELET_UNIT"

@@ -5,7 +5,6 @@ if [ -n "$AUTHORITIES" ]; then
   mkdir -p /etc/kubernetes/pki
   printf '%s' "$AUTHORITIES" | base64 -d | tar -x -C /etc/kubernetes/pki
 fi
-put "$STATE/patches/kubeletconfiguration.json" "$KUBELET_PATCH"
 # The token stays in memory, in a folder that only root can read, and only for as long as kubeadm runs.
 trap 'rm -f "$RUN/join.yaml" "$RUN/cluster.yaml"' EXIT
 printf '%s' "$CONFIG" >"$RUN/join.yaml"

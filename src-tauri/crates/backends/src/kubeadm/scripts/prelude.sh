@@ -59,6 +59,7 @@ mark() { printf '%s\n' "$2" | replace "$STATE/marks/$1"; }
 # kubeadm flushes nothing that it writes, and the mark must not reach the disk first.
 mark_member() {
   sync -f /etc/kubernetes /var/lib/kubelet /var/lib/containerd
+  mark version "$VERSION"
   mark member yes
 }
 

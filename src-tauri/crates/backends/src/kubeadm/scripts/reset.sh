@@ -8,7 +8,7 @@ for lock in "$RUN"/*.lock; do
   [ "$step" = reset ] || stop_step "$step"
 done
 # From here on the machine is no working node, whatever stops this script.
-rm -f "$STATE"/marks/*
+find "$STATE/marks" -type f ! -name begun -delete
 
 say "Stopping Kubernetes."
 for unit in kubelet slipway-routes slipway-api-proxy containerd; do
@@ -59,5 +59,5 @@ systemctl daemon-reload
 systemctl reset-failed kubelet containerd slipway-routes slipway-api-proxy 2>/dev/null || true
 rmdir /opt/cni/bin /opt/cni /opt/containerd/{bin,lib,} /etc/cni/net.d /etc/cni /var/lib/cni/results /var/lib/cni 2>/dev/null || true
 : >"$STATE/files"
-rm -rf "${REPLACED%/*}" "$STATE" "$RUN"
+rm -rf /usr/local/lib/slipway "${REPLACED%/*}" "$STATE" "$RUN"
 say "The machine is reset."

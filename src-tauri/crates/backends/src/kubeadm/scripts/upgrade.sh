@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# The parts of one node's move to $VERSION, whose programs are in $STAGING. Each is safe to repeat.
+
+# Taken once: after an interrupted upgrade, the first one is the one from before it.
+snapshot() {
+  local pki=/etc/kubernetes/pki/etcd inside=/var/lib/etcd/slipway-snapshot.db
+  [ ! -e "$SNAPSHOT" ] || { say "$SNAPSHOT is there already."; return; }
+  in_etcd() { kubectl --kubeconfig /etc/kubernetes/admin.conf -n kube-system exec "etcd-$NODE" -- "$@" >&2; }
+  in_etcd etcdctl --cacert $pki/ca.crt --cert $pki/healthcheck-client.crt --key $pki/healthcheck-client.key snapshot save $inside
+  in_etcd etcdutl snapshot status $inside
+  install -d -m 700 "${SNAPSHOT%/*}"
+  (umask 077 && replace "$SNAPSHOT" <$inside)
+  rm $inside
+  # Each holds all of the cluster's Secrets, and takes room: only the newest is kept.
+  find "${SNAPSHOT%/*}" -name 'before-*.db' ! -path "$SNAPSHOT" -delete
+}
+
+upgrade_node() {
+  local how=(node)
+  [ "$FIRST" != true ] || how=(apply "$VERSION" --yes)
+  # From here on the cluster cannot go back, though this node may not have arrived.
+  mark upgrading "${VERSION#v}"
+  unset {http,https,no}_proxy {HTTP,HTTPS,NO}_PROXY
+  "$STAGING/kubeadm" upgrade "${how[@]}" --patches "$STATE/patches" >&2
+}
+
+restart_kubelet() {
+  local name
+  for name in kubeadm kubelet kubectl; do
+    cp "$STAGING/$name" "/usr/local/bin/$name.slipway-new"
+    sync "/usr/local/bin/$name.slipway-new"
+    mv -f "/usr/local/bin/$name.slipway-new" "/usr/local/bin/$name"
+  done
+  relabel /usr/local/bin
+  start_unit kubelet
+  # Its kubectl may be two minors behind otherwise.
+  systemctl try-restart slipway-routes
+}
+
+finish() {
+  sync -f /etc/kubernetes /var/lib/kubelet /usr/local/bin
+  mark version "${VERSION#v}"
+  rm -rf "$STAGING"
+}

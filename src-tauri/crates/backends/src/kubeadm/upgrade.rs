@@ -1,0 +1,233 @@
+//! Moves the nodes to a newer release, one minor at a time: a snapshot, each control plane, then workers in batches.
+//!
+//! A node's `version` mark says where it is, and is written only once it is back in service.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    time::{Duration, Instant},
+};
+
+use slipway_engine::StepContext;
+use slipway_model::*;
+
+use super::{
+    access::Gateway,
+    departure, downloads,
+    layout::{Layout, Machine},
+    membership::{await_dns, until},
+    script::Script,
+    site::Site,
+    stages,
+};
+use crate::{
+    Context,
+    graph::{Graph, when},
+};
+
+const API_RESTART: Duration = Duration::from_secs(120);
+
+/// The releases that the nodes have still to reach, in order, ending with the layout's. Those in between are chosen
+/// once, and kept in `stops`.
+pub async fn hops(context: &Context, layout: &mut Layout) -> Result<Vec<Version>> {
+    let target = layout.resolved.kubernetes;
+    let running: Vec<_> = layout.machines.iter().filter_map(|machine| machine.facts.version()).collect();
+    let stops = &mut layout.resolved.stops;
+    if let Some(oldest) = running.iter().min() {
+        for minor in oldest.minor + 1..target.minor {
+            if !stops.iter().any(|stop| stop.minor == minor) {
+                stops.push(context.releases.resolve(Some(VersionRequest { minor, patch: None })).await?);
+            }
+        }
+    }
+    route(&running, stops, target)
+}
+
+/// `running` is each node's release. An upgrade that is under way is finished first, so that no skew grows.
+pub fn route(running: &[Version], stops: &[Version], target: Version) -> Result<Vec<Version>> {
+    let (Some(oldest), Some(newest)) = (running.iter().min(), running.iter().max()) else { return Ok(Vec::new()) };
+    if *newest > target {
+        return Err(Error::new(
+            ErrorCode::Unsupported,
+            format!("The cluster runs {newest}, and Kubernetes cannot be downgraded to {target}."),
+        )
+        .about("kubernetes")
+        .remedy(format!("Use {newest} or newer.")));
+    }
+    let mut by_minor: BTreeMap<_, _> = stops.iter().map(|stop| (stop.minor, *stop)).collect();
+    by_minor.retain(|minor, _| *minor > oldest.minor && *minor < target.minor);
+    if newest > oldest {
+        by_minor.entry(newest.minor).and_modify(|stop| *stop = *newest.max(stop)).or_insert(*newest);
+    }
+    by_minor.insert(target.minor, target);
+    Ok(by_minor.into_values().filter(|hop| hop > oldest).collect())
+}
+
+/// An upgrade that outlived Slipway may be restarting the API server just now, which is no reason to refuse a resume.
+pub async fn await_api(gateway: &Gateway<'_>, layout: &Layout) {
+    let under_way =
+        layout.control_planes().any(|machine| machine.facts.marked_version("upgrading") > machine.facts.version());
+    let deadline = Instant::now() + API_RESTART;
+    while under_way && Instant::now() < deadline && gateway.connect().await.is_err_and(|error| error.transient) {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}
+
+/// Adds every hop's steps, which begin after `after`. Returns the keys that end them.
+pub fn add_steps(graph: &mut Graph, sites: &[Site], mut after: Vec<String>) -> Vec<String> {
+    let (lead, layout) = (&sites[0], sites[0].layout());
+    for &version in &layout.hops {
+        let behind = |site: &&Site| site.machine().facts.version().is_some_and(|running| running < version);
+        let (control_planes, workers): (Vec<_>, Vec<_>) =
+            sites.iter().filter(behind).partition(|site| site.member().is_control_plane());
+        let kind = |name: &str| format!("{name}-{version}");
+        for site in control_planes.iter().chain(&workers) {
+            let step = site.script_step(&kind("fetch"), &format!("Fetch {version}"), 15, move |site, step| {
+                fetch(site, step, version)
+            });
+            let summary = format!("Fetch Kubernetes {version} and its images, checksums verified");
+            graph.add(&site.member().address, step, after.clone(), when(true, Action::Add, summary));
+        }
+
+        let mut checks = 0;
+        let mut check_health = |graph: &mut Graph, after: Vec<String>, upgrading: &[&Site]| {
+            checks += 1;
+            let spared: Vec<_> = upgrading.iter().map(|site| site.index).collect();
+            let step = lead.cluster_step(
+                &format!("health-{version}-{checks}"),
+                "Check the cluster's health",
+                2,
+                move |site, step| await_health(site, step, spared.clone()),
+            );
+            let key = step.key().to_owned();
+            graph.add(
+                &layout.name,
+                step,
+                after,
+                when(true, Action::Wait, format!("Check health before the next nodes go to {version}")),
+            );
+            vec![key]
+        };
+
+        // The first control plane to move rewrites the cluster's configuration; the other nodes follow that.
+        let mut first =
+            layout.control_planes().all(|machine| machine.facts.version().is_none_or(|running| running < version));
+        for batch in control_planes.chunks(1).chain(workers.chunks(layout.upgrade_batch)) {
+            after = check_health(graph, after, batch);
+            if first {
+                let step = lead.script_step(&kind("snapshot"), "Snapshot etcd", 3, move |site, step| {
+                    snapshot(site, step, version)
+                });
+                let summary = format!("Save a snapshot of etcd as {}", snapshot_path(version));
+                graph.add(&lead.member().address, step, after, when(true, Action::Add, summary));
+                after = vec![lead.key(&kind("snapshot"))];
+            }
+            after = batch.iter().map(|site| add_node(graph, site, version, first, &after)).collect();
+            first = false;
+        }
+    }
+    after
+}
+
+fn add_node(graph: &mut Graph, site: &Site, version: Version, first: bool, after: &[String]) -> String {
+    let (member, layout) = (site.member(), site.layout());
+    let (lane, key) = (&*member.address, |name: &str| site.key(&format!("{name}-{version}")));
+
+    let (seconds, what) =
+        if member.is_control_plane() { (60, "control plane") } else { (3, "kubelet's configuration") };
+    let step = site.script_step(
+        &format!("upgrade-{version}"),
+        &format!("Upgrade to {version}"),
+        seconds,
+        move |site, step| async move {
+            let script = script("upgrade_node", version).set("FIRST", first);
+            site.run(&format!("upgrade-{version}"), script, &step).await.map(drop)
+        },
+    );
+    let summary = format!("Upgrade its {what} to {version} (kubeadm upgrade)");
+    graph.add(lane, step, after.iter().cloned().chain([key("fetch")]), when(true, Action::Change, summary));
+
+    // The pods of a cluster's only node have nowhere to go.
+    let alone = layout.machines.iter().filter(|machine| machine.facts.is_member()).count() == 1;
+    let (step, summary) = departure::drain_step(site, member, &format!("drain-{version}"));
+    graph.add(lane, step, [key("upgrade")], when(!alone, Action::Change, summary));
+
+    let step =
+        site.script_step(&format!("kubelet-{version}"), &format!("Restart on {version}"), 10, move |site, step| {
+            restart(site, step, version)
+        });
+    graph.add(
+        lane,
+        step,
+        [key("drain")],
+        when(true, Action::Change, format!("Restart the kubelet as {version}, and uncordon the node")),
+    );
+    key("kubelet")
+}
+
+fn staging(version: Version) -> String {
+    format!("/usr/local/lib/slipway/{version}")
+}
+
+fn snapshot_path(version: Version) -> String {
+    format!("/var/lib/slipway/snapshots/before-{version}.db")
+}
+
+fn script(function: &str, version: Version) -> Script {
+    Script::new(include_str!("scripts/upgrade.sh"))
+        .then(function)
+        .set("VERSION", format!("v{version}"))
+        .set("STAGING", staging(version))
+}
+
+async fn fetch(site: Site, step: StepContext, version: Version) -> Result<()> {
+    let (kind, machine) = (format!("fetch-{version}"), site.machine());
+    let files = downloads::kubernetes(version, &machine.facts, &staging(version));
+    site.run(&kind, stages::download(site.layout(), files), &step).await?;
+    let images = stages::pull(machine, version).before(&format!("PATH={}:$PATH", staging(version)));
+    site.run(&kind, images, &step).await.map(drop)
+}
+
+async fn snapshot(site: Site, step: StepContext, version: Version) -> Result<()> {
+    let script = script("snapshot", version).set("NODE", &site.member().node).set("SNAPSHOT", snapshot_path(version));
+    site.run(&format!("snapshot-{version}"), script, &step).await.map(drop)
+}
+
+async fn restart(site: Site, step: StepContext, version: Version) -> Result<()> {
+    let (kind, name, api) = (format!("kubelet-{version}"), &site.member().node, site.api().await?);
+    site.run(&kind, script("restart_kubelet", version), &step).await?;
+    until(&step, || async {
+        let back =
+            api.node(name).await?.is_some_and(|live| live.node.ready && live.node.version == version.to_string());
+        Ok(back.then_some(()).ok_or(format!("the node to be Ready as {version}")))
+    })
+    .await?;
+    until(&step, || async { api.lift_own_cordon(name).await.map(Ok) }).await?;
+    site.run(&kind, script("finish", version), &step).await.map(drop)
+}
+
+/// Every node is Ready with its system pods, but for those that come next: an interrupted upgrade may have left them down.
+async fn await_health(site: Site, step: StepContext, spared: Vec<usize>) -> Result<()> {
+    let watched = site
+        .layout()
+        .machines
+        .iter()
+        .enumerate()
+        .filter(|(index, machine)| machine.facts.is_member() && !spared.contains(index));
+    let watched: Vec<&Machine> = watched.map(|(_, machine)| machine).collect();
+    until(&step, || async {
+        let api = site.api().await?;
+        let ready: HashSet<_> =
+            api.nodes().await?.into_iter().filter(|live| live.node.ready).map(|live| live.node.name).collect();
+        if let Some(down) = watched.iter().find(|machine| !ready.contains(&machine.member.node)) {
+            return Ok(Err(format!("the node {} to be Ready", down.member.node)));
+        }
+        for machine in watched.iter().filter(|machine| machine.member.is_control_plane()) {
+            if let Some(why) = api.why_no_control_plane(&machine.member.node).await? {
+                return Ok(Err(why));
+            }
+        }
+        Ok(Ok(()))
+    })
+    .await?;
+    await_dns(site, step).await
+}
