@@ -7,12 +7,16 @@ from pathlib import Path
 
 import pytest
 
-from support.cli import APPROVE, profile_of
+from support.cli import APPROVE
 from support.cluster import Cluster, problems, site
 from support.lab import Machine, kubectl, lab
 from support.state import unchanged
+from support.waiting import until
 
 pytestmark = pytest.mark.slow
+
+STOP_ETCD = "mv /etc/kubernetes/manifests/etcd.yaml /root; while pgrep -x etcd >/dev/null; do sleep 0.2; done"
+START_ETCD = "mv /root/etcd.yaml /etc/kubernetes/manifests"
 
 
 @dataclass
@@ -24,11 +28,7 @@ class Site:
     def profile(self, control_planes: str) -> Path:
         """The machines are named by letters; `w` is the worker."""
         self.cluster.machines = [self.machines[letter] for letter in control_planes + "w"]
-        profile = profile_of("ha", self.machines[control_planes[0]], self.machines["w"])
-        profile["pools"][0]["hosts"] = [self.machines[letter].address for letter in control_planes]
-        path = self.cluster.slipway.folder / "ha.json"
-        path.write_text(json.dumps(profile))
-        return path
+        return self.cluster.profile(control_planes=len(control_planes))
 
     def kubectl(self, *arguments: str) -> str:
         return kubectl(self.cluster.slipway.kubeconfig("ha"), *arguments)
@@ -68,6 +68,15 @@ def test_one_control_plane_grows_to_three(ha: Site) -> None:
     ha.assert_run_by("abc")
 
 
+def test_a_first_member_that_lost_its_data_and_runs_alone_is_found_out(ha: Site) -> None:
+    first = ha.machines["a"]
+    first.run(f"{STOP_ETCD}; rm -r /var/lib/etcd/member; {START_ETCD}")
+    until("its etcd is back", lambda: "true" in first.run("curl -s 127.0.0.1:2381/health || true"))
+    (problem,) = problems(ha.cluster.slipway, "plan", ha.profile("abc"), status=1)
+    assert problem["subject"] == first.address
+    assert "an etcd of its own" in problem["cause"]
+
+
 def test_the_dead_first_control_plane_is_swapped_for_a_new_machine(ha: Site) -> None:
     slipway, first = ha.cluster.slipway, ha.machines["a"]
     lab("stop", first)
@@ -88,13 +97,13 @@ def test_what_would_lose_the_quorum_or_the_cluster_is_refused(ha: Site) -> None:
     lab("up", ha.machines["a"])
     slipway.run("host-key", "forget", ha.machines["a"].address, "--yes")
     ha.cluster.await_quiet()
-    c.run("mv /etc/kubernetes/manifests/etcd.yaml /root; while pgrep -x etcd >/dev/null; do sleep 0.2; done")
+    c.run(STOP_ETCD)
     with unchanged(ha.machines["a"], b, d):
         (problem,) = problems(slipway, "apply", ha.profile("bc"), *APPROVE, status=1)
         assert "would lose the quorum" in problem["cause"]
         (problem,) = problems(slipway, "apply", ha.profile("a"), *APPROVE, status=2)
         assert "new, empty one" in problem["cause"]
-    c.run("mv /root/etcd.yaml /etc/kubernetes/manifests")
+    c.run(START_ETCD)
 
 
 def test_a_control_plane_reinstalled_at_its_address_rejoins(ha: Site) -> None:

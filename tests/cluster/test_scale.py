@@ -1,12 +1,10 @@
 """A worker with a guarded workload leaves a cluster. Each test goes on from the one before."""
 
-import json
 from collections.abc import Iterator
-from pathlib import Path
 
 import pytest
 
-from support.cli import APPROVE, profile_of
+from support.cli import APPROVE
 from support.cluster import Cluster, problems, site
 from support.lab import kubectl
 
@@ -17,18 +15,10 @@ def run(cluster: Cluster, line: str) -> str:
     return kubectl(cluster.slipway.kubeconfig(cluster.name), *line.split())
 
 
-def with_taints(cluster: Cluster, *taints: str) -> Path:
-    profile = profile_of(cluster.name, *cluster.machines)
-    profile["pools"][1]["taints"] = taints
-    path = cluster.slipway.folder / "tainted.json"
-    path.write_text(json.dumps(profile))
-    return path
-
-
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
     with site(tmp_path_factory, "scale", "10.77.10.21", "10.77.10.22", "10.77.10.23") as cluster:
-        cluster.slipway.apply(with_taints(cluster, "gpu=yes:NoSchedule"))
+        cluster.slipway.apply(cluster.profile(worker_pool={"taints": ["gpu=yes:NoSchedule"]}))
         yield cluster
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.cli import APPROVE, profile_of
+from support.cli import APPROVE
 from support.cluster import Cluster, problems, site
 from support.interrupting import kill_during
 from support.lab import kubectl
@@ -46,11 +46,7 @@ ASK = "for n in $(seq 2400); do curl -fsm 5 10.96.0.80 || echo failed; sleep 0.5
 
 
 def profile(cluster: Cluster, version: str, most_pods: int = 50) -> Path:
-    written = profile_of(cluster.name, *cluster.machines, kubernetes=version)
-    written["pools"][1]["maxPods"] = most_pods
-    path = cluster.slipway.folder / "upgrade.json"
-    path.write_text(json.dumps(written))
-    return path
+    return cluster.profile(kubernetes=version, worker_pool={"maxPods": most_pods})
 
 
 def nodes(cluster: Cluster, field: str) -> list[object]:

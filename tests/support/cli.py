@@ -25,12 +25,18 @@ class Result:
         return self.stdout + self.stderr
 
 
-def profile_of(name: str, *hosts: Machine | dict[str, Any], **settings: Any) -> dict[str, Any]:
-    """A profile whose first host is the control plane, logging in as `ops`. `settings` are further top-level keys."""
-    control, *workers = (host.address if isinstance(host, Machine) else host for host in hosts)
-    pools = [{"name": "control", "role": "control-plane", "hosts": [control]}]
-    if workers:
-        pools.append({"name": "workers", "role": "worker", "hosts": workers})
+def profile_of(
+    name: str,
+    *hosts: Machine | dict[str, Any],
+    control_planes: int = 1,
+    worker_pool: dict[str, Any] | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """A profile whose first hosts are the control planes, logging in as `ops`. `settings` are top-level keys."""
+    listed = [host.address if isinstance(host, Machine) else host for host in hosts]
+    pools = [{"name": "control", "role": "control-plane", "hosts": listed[:control_planes]}]
+    if workers := listed[control_planes:]:
+        pools.append({"name": "workers", "role": "worker", "hosts": workers, **(worker_pool or {})})
     return {"name": name, "ssh": {"user": "ops", "key": str(lab_key())}, "pools": pools, **settings}
 
 

@@ -99,12 +99,9 @@ pub fn add_steps(graph: &mut Graph, sites: &[Site], mut after: Vec<String>) -> V
                 move |site, step| await_health(site, step, spared.clone()),
             );
             let key = step.key().to_owned();
-            graph.add(
-                &layout.name,
-                step,
-                after,
-                when(true, Action::Wait, format!("Check health before the next nodes go to {version}")),
-            );
+            let names: Vec<_> = upgrading.iter().map(|site| &*site.member().node).collect();
+            let summary = format!("Check the cluster's health before upgrading {} to {version}", names.join(", "));
+            graph.add(&layout.name, step, after, when(true, Action::Wait, summary));
             vec![key]
         };
 

@@ -17,11 +17,14 @@ snapshot() {
 
 upgrade_node() {
   local how=(node)
+  [ "$(cat "$STATE/marks/upgraded" 2>/dev/null)" != "$VERSION" ] || { say "kubeadm has done this already."; return; }
   [ "$FIRST" != true ] || how=(apply "$VERSION" --yes)
   # From here on the cluster cannot go back, though this node may not have arrived.
   mark upgrading "${VERSION#v}"
   unset {http,https,no}_proxy {HTTP,HTTPS,NO}_PROXY
   "$STAGING/kubeadm" upgrade "${how[@]}" --patches "$STATE/patches" >&2
+  sync -f /etc/kubernetes /var/lib/kubelet
+  mark upgraded "$VERSION"
 }
 
 restart_kubelet() {
@@ -38,7 +41,7 @@ restart_kubelet() {
 }
 
 finish() {
-  sync -f /etc/kubernetes /var/lib/kubelet /usr/local/bin
+  sync /usr/local/bin
   mark version "${VERSION#v}"
   rm -rf "$STAGING"
 }
