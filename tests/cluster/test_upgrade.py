@@ -42,7 +42,7 @@ kind: PodDisruptionBudget
 metadata: {name: web}
 spec: {minAvailable: 1, selector: {matchLabels: {app: web}}}
 """
-ASK = "for n in $(seq 2400); do curl -fsm 5 10.96.0.80 || echo failed; sleep 0.5; done >/root/answers"
+ASK = "for n in $(seq 2400); do echo $(date +%T) $(curl -fsSm 5 10.96.0.80 2>&1); sleep 0.5; done >/root/answers"
 
 
 def profile(cluster: Cluster, version: str, most_pods: int = 50) -> Path:
@@ -76,9 +76,9 @@ def test_the_service_answers_throughout_an_upgrade_that_is_killed_and_resumed(cl
     kill_during(cluster, slipway.start("resume", "aging", *APPROVE), worker, "kubelet-1.34.3")
     slipway.run("resume", "aging", *APPROVE)
 
-    answers = control.run("systemctl stop ask; cat /root/answers").split()
+    answers = control.run("systemctl stop ask; cat /root/answers").splitlines()
     assert len(answers) > 50
-    assert set(answers) == {"ok"}
+    assert [answer for answer in answers if not answer.endswith(" ok")] == []
     assert nodes(cluster, "version") == ["1.34.3"] * 3
     assert nodes(cluster, "cordoned") == [False] * 3
     assert nodes(cluster, "maxPods") == [110, 50, 50]

@@ -1,6 +1,9 @@
 //! Whether the cluster's own workloads are up, and if not, why.
 
-use k8s_openapi::api::{apps::v1::Deployment, core::v1::Pod};
+use k8s_openapi::api::{
+    apps::v1::{DaemonSet, Deployment},
+    core::v1::Pod,
+};
 use kube::{ResourceExt, api::ListParams};
 use slipway_model::Result;
 
@@ -29,6 +32,16 @@ impl Api {
             .await?
             .first()
             .map_or(Some("kube-proxy has no pod here yet".into()), why_not_ready))
+    }
+
+    /// While a node has no kube-proxy, its Services go on sending to pods that a drain has stopped.
+    pub async fn kube_proxy_is_rolled_out(&self) -> Result<bool> {
+        let set = self.request(self.system::<DaemonSet>().get("kube-proxy")).await?;
+        let status = set.status.unwrap_or_default();
+        let wanted = Some(status.desired_number_scheduled);
+        Ok(status.observed_generation == set.metadata.generation
+            && status.updated_number_scheduled == wanted
+            && status.number_available == wanted)
     }
 
     /// `None` once etcd, the API server, the controller manager and the scheduler are all ready on the node.

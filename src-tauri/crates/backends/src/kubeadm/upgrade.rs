@@ -213,8 +213,8 @@ async fn await_health(site: Site, step: StepContext, spared: Vec<usize>) -> Resu
     let watched: Vec<&Machine> = watched.map(|(_, machine)| machine).collect();
     until(&step, || async {
         let api = site.api().await?;
-        let ready: HashSet<_> =
-            api.nodes().await?.into_iter().filter(|live| live.node.ready).map(|live| live.node.name).collect();
+        let nodes = api.nodes().await?;
+        let ready: HashSet<_> = nodes.iter().filter(|live| live.node.ready).map(|live| &live.node.name).collect();
         if let Some(down) = watched.iter().find(|machine| !ready.contains(&machine.member.node)) {
             return Ok(Err(format!("the node {} to be Ready", down.member.node)));
         }
@@ -223,7 +223,9 @@ async fn await_health(site: Site, step: StepContext, spared: Vec<usize>) -> Resu
                 return Ok(Err(why));
             }
         }
-        Ok(Ok(()))
+        // The rollout cannot end while a node is down.
+        let rolling = ready.len() == nodes.len() && !api.kube_proxy_is_rolled_out().await?;
+        Ok(if rolling { Err("kube-proxy to be up to date on every node".into()) } else { Ok(()) })
     })
     .await?;
     await_dns(site, step).await
