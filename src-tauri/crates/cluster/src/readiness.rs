@@ -2,10 +2,11 @@
 
 use k8s_openapi::api::{
     apps::v1::{DaemonSet, Deployment},
+    coordination::v1::Lease,
     core::v1::Pod,
 };
 use kube::{ResourceExt, api::ListParams};
-use slipway_model::Result;
+use slipway_model::{Millis, Result};
 
 use crate::Api;
 
@@ -42,6 +43,15 @@ impl Api {
         Ok(status.observed_generation == set.metadata.generation
             && status.updated_number_scheduled == wanted
             && status.number_available == wanted)
+    }
+
+    /// When the leading controller manager and scheduler last renewed their leases, which each does every two seconds.
+    pub async fn leaders_last_seen(&self) -> Result<[Option<Millis>; 2]> {
+        let renewed = async |name| -> Result<_> {
+            let lease = self.request(self.system::<Lease>().get(name)).await?;
+            Ok(lease.spec.and_then(|spec| spec.renew_time).map(|time| time.0.as_millisecond()))
+        };
+        Ok([renewed("kube-controller-manager").await?, renewed("kube-scheduler").await?])
     }
 
     /// `None` once etcd, the API server, the controller manager and the scheduler are all ready on the node.

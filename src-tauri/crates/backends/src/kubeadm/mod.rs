@@ -12,6 +12,7 @@ mod edits;
 pub mod etcd;
 pub mod facts;
 mod firewall;
+mod health;
 pub mod layout;
 mod membership;
 mod observe;

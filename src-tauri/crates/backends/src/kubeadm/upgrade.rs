@@ -3,7 +3,7 @@
 //! A node's `version` mark says where it is, and is written only once it is back in service.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::BTreeMap,
     time::{Duration, Instant},
 };
 
@@ -11,12 +11,7 @@ use slipway_engine::StepContext;
 use slipway_model::*;
 
 use super::{
-    access::Gateway,
-    departure, downloads,
-    layout::{Layout, Machine},
-    membership::{await_dns, until},
-    script::Script,
-    site::Site,
+    access::Gateway, departure, downloads, health, layout::Layout, membership::until, script::Script, site::Site,
     stages,
 };
 use crate::{
@@ -88,26 +83,31 @@ pub fn add_steps(graph: &mut Graph, sites: &[Site], mut after: Vec<String>) -> V
             graph.add(&site.member().address, step, after.clone(), when(true, Action::Add, summary));
         }
 
+        let under_way = layout.control_planes().any(|machine| machine.facts.version() >= Some(version));
         let mut checks = 0;
         let mut check_health = |graph: &mut Graph, after: Vec<String>, upgrading: &[&Site]| {
             checks += 1;
+            // Whatever follows a control plane's turn, which may have been in an operation that was interrupted.
+            let steady = checks <= control_planes.len() + 1 && (checks > 1 || under_way);
             let spared: Vec<_> = upgrading.iter().map(|site| site.index).collect();
             let step = lead.cluster_step(
                 &format!("health-{version}-{checks}"),
                 "Check the cluster's health",
                 2,
-                move |site, step| await_health(site, step, spared.clone()),
+                move |site, step| health::await_health(site, step, spared.clone(), steady),
             );
             let key = step.key().to_owned();
             let names: Vec<_> = upgrading.iter().map(|site| &*site.member().node).collect();
-            let summary = format!("Check the cluster's health before upgrading {} to {version}", names.join(", "));
+            let summary = match names.is_empty() {
+                true => format!("Check the cluster's health on {version}"),
+                false => format!("Check the cluster's health before upgrading {} to {version}", names.join(", ")),
+            };
             graph.add(&layout.name, step, after, when(true, Action::Wait, summary));
             vec![key]
         };
 
         // The first control plane to move rewrites the cluster's configuration; the other nodes follow that.
-        let mut first =
-            layout.control_planes().all(|machine| machine.facts.version().is_none_or(|running| running < version));
+        let mut first = !under_way;
         for batch in control_planes.chunks(1).chain(workers.chunks(layout.upgrade_batch)) {
             after = check_health(graph, after, batch);
             if first {
@@ -120,6 +120,9 @@ pub fn add_steps(graph: &mut Graph, sites: &[Site], mut after: Vec<String>) -> V
             }
             after = batch.iter().map(|site| add_node(graph, site, version, first, &after)).collect();
             first = false;
+        }
+        if workers.is_empty() {
+            after = check_health(graph, after, &[]);
         }
     }
     after
@@ -200,33 +203,4 @@ async fn restart(site: Site, step: StepContext, version: Version) -> Result<()> 
     .await?;
     until(&step, || async { api.lift_own_cordon(name).await.map(Ok) }).await?;
     site.run(&kind, script("finish", version), &step).await.map(drop)
-}
-
-/// Every node is Ready with its system pods, but for those that come next: an interrupted upgrade may have left them down.
-async fn await_health(site: Site, step: StepContext, spared: Vec<usize>) -> Result<()> {
-    let watched = site
-        .layout()
-        .machines
-        .iter()
-        .enumerate()
-        .filter(|(index, machine)| machine.facts.is_member() && !spared.contains(index));
-    let watched: Vec<&Machine> = watched.map(|(_, machine)| machine).collect();
-    until(&step, || async {
-        let api = site.api().await?;
-        let nodes = api.nodes().await?;
-        let ready: HashSet<_> = nodes.iter().filter(|live| live.node.ready).map(|live| &live.node.name).collect();
-        if let Some(down) = watched.iter().find(|machine| !ready.contains(&machine.member.node)) {
-            return Ok(Err(format!("the node {} to be Ready", down.member.node)));
-        }
-        for machine in watched.iter().filter(|machine| machine.member.is_control_plane()) {
-            if let Some(why) = api.why_no_control_plane(&machine.member.node).await? {
-                return Ok(Err(why));
-            }
-        }
-        // The rollout cannot end while a node is down.
-        let rolling = ready.len() == nodes.len() && !api.kube_proxy_is_rolled_out().await?;
-        Ok(if rolling { Err("kube-proxy to be up to date on every node".into()) } else { Ok(()) })
-    })
-    .await?;
-    await_dns(site, step).await
 }

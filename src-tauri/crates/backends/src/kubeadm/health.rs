@@ -1,0 +1,65 @@
+//! Whether a cluster is fit to have its next nodes drained.
+
+use std::{
+    collections::HashSet,
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+use slipway_engine::StepContext;
+use slipway_model::{Error, Result};
+
+use super::{membership::until, site::Site};
+
+/// A new kubelet may restart the control plane's pods some seconds after it has reported Ready.
+const STEADY_FOR: Duration = Duration::from_secs(10);
+
+/// `spared` are the machines that come next: an interrupted upgrade may have left them down.
+pub async fn await_health(site: Site, step: StepContext, spared: Vec<usize>, steady: bool) -> Result<()> {
+    let last_trouble = Mutex::new(Instant::now());
+    until(&step, || async {
+        let trouble = trouble(&site, &spared).await;
+        let mut last_trouble = last_trouble.lock().map_err(Error::internal)?;
+        if trouble != Ok(None) {
+            *last_trouble = Instant::now();
+        }
+        let unsteady =
+            (steady && last_trouble.elapsed() < STEADY_FOR).then(|| "the cluster to stay healthy".to_owned());
+        Ok(trouble?.or(unsteady).map_or(Ok(()), Err))
+    })
+    .await?;
+
+    // A controller manager is Ready long before it leads, and until then Services keep sending to evicted pods.
+    let api = site.api().await?;
+    let before = api.leaders_last_seen().await?;
+    until(&step, || async {
+        let leading = api.leaders_last_seen().await?.iter().zip(&before).all(|(now, before)| now > before);
+        Ok(leading.then_some(()).ok_or("the controller manager and the scheduler to have leaders".into()))
+    })
+    .await
+}
+
+async fn trouble(site: &Site, spared: &[usize]) -> Result<Option<String>> {
+    let api = site.api().await?;
+    let nodes = api.nodes().await?;
+    let ready: HashSet<_> = nodes.iter().filter(|live| live.node.ready).map(|live| &live.node.name).collect();
+    for (index, machine) in site.layout().machines.iter().enumerate() {
+        let name = &machine.member.node;
+        if !machine.facts.is_member() || spared.contains(&index) {
+            continue;
+        }
+        if !ready.contains(name) {
+            return Ok(Some(format!("the node {name} to be Ready")));
+        }
+        if machine.member.is_control_plane()
+            && let Some(why) = api.why_no_control_plane(name).await?
+        {
+            return Ok(Some(why));
+        }
+    }
+    // The rollout cannot end while a node is down.
+    if ready.len() == nodes.len() && !api.kube_proxy_is_rolled_out().await? {
+        return Ok(Some("kube-proxy to be up to date on every node".into()));
+    }
+    Ok(api.why_no_dns().await?.map(|why| format!("CoreDNS ({why})")))
+}
