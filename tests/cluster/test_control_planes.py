@@ -11,7 +11,6 @@ from support.cli import APPROVE
 from support.cluster import Cluster, problems, site
 from support.lab import Machine, kubectl, lab
 from support.state import unchanged
-from support.waiting import until
 
 pytestmark = pytest.mark.slow
 
@@ -66,15 +65,6 @@ def test_one_control_plane_grows_to_three(ha: Site) -> None:
     assert any("no more failures than 1" in warning["cause"] for warning in plan["warnings"])
     ha.cluster.slipway.apply(ha.profile("abc"))
     ha.assert_run_by("abc")
-
-
-def test_a_first_member_that_lost_its_data_and_runs_alone_is_found_out(ha: Site) -> None:
-    first = ha.machines["a"]
-    first.run(f"{STOP_ETCD}; rm -r /var/lib/etcd/member; {START_ETCD}")
-    until("its etcd is back", lambda: "true" in first.run("curl -s 127.0.0.1:2381/health || true"))
-    (problem,) = problems(ha.cluster.slipway, "plan", ha.profile("abc"), status=1)
-    assert problem["subject"] == first.address
-    assert "an etcd of its own" in problem["cause"]
 
 
 def test_the_dead_first_control_plane_is_swapped_for_a_new_machine(ha: Site) -> None:

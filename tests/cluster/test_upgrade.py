@@ -89,6 +89,7 @@ def test_the_service_answers_throughout_an_upgrade_that_is_killed_and_resumed(cl
 
 
 def test_a_downgrade_is_refused(cluster: Cluster) -> None:
+    kubectl(cluster.slipway.kubeconfig("aging"), "delete", "deployment", "web")
     cluster.await_quiet()
     with unchanged(*cluster.machines):
         (problem,) = problems(cluster.slipway, "apply", profile(cluster, "1.33"), *APPROVE, status=2)
