@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use slipway_cluster::{Identity, KubeletNames, LiveNode};
 use slipway_engine::StepContext;
-use slipway_model::{Error, Result, Secret};
+use slipway_model::{Result, Secret};
 
 use super::{config, etcd::Etcd, script::Script, site::Site};
 
@@ -83,8 +83,7 @@ pub async fn join(site: Site, step: StepContext) -> Result<()> {
             // From one machine's disk to the other's through SSH and this process's memory, and never into the cluster.
             authorities = site.lead().ask(Script::new(PACK_AUTHORITIES), Some(&step)).await?;
         }
-        let identity = site.context().saved_identity(&layout.id).await?;
-        let identity = identity.ok_or_else(|| Error::internal("No credential was saved."))?;
+        let identity = site.identity().await?;
         let there = jiff::Timestamp::now() + jiff::SignedDuration::from_millis(layout.lead().facts.clock_ahead);
         let token = api.make_join_token(&member.node, there).await?;
         step.redact(&token);

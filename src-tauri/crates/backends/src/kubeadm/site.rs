@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use slipway_cluster::Api;
+use slipway_cluster::{Api, Identity};
 use slipway_engine::{Step, StepContext};
 use slipway_model::{Error, Result};
 use tokio::sync::OnceCell;
@@ -61,14 +61,15 @@ impl Site {
         &self.machine().member
     }
 
+    /// For steps that come after the one that saves it.
+    pub async fn identity(&self) -> Result<Identity> {
+        let saved = self.context().saved_identity(&self.layout().id).await?;
+        saved.ok_or_else(|| Error::internal("No credential was saved."))
+    }
+
     /// One client for the whole operation, connected by the first step that needs it.
     pub async fn api(&self) -> Result<&Api> {
-        let connect = async || {
-            let (context, layout) = (self.context(), self.layout());
-            let identity =
-                context.saved_identity(&layout.id).await?.ok_or_else(|| Error::internal("No credential was saved."))?;
-            Gateway::within(context, layout, identity).connect().await
-        };
+        let connect = async || Gateway::within(self.context(), self.layout(), self.identity().await?).connect().await;
         self.shared.api.get_or_try_init(connect).await
     }
 
