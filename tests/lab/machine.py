@@ -91,10 +91,10 @@ class Machine:
         run("ip", "netns", "add", self.namespace)
         run("ip", "-n", HUB, "link", "add", self.name, "type", "veth", "peer", "eth0", "netns", self.namespace)
         run("ip", "-n", HUB, "link", "set", self.name, "master", "br0", "up")
-        run("ip", "-n", HUB, "neigh", "flush", "to", self.address)
         for words in (f"addr add {self.address}/16 dev eth0", "link set eth0 up", "link set lo up"):
             run("ip", "-n", self.namespace, *words.split())
         run("ip", "-n", self.namespace, "route", "add", "default", "via", HUB_ADDRESS)
+        self.forget_failed_lookups()
 
     def wait_for_ssh(self) -> None:
         deadline = time.monotonic() + 90
@@ -135,6 +135,17 @@ class Machine:
 
     def set_link(self, state: str) -> None:
         run("ip", "-n", HUB, "link", "set", self.name, state)
+        if state == "up":
+            self.forget_failed_lookups()
+
+    def forget_failed_lookups(self) -> None:
+        """An address lookup that began while the machine was away would still fail the next connection to it."""
+        deadline = time.monotonic() + 10
+        while "state forwarding" not in run("bridge", "-n", HUB, "link", "show", "dev", self.name):
+            if time.monotonic() > deadline:
+                raise SystemExit(f"lab: the link of {self.address} did not come up")
+            time.sleep(0.02)
+        run("ip", "-n", HUB, "neigh", "flush", "to", self.address)
 
 
 def all_machines() -> list[Machine]:
