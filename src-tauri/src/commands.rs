@@ -4,10 +4,16 @@ use serde_json::Value;
 use slipway_model::{Profile, Result};
 use tauri::State;
 
-use crate::Desktop;
+use crate::{Desktop, files::BackupTargets};
 
 #[tauri::command]
-pub async fn call(desktop: State<'_, Desktop>, name: String, arguments: Value) -> Result<Value> {
+pub async fn call(
+    desktop: State<'_, Desktop>,
+    targets: State<'_, BackupTargets>,
+    name: String,
+    arguments: Value,
+) -> Result<Value> {
+    targets.check(&name, &arguments).await?;
     desktop.app()?.call(&name, arguments).await
 }
 

@@ -2,8 +2,9 @@
 //!
 //! Each command returns `None` if the user dismisses its dialog.
 
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
+use serde_json::Value;
 use slipway_model::{Error, Profile, Result, SavedProfile};
 use tauri::{Manager, State, Window, Wry};
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
@@ -15,6 +16,27 @@ use crate::Desktop;
 #[derive(Default)]
 pub struct LastImport(Mutex<Option<PathBuf>>);
 
+/// Where the user has agreed to have backups written.
+#[derive(Default)]
+pub struct BackupTargets(Mutex<HashSet<PathBuf>>);
+
+impl BackupTargets {
+    /// A backup is planned and approved after its dialog has closed, so its path comes back from the web view.
+    pub async fn check(&self, call: &str, arguments: &Value) -> Result<()> {
+        let target = arguments.pointer(if call == "fetch_backup" { "/to" } else { "/task/to" });
+        match target.and_then(Value::as_str) {
+            Some(path) if !self.0.lock().await.contains(&PathBuf::from(path)) => {
+                Err(Error::bad_input("A backup is written only to a file that was chosen in the dialog.").about(path))
+            }
+            // Only an object's keys can be checked; the call itself would also take a list.
+            _ if arguments.is_array() || arguments["task"].is_array() => {
+                Err(Error::bad_input("A call's arguments must be named."))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
 type Dialog = FileDialogBuilder<Wry>;
 
 fn dialog(window: &Window, title: &str) -> Dialog {
@@ -23,6 +45,10 @@ fn dialog(window: &Window, title: &str) -> Dialog {
 
 fn profile_dialog(window: &Window, title: &str) -> Dialog {
     dialog(window, title).add_filter("Profiles", &["yaml", "yml", "json"]).add_filter("All files", &["*"])
+}
+
+fn backup_dialog(window: &Window, title: &str) -> Dialog {
+    dialog(window, title).add_filter("Backups", &["backup"]).add_filter("All files", &["*"])
 }
 
 async fn show(dialog: Dialog, how: fn(Dialog) -> Option<FilePath>) -> Result<Option<PathBuf>> {
@@ -34,6 +60,23 @@ async fn show(dialog: Dialog, how: fn(Dialog) -> Option<FilePath>) -> Result<Opt
 pub async fn pick_key_file(window: Window) -> Result<Option<PathBuf>> {
     let home = window.path().home_dir().map_err(Error::internal)?;
     show(dialog(&window, "Choose a private key").set_directory(home.join(".ssh")), Dialog::blocking_pick_file).await
+}
+
+#[tauri::command]
+pub async fn pick_backup(window: Window) -> Result<Option<PathBuf>> {
+    show(backup_dialog(&window, "Choose a backup"), Dialog::blocking_pick_file).await
+}
+
+#[tauri::command]
+pub async fn pick_backup_target(
+    window: Window,
+    targets: State<'_, BackupTargets>,
+    suggested: String,
+) -> Result<Option<PathBuf>> {
+    let path =
+        show(backup_dialog(&window, "Save the backup").set_file_name(suggested), Dialog::blocking_save_file).await?;
+    targets.0.lock().await.extend(path.clone());
+    Ok(path)
 }
 
 #[tauri::command]

@@ -47,6 +47,7 @@ fn run(desktop: Desktop) -> tauri::Result<()> {
         .manage(desktop)
         .manage(Subscriptions::default())
         .manage(files::LastImport::default())
+        .manage(files::BackupTargets::default())
         .setup(|tauri| {
             if let Ok(app) = tauri.state::<Desktop>().app() {
                 tauri::async_runtime::spawn(notifications::announce_endings(app.clone(), tauri.handle().clone()));
@@ -66,6 +67,8 @@ fn run(desktop: Desktop) -> tauri::Result<()> {
             closing::close,
             closing::quit,
             files::pick_key_file,
+            files::pick_backup,
+            files::pick_backup_target,
             files::open_profile,
             files::import_profile,
             files::import_profile_replacing,

@@ -40,6 +40,11 @@ fn wording(operation: &Operation) -> (String, String) {
         OperationKind::Create => ("Creating", "is ready"),
         OperationKind::Update => ("Updating", "is up to date"),
         OperationKind::Delete => ("Deleting", "is deleted"),
+        OperationKind::Adopt => ("Adopting", "is adopted"),
+        OperationKind::Renew => ("Renewing the certificates of", "has new certificates"),
+        OperationKind::Rotate => ("Rotating the machines of", "has its machines rebuilt"),
+        OperationKind::Backup => ("Backing up", "is backed up"),
+        OperationKind::Restore => ("Restoring", "is restored"),
     };
     let ending = match operation.state {
         OperationState::Succeeded => return (format!("{cluster} {done}"), "Every step is done.".into()),
@@ -47,8 +52,6 @@ fn wording(operation: &Operation) -> (String, String) {
         OperationState::Cancelled => "was cancelled",
         OperationState::Interrupted | OperationState::Running => "was interrupted",
     };
-    (
-        format!("{doing} {cluster} {ending}"),
-        format!("{steps_done} of {steps_total} steps are done. Resume it in Slipway."),
-    )
+    let next = if operation.resumable { "Resume it in Slipway." } else { "Slipway has the details." };
+    (format!("{doing} {cluster} {ending}"), format!("{steps_done} of {steps_total} steps are done. {next}"))
 }

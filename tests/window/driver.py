@@ -53,8 +53,9 @@ def _request(method: str, url: str, body: object = None) -> Any:
 
 
 class Window:
-    def __init__(self, session: str, pid: int) -> None:
+    def __init__(self, session: str, pid: int, environment: dict[str, str]) -> None:
         self._session = session
+        self._environment = environment
         self.pid = pid
 
     def script(self, source: str, *arguments: object) -> Any:
@@ -107,6 +108,27 @@ class Window:
         down = [{"type": "keyDown", "value": key} for key in keys]
         up = [{"type": "keyUp", "value": key} for key in reversed(keys)]
         self._post("actions", {"actions": [{"type": "key", "id": "keyboard", "actions": down + up}]})
+
+    def answer_file_dialog(self, title: str, path: Path) -> None:
+        """The desktop's own dialog is out of WebDriver's reach, so this types at the screen."""
+
+        def xdotool(*arguments: str) -> str:
+            argv = ["xdotool", *arguments]
+            return subprocess.run(argv, env=self._environment, capture_output=True, text=True).stdout.strip()
+
+        def shown() -> str:
+            return xdotool("search", "--onlyvisible", "--name", title)
+
+        dialog = self.wait(f"the dialog {title!r} opens", shown)
+        xdotool("windowfocus", "--sync", dialog, "key", "ctrl+a", "type", str(path))
+
+        def accepted() -> bool:
+            xdotool("key", "Return", "sleep", "0.5")
+            return not shown()
+
+        self.wait(f"the dialog {title!r} closes", accepted)
+        # No window manager is there to give the focus back.
+        xdotool("search", "--onlyvisible", "--name", "^Slipway$", "windowfocus")
 
     def photograph(self, name: str) -> None:
         """With SLIPWAY_SCREENSHOTS set to a folder, save the screen there in both themes."""
@@ -169,6 +191,6 @@ def launch(binary: Path, environment: dict[str, str], *arguments: object) -> Ite
         url = f"http://127.0.0.1:{port}/session"
         session = _request("POST", url, {"capabilities": {"alwaysMatch": options}})["sessionId"]
         children = "".join(path.read_text() for path in Path(f"/proc/{driver.pid}/task").glob("*/children"))
-        window = Window(f"{url}/{session}", int(children.split()[0]))
+        window = Window(f"{url}/{session}", int(children.split()[0]), environment)
         window.wait("the first screen is drawn", lambda: window.text("main"))
         yield window

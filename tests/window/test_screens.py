@@ -206,6 +206,67 @@ def test_the_web_view_has_no_dialogs_and_runs_no_inline_script(window: Window) -
     assert window.script("return window.ran") is None
 
 
+def test_a_backup_is_written_only_where_the_dialog_chose(slipway: Slipway, window: Window) -> None:
+    to = str(slipway.folder / "unchosen.backup")
+    ask = "window.__TAURI_INTERNALS__.invoke('call', arguments[0]).catch((e) => { window.refusal = e.cause })"
+    for name, arguments in {
+        "fetch_backup": {"name": "demo", "file": "a.backup", "to": to},
+        "start_task": {"name": "demo", "task": {"kind": "backup", "to": to}, "approved": []},
+    }.items():
+        window.script(f"window.refusal = null; {ask}", {"name": name, "arguments": arguments})
+        assert "chosen in the dialog" in window.wait("it is refused", lambda: window.script("return window.refusal"))
+
+
+def test_control_plane_backup_and_pool_settings_need_no_yaml(slipway: Slipway, window: Window) -> None:
+    window.click("Profiles")
+    window.click("New profile")
+    window.fill("Addresses", "10.77.3.111-113" + ENTER)
+    window.click("etcd only", "[aria-label='Role of 10.77.3.113'] option")
+    window.click("Continue")
+    window.see("External", "[aria-label='The cluster to be']")
+    window.click("Scheduled backups")
+    window.choose("At times of my own")
+    window.fill("Times", "0 3 * * *" + TAB)
+    window.see("is not a schedule")
+    for label, text in {
+        "Times": "Mon 03:30",
+        "Backups to keep": "3",
+        "Seconds to wait for each node": "60",
+        "Workers to upgrade or rotate at once": "2",
+    }.items():
+        window.fill(label, text + TAB)
+    window.photograph("options-care")
+    for label, text in {
+        "Labels of workers": "disk=ssd",
+        "Taints of workers": "gpu=yes:NoSchedule",
+        "Most pods on a node": "50",
+        "More names for the API": "a.example.com, 192.0.2.1",
+        "Your balancer or DNS name": "k8s.example.com:443",
+    }.items():
+        window.fill(label, text + TAB)
+    window.photograph("options-control-plane")
+    window.click("Save profile")
+    window.see("role: etcd", "pre")
+
+    (profile,) = (saved["profile"] for saved in slipway.json("profile", "list"))
+    control, workers, etcd = profile["pools"]
+    assert etcd == {"name": "etcd", "role": "etcd", "hosts": ["10.77.3.113"]}
+    assert (control["maxPods"], workers["labels"], workers["taints"]) == (50, {"disk": "ssd"}, ["gpu=yes:NoSchedule"])
+    assert profile["api"] == {"address": "k8s.example.com:443", "names": ["a.example.com", "192.0.2.1"]}
+    assert profile["backups"] == {"schedule": "Mon 03:30", "keep": 3}
+    assert (profile["drain"], profile["upgrade"]) == ({"timeout": 60}, {"batch": 2})
+
+
+def test_a_file_that_is_no_backup_is_refused(slipway: Slipway, window: Window) -> None:
+    (slipway.folder / "notes.backup").write_text("Not a backup.")
+    window.click("Restore from a backup")
+    window.click("Browse…")
+    window.answer_file_dialog("Choose a backup", slipway.folder / "notes.backup")
+    window.see("notes.backup", "[role=alert]")
+    window.photograph("restore-refused")
+    assert not window.offers("Choose machines…")
+
+
 def test_a_newer_data_folder_is_explained(slipway: Slipway, open_window: Callable[..., Window]) -> None:
     slipway.run("list")
     with contextlib.closing(sqlite3.connect(next(slipway.data.glob("*.db")))) as database:

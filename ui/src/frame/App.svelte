@@ -11,6 +11,7 @@ import { confirm } from "$lib/state/prompts.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 import { clusters, profiles, settings, watchClusters } from "$lib/state/world.svelte";
 import { operationTitle } from "$lib/status";
+import CareDialogs from "../screens/care/CareDialogs.svelte";
 import { createFrom } from "../screens/editor/session.svelte";
 import Drawer from "./Drawer.svelte";
 import Palette from "./Palette.svelte";
@@ -81,6 +82,7 @@ onMount(() => {
       <Drawer />
     </div>
   </div>
+  <CareDialogs />
   {#if paletteOpen}
     <Palette close={() => (paletteOpen = false)} />
   {/if}

@@ -70,7 +70,7 @@ ul {
 }
 li {
   display: grid;
-  grid-template-columns: 100px minmax(80px, 200px) minmax(40px, 1fr) 170px 96px;
+  grid-template-columns: 100px minmax(80px, 260px) minmax(40px, 1fr) 170px 96px;
   align-items: center;
   gap: 12px;
   height: 36px;

@@ -9,8 +9,9 @@ import { resume } from "$lib/operations";
 import { go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 import { clusters, profiles, settings } from "$lib/state/world.svelte";
+import { backUp, renew, restore, rotate } from "../screens/care/begin.svelte";
 import { exportKubeconfig, mergeKubeconfig } from "../screens/cluster/kubeconfig";
-import { createFrom, editCluster, newCluster, openProfileFile } from "../screens/editor/session.svelte";
+import { adoptCluster, createFrom, editCluster, newCluster, openProfileFile } from "../screens/editor/session.svelte";
 import { SECTIONS } from "./shortcuts";
 
 let { close }: { close: () => void } = $props();
@@ -29,6 +30,20 @@ const entries: Entry[] = $derived([
     { name: `Open ${name}`, icon: icons.Clusters, run: () => go({ screen: "cluster", name }) },
     ...(operation?.resumable ? [{ name: `Resume ${name}`, icon: icons.Resume, run: () => resume(name) }] : []),
     { name: `Add machines to ${name}`, icon: icons.Server, run: () => editCluster(name) },
+    {
+      name: `Show the certificates of ${name}`,
+      icon: icons.Certificate,
+      run: () => go({ screen: "cluster", name, tab: "certificates" }),
+    },
+    { name: `Renew the certificates of ${name}`, icon: icons.Retry, run: () => renew(name) },
+    {
+      name: `Show the backups of ${name}`,
+      icon: icons.Schedule,
+      run: () => go({ screen: "cluster", name, tab: "backups" }),
+    },
+    { name: `Back up ${name}`, icon: icons.Backup, run: () => backUp(name) },
+    { name: `Restore ${name}`, icon: icons.Restore, run: () => restore(name) },
+    { name: `Rotate the machines of ${name}`, icon: icons.Rebuild, run: () => rotate(name) },
     { name: `Merge the kubeconfig of ${name}`, icon: icons.Merge, run: () => mergeKubeconfig(name) },
     { name: `Export the kubeconfig of ${name}`, icon: icons.Export, run: () => exportKubeconfig(name) },
   ]),
@@ -37,7 +52,9 @@ const entries: Entry[] = $derived([
     icon: icons.File,
     run: () => createFrom(profile),
   })),
-  { name: "Create a cluster from a file", icon: icons.Folder, run: openProfileFile },
+  { name: "Create a cluster from a file", icon: icons.Folder, run: () => openProfileFile() },
+  { name: "Adopt a cluster", icon: icons.Adopt, run: adoptCluster },
+  { name: "Restore from a backup", icon: icons.Restore, run: () => restore() },
   ...(["light", "dark", "system"] as const).map((theme) => ({
     name: `Use the ${theme} theme`,
     icon: icons.Theme,

@@ -6,14 +6,16 @@ import { type Asking, asProblem } from "$lib/api/problems";
 import Command from "$lib/components/Command.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import Modal from "$lib/components/Modal.svelte";
+import Notice from "$lib/components/Notice.svelte";
 import TextField from "$lib/components/TextField.svelte";
+import { Warning } from "$lib/icons";
 
 let { asking, settle }: { asking: Asking[]; settle: (answered: boolean) => void } = $props();
 
 const questions = $derived(asking.map(({ question }) => question));
 const hostKeys = $derived(questions.filter((question) => question.kind === "host-key"));
 const wording = $derived(questions[0] && wordingOf(questions[0]));
-const creating = $derived(questions.some((question) => question.kind === "vault" && question.create));
+const creating = $derived(questions.some((question) => "create" in question && question.create));
 
 let secret = $state("");
 let repeated = $state("");
@@ -50,6 +52,20 @@ function wordingOf(question: Question): { title: string; text: string; field?: s
         field: "Password",
         action: "Continue",
       };
+    case "backup-passphrase":
+      return question.create
+        ? {
+            title: "Choose a backup passphrase",
+            text: `It encrypts ${/[\\/]/.test(question.of) ? question.of : `the scheduled backups of ${question.of}`}. A backup holds the cluster's Secrets and keys.`,
+            field: "New passphrase",
+            action: "Use this passphrase",
+          }
+        : {
+            title: "Unlock the backup",
+            text: `${question.of} is encrypted. Give the passphrase that it was made with.`,
+            field: "Passphrase",
+            action: "Unlock",
+          };
     case "vault":
       return question.create
         ? {
@@ -100,6 +116,11 @@ async function answer() {
           bind:value={repeated}
           problem={differs ? { cause: "The two differ.", remedy: null } : undefined}
         />
+        {#if questions[0]?.kind === "backup-passphrase"}
+          <Notice tone="warn" icon={Warning} title="A lost passphrase cannot be recovered">
+            Slipway does not save it, and nothing can be restored without it. Keep it away from this computer too.
+          </Notice>
+        {/if}
       {/if}
     {:else}
       <dl class="card padded facts mono">

@@ -5,6 +5,7 @@ import Failure from "$lib/components/Failure.svelte";
 import { route } from "$lib/state/router.svelte";
 import Accounts from "../screens/accounts/Accounts.svelte";
 import Activity from "../screens/activity/Activity.svelte";
+import Restore from "../screens/care/Restore.svelte";
 import Cluster from "../screens/cluster/Cluster.svelte";
 import Clusters from "../screens/clusters/Clusters.svelte";
 import Editor from "../screens/editor/Editor.svelte";
@@ -28,6 +29,8 @@ function takeFocus(main: HTMLElement) {
         <Cluster name={at.name} tab={at.tab} />
       {:else if at.screen === "editor"}
         <Editor session={at.session} />
+      {:else if at.screen === "restore"}
+        <Restore name={at.name} from={at.from} />
       {:else if at.screen === "operation"}
         <Operation id={at.id} awaited={at.awaited} />
       {:else if at.screen === "profiles"}

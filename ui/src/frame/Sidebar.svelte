@@ -1,8 +1,10 @@
 <!-- @component The sections, and every cluster with its health. -->
 <script lang="ts">
 import Status from "$lib/components/Status.svelte";
-import { Search } from "$lib/icons";
+import { expiryWarning } from "$lib/expiry";
+import { Certificate, Search } from "$lib/icons";
 import { MODIFIER } from "$lib/keyboard";
+import { roughlyNow } from "$lib/state/clock";
 import { go, route } from "$lib/state/router.svelte";
 import { clusters, nodeMaps } from "$lib/state/world.svelte";
 import { clusterLook } from "$lib/status";
@@ -14,6 +16,7 @@ let { openPalette }: { openPalette: () => void } = $props();
 const at = $derived(route());
 const section = $derived.by(() => {
   if (at.screen === "editor") return at.session.purpose === "profile" ? "profiles" : "clusters";
+  if (at.screen === "restore") return "clusters";
   return at.screen === "operation" ? "activity" : at.screen;
 });
 </script>
@@ -39,15 +42,19 @@ const section = $derived.by(() => {
     <div class="clusters">
       {#each clusters.value as cluster (cluster.id)}
         {const here = $derived(at.screen === "cluster" && at.name === cluster.name)}
+        {const expiry = $derived(expiryWarning(cluster.expiresAt, roughlyNow()))}
         <button
           type="button"
           class="row item"
           aria-current={here ? "page" : undefined}
           onclick={() => go({ screen: "cluster", name: cluster.name })}
         >
-          <Status look={clusterLook(cluster, nodeMaps.get(cluster.id))} iconOnly /><span class="clip"
+          <Status look={clusterLook(cluster, nodeMaps.get(cluster.id))} iconOnly /><span class="grow clip"
             >{cluster.name}</span
           >
+          {#if expiry}
+            <Status look={{ ...expiry, icon: Certificate }} iconOnly />
+          {/if}
         </button>
       {/each}
     </div>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bytes, day, duration } from "./format";
+import { bytes, commandLine, day, duration } from "./format";
 
 test.each([
   [-5, "0 s"],
@@ -20,3 +20,8 @@ test("sizes use the unit that reads best", () => {
 });
 
 test("a date is the same day in every time zone", () => expect(day("2026-10-27")).toBe("27 Oct 2026"));
+
+test("a command quotes only what a shell would change", () => {
+  expect(commandLine("slipway", "--to", "/tmp/a.backup")).toBe("slipway --to /tmp/a.backup");
+  expect(commandLine("my files/$x", "it's")).toBe(`'my files/$x' 'it'\\''s'`);
+});

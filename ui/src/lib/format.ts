@@ -5,6 +5,7 @@ export function count(amount: number, noun: string): string {
 }
 
 export function bytes(amount: number): string {
+  if (amount < 2 ** 20) return `${Math.ceil(amount / 2 ** 10)} KiB`;
   const gibibytes = amount / 2 ** 30;
   if (gibibytes < 1) return `${Math.round(amount / 2 ** 20)} MiB`;
   if (gibibytes >= 1024) return `${Number((gibibytes / 1024).toFixed(1))} TiB`;
@@ -34,13 +35,21 @@ const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "U
 
 export const timeOfDay = (at: number) => TIME_OF_DAY.format(at);
 export const moment = (at: number) => MOMENT.format(at);
-export const day = (isoDate: string) => DAY.format(new Date(isoDate));
+export const day = (when: string | number) => DAY.format(new Date(when));
 
 /** Puts node-2 before node-10. */
 export const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
 export function some(items: string[], most = 4): string {
   return items.length > most ? `${items.slice(0, most).join(", ")} and ${items.length - most} more` : items.join(", ");
+}
+
+/** The items of a list typed with commas or spaces; undefined if there are none. */
+export const listOf = (text: string): string[] | undefined => text.match(/[^\s,]+/g) ?? undefined;
+
+/** Words as a shell must be given them. */
+export function commandLine(...words: string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
 
 export function matches(search: string, ...texts: (string | null | undefined)[]): boolean {

@@ -28,7 +28,10 @@ export async function resume(name: string) {
 export async function cancel(operation: Operation) {
   const agreed = await confirm({
     title: `Cancel “${operationTitle(operation)}”?`,
-    text: "Running steps stop now. What is done stays done, and you can resume later.",
+    text:
+      operation.kind === "backup"
+        ? "The backup is not made. The cluster stays as it is."
+        : "Running steps stop now. What is done stays done, and you can resume later.",
     action: "Cancel operation",
     dismiss: "Keep going",
   });

@@ -7,6 +7,7 @@ import type {
   NodeMap,
   NodeStatus,
   Operation,
+  OperationKind,
   OperationState,
   StepState,
 } from "./api/generated";
@@ -75,6 +76,18 @@ export function operationLook(operation: Operation): Look {
   return operation.state === "running" && operation.cancelRequested ? busy("Cancelling") : OPERATION[operation.state];
 }
 
-export function operationTitle({ kind, cluster }: Operation): string {
-  return `${{ create: "Create", update: "Update", delete: "Delete" }[kind]} ${cluster}`;
+/** Each is followed by the cluster's name. */
+export const VERBS: Record<OperationKind, { doing: string; done: string }> = {
+  create: { doing: "Create", done: "Created" },
+  update: { doing: "Update", done: "Updated" },
+  delete: { doing: "Delete", done: "Deleted" },
+  adopt: { doing: "Adopt", done: "Adopted" },
+  renew: { doing: "Renew the certificates of", done: "Renewed the certificates of" },
+  rotate: { doing: "Rebuild machines of", done: "Rebuilt machines of" },
+  backup: { doing: "Back up", done: "Backed up" },
+  restore: { doing: "Restore", done: "Restored" },
+};
+
+export function operationTitle({ kind, cluster }: Pick<Operation, "kind" | "cluster">): string {
+  return `${VERBS[kind].doing} ${cluster}`;
 }

@@ -24,7 +24,71 @@ throughTunnel: boolean, };
 
 export type Action = "add" | "change" | "remove" | "wait";
 
+export type ApiSettings = { 
+/**
+ * Your balancer or DNS name in front of the control planes' port 6443, as `host` or `host:port`. Kubeconfigs name it.
+ */
+address?: string, 
+/**
+ * More names and IP addresses for the API servers' certificates.
+ */
+names?: Array<string>, };
+
 export type BackendKind = "kubeadm" | "eks" | "kops" | "cluster-api" | "nested" | "ack";
+
+/**
+ * What a backup file turned out to hold, once all of it was read and checked.
+ */
+export type BackupSummary = { cluster: string, takenAt: number, kubernetes: string, 
+/**
+ * Of etcd's snapshot.
+ */
+bytes: number, 
+/**
+ * A scheduled backup has none.
+ */
+profile: Profile | null, };
+
+/**
+ * Each control plane writes encrypted backups by itself, with Slipway closed.
+ */
+export type Backups = { 
+/**
+ * hourly, daily, weekly, or a systemd calendar such as `00/6:00`. Omitted: daily.
+ */
+schedule?: string, 
+/**
+ * How many of its own each control plane keeps. Omitted: 7.
+ */
+keep?: number, 
+/**
+ * On the control planes; it may be a mounted share. Omitted: /var/backups/slipway.
+ */
+folder?: string, };
+
+export type Certificate = { 
+/**
+ * The machine's address. Null: Slipway's own credential on this computer.
+ */
+machine: string | null, 
+/**
+ * As kubeadm names it, such as `apiserver` or `admin.conf`.
+ */
+name: string, expiresAt: number, 
+/**
+ * Renewing leaves an authority as it is.
+ */
+authority: boolean, };
+
+export type Certificates = { 
+/**
+ * The first to expire comes first.
+ */
+certificates: Array<Certificate>, 
+/**
+ * Machines that could not be read.
+ */
+problems: Array<Problem>, };
 
 export type Change = { action: Action, 
 /**
@@ -40,7 +104,11 @@ export type Choice = { topic: string, value: string, };
 
 export type Cluster = { id: string, name: string, state: ClusterState, backend: BackendKind, kubernetes: string | null, machines: number, createdAt: number, 
 /**
- * The latest one.
+ * When the first of its certificates expires, as they were last seen.
+ */
+expiresAt: number | null, 
+/**
+ * The latest one, leaving out backups that have ended.
  */
 operation: Operation | null, };
 
@@ -51,7 +119,11 @@ export type ClusterState = "creating" | "updating" | "deleting" | "ready" | "fai
 
 export type ClusterStatus = { id: string, name: string, state: ClusterState, backend: BackendKind, kubernetes: string | null, machines: number, createdAt: number, 
 /**
- * The latest one.
+ * When the first of its certificates expires, as they were last seen.
+ */
+expiresAt: number | null, 
+/**
+ * The latest one, leaving out backups that have ended.
  */
 operation: Operation | null, health: Health, 
 /**
@@ -110,6 +182,8 @@ timeout?: number,
 force?: boolean, };
 
 export type ErrorCode = "bad-input" | "not-found" | "conflict" | "unsupported" | "needs-answer" | "plan-changed" | "busy" | "unreachable" | "unauthorised" | "host-key-changed" | "preflight" | "download" | "command" | "api" | "timeout" | "cancelled" | "secrets-unavailable" | "newer-data" | "storage" | "internal";
+
+export type EtcdMode = "stacked" | "external";
 
 export type Health = "healthy" | "degraded" | "unreachable" | "unauthorised" | "absent";
 
@@ -272,7 +346,7 @@ cluster: string, kind: OperationKind, state: OperationState, startedAt: number, 
  */
 resumable: boolean, error: Problem | null, };
 
-export type OperationKind = "create" | "update" | "delete";
+export type OperationKind = "create" | "update" | "delete" | "adopt" | "renew" | "rotate" | "backup" | "restore";
 
 export type OperationState = "running" | "succeeded" | "failed" | "cancelled" | "interrupted";
 
@@ -376,6 +450,10 @@ backend?: BackendKind,
  */
 kubernetes?: string, network?: Network, 
 /**
+ * Fixed at creation. Omitted: external if a pool has `role: etcd`, else stacked.
+ */
+etcd?: EtcdMode, api?: ApiSettings, 
+/**
  * How to log in to every machine. A pool or a host may override it.
  */
 ssh?: SshSettings, pools: Array<Pool>, 
@@ -388,6 +466,10 @@ packages?: Array<string>,
  */
 drain?: Drain, upgrade?: Upgrade, 
 /**
+ * Omitted: no scheduled backups.
+ */
+backups?: Backups, 
+/**
  * Not available in this release.
  */
 addons?: Array<JsonValue>, 
@@ -396,20 +478,39 @@ addons?: Array<JsonValue>,
  */
 host?: string, };
 
-export type Question = { "kind": "host-key" } & HostKey | { "kind": "passphrase", path: string, } | { "kind": "password", user: string, } | { "kind": "sudo-password", user: string, } | { "kind": "vault", create: boolean, };
+export type Question = { "kind": "host-key" } & HostKey | { "kind": "passphrase", path: string, } | { "kind": "password", user: string, } | { "kind": "sudo-password", user: string, } | { "kind": "vault", create: boolean, } | { "kind": "backup-passphrase", of: string, create: boolean, };
 
 /**
  * The newest patch of one minor release.
  */
 export type Release = { version: string, endOfLife: string | null, ended: boolean, };
 
-export type Role = "control-plane" | "worker";
+export type Role = "control-plane" | "worker" | "etcd";
 
 export type SavedProfile = { profile: Profile, 
 /**
  * As the user wrote it, comments included.
  */
 text: string, updatedAt: number, };
+
+/**
+ * A file that a control plane's schedule wrote.
+ */
+export type ScheduledBackup = { machine: string, 
+/**
+ * Its name in the profile's `backups.folder`.
+ */
+file: string, takenAt: number, bytes: number, };
+
+export type ScheduledBackups = { 
+/**
+ * Newest first.
+ */
+backups: Array<ScheduledBackup>, 
+/**
+ * Machines that could not be read, or whose latest backup failed.
+ */
+problems: Array<Problem>, };
 
 /**
  * It cannot be serialised or displayed, so every way out goes through [`Secret::expose`].
@@ -472,11 +573,32 @@ after: Array<string>, state: StepState, attempts: number, expectedMs: number, st
 
 export type StepState = "pending" | "running" | "done" | "failed" | "stopped";
 
+/**
+ * Each is planned, approved and run as an operation.
+ */
+export type Task = { "kind": "renew" } | { "kind": "rotate", 
+/**
+ * Names of nodes or pools, or addresses. Empty: every machine.
+ */
+only: Array<string>, 
+/**
+ * Workers at a time. Null: the profile's `upgrade.batch`.
+ */
+batch: number | null, } | { "kind": "backup", to: string, } | { "kind": "restore", 
+/**
+ * A full path on this computer.
+ */
+from: string, 
+/**
+ * The machines to restore onto. Null: the cluster's own, or for an unknown cluster those in the backup.
+ */
+profile: Profile | null, };
+
 export type Theme = "system" | "light" | "dark";
 
 export type Upgrade = { 
 /**
- * How many workers are upgraded at once. Omitted: 1.
+ * How many workers are upgraded or rotated at once. Omitted: 1.
  */
 batch?: number, };
 
@@ -508,6 +630,8 @@ export type Calls = {
   apply: { input: { profile: Profile; approved: Array<Change> }; output: number | null };
   plan_delete: { input: { name: string; skip_unreachable: boolean }; output: Plan };
   delete: { input: { name: string; skip_unreachable: boolean; approved: Array<Change> }; output: number | null };
+  plan_task: { input: { name: string; task: Task }; output: Plan };
+  start_task: { input: { name: string; task: Task; approved: Array<Change> }; output: number | null };
   resume: { input: { name: string }; output: number | null };
   cancel: { input: { name: string }; output: null };
   leftovers: { input: { name: string }; output: Array<Leftover> };
@@ -522,6 +646,10 @@ export type Calls = {
   close_tunnel: { input: { name: string }; output: null };
   tunnels: { input: Record<string, never>; output: Array<string> };
   run_kubectl: { input: { name: string; line: string }; output: CommandOutput };
+  certificates: { input: { name: string }; output: Certificates };
+  scheduled_backups: { input: { name: string }; output: ScheduledBackups };
+  fetch_backup: { input: { name: string; file: string; to: string }; output: null };
+  inspect_backup: { input: { path: string }; output: BackupSummary };
   operations: { input: { cluster: string | null }; output: Array<Operation> };
   operation: { input: { id: number }; output: OperationDetail };
   logs: { input: { operation: number; step: string | null; after: number }; output: Array<LogLine> };

@@ -2,7 +2,7 @@
 
 import type { Session } from "../../screens/editor/session.svelte";
 
-export type ClusterTab = "nodes" | "activity" | "settings";
+export type ClusterTab = "nodes" | "certificates" | "backups" | "activity" | "settings";
 
 export type Route =
   | { screen: "clusters" | "accounts" | "activity" | "settings" }
@@ -10,6 +10,8 @@ export type Route =
   | { screen: "cluster"; name: string; tab?: ClusterTab }
   /** `awaited`: the user has just started it, so its success leads on even if it is over before the screen opens. */
   | { screen: "operation"; id: number; awaited?: boolean }
+  /** `name`: the cluster that the user set out to restore. `from`: a backup that is chosen already. */
+  | { screen: "restore"; name?: string; from?: string }
   | { screen: "editor"; session: Session };
 
 let current = $state.raw<Route>({ screen: "clusters" });

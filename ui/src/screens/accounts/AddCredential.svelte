@@ -2,15 +2,14 @@
 <script lang="ts">
 import { call, desktop } from "$lib/api/client";
 import type { Credential, NewCredential } from "$lib/api/generated";
-import Button from "$lib/components/Button.svelte";
 import Code from "$lib/components/Code.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import Field from "$lib/components/Field.svelte";
+import FileField from "$lib/components/FileField.svelte";
 import Modal from "$lib/components/Modal.svelte";
 import Segments from "$lib/components/Segments.svelte";
 import TextField from "$lib/components/TextField.svelte";
-import { Folder } from "$lib/icons";
-import { attempt, Task } from "$lib/state/tasks.svelte";
+import { Task } from "$lib/state/tasks.svelte";
 
 const SOURCES = { file: "Key file", text: "Paste a key", generate: "Generate", password: "Password" };
 
@@ -41,10 +40,6 @@ const save = () =>
       else close();
     },
   );
-
-async function browse() {
-  form.path = (await attempt("Could not choose a file", desktop.pickKeyFile)) ?? form.path;
-}
 </script>
 
 {#if generated}
@@ -70,24 +65,20 @@ async function browse() {
     {:else if source === "generate"}
       <p class="muted">Slipway makes an Ed25519 key, and shows you the public half to put on your machines.</p>
     {:else}
-      <Field label={source === "file" ? "Private key file" : "Private key"}>
-        {#snippet children(control)}
-          {#if source === "file"}
-            <div class="row">
-              <input
-                class="input mono"
-                {...control}
-                placeholder="~/.ssh/id_ed25519"
-                spellcheck="false"
-                bind:value={form.path}
-              >
-              <Button icon={Folder} onclick={browse}>Browse…</Button>
-            </div>
-          {:else}
+      {#if source === "file"}
+        <FileField
+          label="Private key file"
+          placeholder="~/.ssh/id_ed25519"
+          pick={desktop.pickKeyFile}
+          bind:value={form.path}
+        />
+      {:else}
+        <Field label="Private key">
+          {#snippet children(control)}
             <textarea class="input mono" {...control} rows="6" spellcheck="false" bind:value={form.text}></textarea>
-          {/if}
-        {/snippet}
-      </Field>
+          {/snippet}
+        </Field>
+      {/if}
       <TextField label="Passphrase" type="password" hint="Only if the key has one." bind:value={form.passphrase} />
     {/if}
     <Failure problem={task.problem} />

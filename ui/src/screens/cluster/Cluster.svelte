@@ -1,4 +1,4 @@
-<!-- @component One cluster: its health in a sentence, then its nodes, activity and settings. -->
+<!-- @component One cluster: its health in a sentence, then its nodes, certificates, backups, activity and settings. -->
 <script lang="ts">
 import { Tabs } from "bits-ui";
 import { desktop } from "$lib/api/client";
@@ -9,12 +9,15 @@ import Header from "$lib/components/Header.svelte";
 import Menu from "$lib/components/Menu.svelte";
 import Modal from "$lib/components/Modal.svelte";
 import Status from "$lib/components/Status.svelte";
-import { Add, Change, Clusters, Export, Merge, Reveal, Trash } from "$lib/icons";
+import { Add, Backup, Certificate, Change, Clusters, Export, Merge, Rebuild, Reveal, Trash } from "$lib/icons";
 import { type ClusterTab, go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 import { clusters, nodeMaps } from "$lib/state/world.svelte";
 import { clusterLook } from "$lib/status";
 import OperationList from "../activity/OperationList.svelte";
+import Backups from "../care/Backups.svelte";
+import { backUp, renew, rotate } from "../care/begin.svelte";
+import Certificates from "../care/Certificates.svelte";
 import { editCluster } from "../editor/session.svelte";
 import ClusterSettings from "./ClusterSettings.svelte";
 import DeleteDialog from "./DeleteDialog.svelte";
@@ -63,6 +66,9 @@ async function reveal() {
       label="More actions"
       items={[
         { name: "Edit cluster", icon: Change, run: () => editCluster(name) },
+        { name: "Back up now…", icon: Backup, run: () => backUp(name) },
+        { name: "Renew certificates…", icon: Certificate, run: () => renew(name) },
+        { name: "Rotate machines…", icon: Rebuild, run: () => rotate(name) },
         { name: "Delete…", icon: Trash, risky: true, run: () => (deleting = true) },
       ]}
     />
@@ -74,12 +80,18 @@ async function reveal() {
   <Tabs.Root bind:value={() => tab, (next) => (tab = next as ClusterTab)} style="display: contents">
     <Tabs.List class="tabs">
       <Tabs.Trigger class="tab" value="nodes">Nodes</Tabs.Trigger>
+      <Tabs.Trigger class="tab" value="certificates">Certificates</Tabs.Trigger>
+      <Tabs.Trigger class="tab" value="backups">Backups</Tabs.Trigger>
       <Tabs.Trigger class="tab" value="activity">Activity</Tabs.Trigger>
       <Tabs.Trigger class="tab" value="settings">Settings</Tabs.Trigger>
     </Tabs.List>
     <Tabs.Content value={tab} tabindex={-1} style="display: flex; flex: 1; flex-direction: column; min-height: 0">
       {#if tab === "nodes"}
         <Nodes {name} {map} />
+      {:else if tab === "certificates"}
+        <Certificates {cluster} />
+      {:else if tab === "backups"}
+        <Backups {cluster} />
       {:else if tab === "activity"}
         <OperationList cluster={name} />
       {:else}

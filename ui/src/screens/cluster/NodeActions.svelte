@@ -1,12 +1,13 @@
-<!-- @component Replacing and removing a node. Each only begins an edit of the profile, which ends in a plan. -->
+<!-- @component Rebuilding, replacing and removing a node. Each ends in a plan. -->
 <script lang="ts">
 import { call } from "$lib/api/client";
 import type { Problem, Profile } from "$lib/api/generated";
 import Button from "$lib/components/Button.svelte";
 import Modal from "$lib/components/Modal.svelte";
 import TextField from "$lib/components/TextField.svelte";
-import { Retry, Trash } from "$lib/icons";
+import { Rebuild, Retry, Trash } from "$lib/icons";
 import { attempt } from "$lib/state/tasks.svelte";
+import { rebuild } from "../care/begin.svelte";
 import { removeHost, replaceHost } from "../editor/draft";
 import { editCluster } from "../editor/session.svelte";
 
@@ -29,7 +30,8 @@ async function replace() {
 }
 </script>
 
-<div class="row">
+<div class="row actions">
+  <Button compact icon={Rebuild} onclick={() => rebuild(cluster, node)}>Rebuild…</Button>
   <Button compact icon={Retry} onclick={() => (replacing = true)}>Replace…</Button>
   <Button compact icon={Trash} onclick={() => edit(removeHost)}>Remove…</Button>
 </div>
@@ -44,3 +46,10 @@ async function replace() {
     <TextField label="Address of the new machine" mono {problem} bind:value={typed} />
   </Modal>
 {/if}
+
+<style>
+.actions {
+  flex-wrap: wrap;
+  gap: 6px;
+}
+</style>

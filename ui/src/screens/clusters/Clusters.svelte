@@ -5,18 +5,22 @@ import Button from "$lib/components/Button.svelte";
 import Empty from "$lib/components/Empty.svelte";
 import Header from "$lib/components/Header.svelte";
 import Loaded from "$lib/components/Loaded.svelte";
+import Menu from "$lib/components/Menu.svelte";
 import OpeningRow from "$lib/components/OpeningRow.svelte";
 import SearchBox from "$lib/components/SearchBox.svelte";
 import Status from "$lib/components/Status.svelte";
 import When from "$lib/components/When.svelte";
+import { expiryWarning } from "$lib/expiry";
 import { count, matches, naturally } from "$lib/format";
-import { Add, ChevronDown, ChevronUp, Search } from "$lib/icons";
+import { Add, Adopt, Certificate, ChevronDown, ChevronUp, Restore, Search } from "$lib/icons";
 import { arrowKeys } from "$lib/keyboard";
+import { roughlyNow } from "$lib/state/clock";
 import { remembered } from "$lib/state/remembered.svelte";
 import { go } from "$lib/state/router.svelte";
 import { clusters, nodeMaps } from "$lib/state/world.svelte";
 import { clusterLook, NODE } from "$lib/status";
-import { newCluster, onMyMachines } from "../editor/session.svelte";
+import { restore } from "../care/begin.svelte";
+import { adoptCluster, newCluster, onMyMachines } from "../editor/session.svelte";
 import Where from "../editor/Where.svelte";
 
 const COLUMNS: Record<string, (cluster: Cluster) => string | number> = {
@@ -52,6 +56,13 @@ function sortBy(name: string) {
   <Header title="Clusters">
     <SearchBox label="Filter clusters" bind:value={search} />
     <Button kind="primary" icon={Add} onclick={newCluster}>New cluster</Button>
+    <Menu
+      label="More actions"
+      items={[
+        { name: "Adopt a cluster…", icon: Adopt, run: adoptCluster },
+        { name: "Restore from a backup…", icon: Restore, run: () => restore() },
+      ]}
+    />
   </Header>
   <Loaded from={clusters}>
     <div class="content">
@@ -82,13 +93,19 @@ function sortBy(name: string) {
             <tbody>
               {#each shown as cluster (cluster.id)}
                 {const map = $derived(nodeMaps.get(cluster.id))}
+                {const expiry = $derived(expiryWarning(cluster.expiresAt, roughlyNow()))}
                 {const open = () => go({ screen: "cluster", name: cluster.name })}
                 <OpeningRow {open}>
                   <td>
                     <button type="button" class="link" onclick={open}>{cluster.name}</button>
                     <p class="small muted">{map?.summary ?? "Asking its API…"}</p>
                   </td>
-                  <td><Status look={clusterLook(cluster, map)} /></td>
+                  <td>
+                    <Status look={clusterLook(cluster, map)} />
+                    {#if expiry}
+                      <p class="small"><Status look={{ ...expiry, icon: Certificate }} /></p>
+                    {/if}
+                  </td>
                   <td class="figures">
                     {#if map?.nodes.length && !map.problem}
                       <div class="row">

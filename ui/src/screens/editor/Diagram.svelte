@@ -2,7 +2,7 @@
 <script lang="ts">
 import Status from "$lib/components/Status.svelte";
 import { bytes, count } from "$lib/format";
-import { ControlPlane, Laptop, Server, Tunnel } from "$lib/icons";
+import { ControlPlane, Etcd, Laptop, Server, Tunnel } from "$lib/icons";
 import { DEFAULT_NETWORK, loginOf, machinesOf } from "./draft";
 import type { Session } from "./session.svelte";
 
@@ -29,8 +29,7 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
   {/if}
   <div class="card cluster">
     <div class="row">
-      <strong class="grow clip">{profile.name || "Unnamed"}</strong>{#if profile.kubernetes ||
-        session.purpose !== "update"}
+      <strong class="grow clip">{profile.name || "Unnamed"}</strong>{#if profile.kubernetes || !session.exists}
         <span class="tag">{profile.kubernetes ?? "stable"}</span>
       {/if}
     </div>
@@ -46,6 +45,8 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
           <div class="row node">
             {#if pool.role === "worker"}
               <Server class="muted" />
+            {:else if pool.role === "etcd"}
+              <span class="row toned" data-tone="busy"><Etcd /></span>
             {:else}
               <span class="row toned" data-tone="busy"><ControlPlane /></span>
             {/if}
@@ -64,10 +65,18 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
     {:else}
       <p class="pool first small faint vacant">Machines appear here as you add them.</p>
     {/each}
-    {#if machines.length === 1}
-      <p class="small muted alone">With no workers, this machine runs your workloads too.</p>
+    {#if machines.filter(({ pool }) => pool.role !== "etcd").length === 1}
+      <p class="small muted alone">With no workers, the control plane runs your workloads too.</p>
     {/if}
     <dl class="facts small">
+      {#if profile.api?.address}
+        <dt>API</dt>
+        <dd class="mono">{profile.api.address}</dd>
+      {/if}
+      {#if profile.etcd === "external" || pools.some(({ role }) => role === "etcd")}
+        <dt>etcd</dt>
+        <dd>External</dd>
+      {/if}
       <dt>Pods</dt>
       <dd class="mono">{profile.network?.pods ?? DEFAULT_NETWORK.pods}</dd>
       <dt>Services</dt>

@@ -21,7 +21,7 @@ const use = () =>
   task.run(async () => {
     const profile = await call("parse_profile", { text: text ?? "" });
     const { name } = session.profile;
-    if (session.purpose === "update" && profile.name !== name) {
+    if ((session.purpose === "update" || session.backup) && profile.name !== name) {
       throw { ...asProblem("A cluster cannot be renamed."), code: "bad-input", remedy: `Keep \`name: ${name}\`.` };
     }
     session.profile = profile;

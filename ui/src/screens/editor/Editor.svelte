@@ -1,4 +1,4 @@
-<!-- @component Describes a cluster in stages, beside a diagram of it: to create it, update it or save its profile. -->
+<!-- @component Describes a cluster in stages, beside a diagram of it: to build or change it, or to save its profile. -->
 <script lang="ts">
 import { untrack } from "svelte";
 import { call } from "$lib/api/client";
@@ -13,6 +13,8 @@ import { confirm, note } from "$lib/state/prompts.svelte";
 import { go, type Route } from "$lib/state/router.svelte";
 import { attempt, Task } from "$lib/state/tasks.svelte";
 import { profiles } from "$lib/state/world.svelte";
+import RestoreDialog from "../care/RestoreDialog.svelte";
+import Adoption from "./Adoption.svelte";
 import Diagram from "./Diagram.svelte";
 import DraftYaml from "./DraftYaml.svelte";
 import { machinesOf } from "./draft";
@@ -28,6 +30,8 @@ const NAMES: Record<Stage, string> = { where: "Where", machines: "Machines", opt
 const STAGES: Record<Session["purpose"], Stage[]> = {
   create: ["where", "machines", "options", "review"],
   update: ["machines", "options", "review"],
+  adopt: ["machines", "options", "review"],
+  restore: ["machines", "options"],
   profile: ["machines", "options"],
 };
 
@@ -36,22 +40,28 @@ const index = $derived(stages.indexOf(session.stage));
 const machines = $derived(machinesOf(session.profile));
 const troubled = $derived([...session.probes.reports.values()].filter((report) => report.problems.length > 0).length);
 const parent: { name: string; route: Route } = $derived.by(() => {
-  const { purpose, profile, saved } = session;
+  const { purpose, profile, saved, backup } = session;
+  if (backup) return { name: "Restore", route: { screen: "restore", name: backup.cluster, from: backup.path } };
   if (purpose === "update") return { name: profile.name, route: { screen: "cluster", name: profile.name } };
   if (purpose === "profile") return { name: "Profiles", route: { screen: "profiles", name: saved?.profile.name } };
   return { name: "Clusters", route: { screen: "clusters" } };
 });
 const title = $derived(
-  { create: "New cluster", update: "Edit cluster", profile: session.saved ? "Edit profile" : "New profile" }[
-    session.purpose
-  ],
+  {
+    create: "New cluster",
+    update: "Edit cluster",
+    adopt: "Adopt a cluster",
+    restore: `Machines for ${session.profile.name}`,
+    profile: session.saved ? "Edit profile" : "New profile",
+  }[session.purpose],
 );
 
 let editingYaml = $state(false);
+let restoring = $state(false);
 let plan = $state.raw<Plan>();
 const applying = new Task();
 // An update with no steps may still change the record, such as its login.
-const canApply = $derived(plan && (session.purpose === "update" || plan.changes.length > 0) && !session.nameTaken);
+const canApply = $derived(plan && (plan.kind !== "create" || plan.changes.length > 0) && !session.nameTaken);
 
 $effect(() => {
   const profile = session.snapshot();
@@ -97,7 +107,7 @@ async function save() {
 }
 
 async function discard() {
-  const losing = session.purpose === "create" && machines.length > 0;
+  const losing = session.purpose !== "update" && session.purpose !== "profile" && machines.length > 0;
   const text = `Its ${count(machines.length, "machine")} and settings are dropped. No machine has been changed.`;
   if (losing && !(await confirm({ title: "Discard this draft?", text, action: "Discard", dismiss: "Keep editing" })))
     return;
@@ -139,6 +149,9 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
     {#key session.stage}
       <div class="content stack form">
         {#if session.stage === "machines"}
+          {#if session.purpose === "adopt"}
+            <Adoption {session} />
+          {/if}
           <Machines {session} />
         {:else if session.stage === "options"}
           <Options {session} />
@@ -168,15 +181,25 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
       <Button kind="primary" disabled={machines.length === 0} onclick={() => step(1)}>Continue</Button>
     {:else if session.purpose === "profile"}
       <Button kind="primary" onclick={save}>Save profile</Button>
+    {:else if session.backup}
+      <Button onclick={save}>Save as profile</Button>
+      <Button kind="primary" onclick={() => (restoring = true)}>Review the plan…</Button>
     {:else}
       <Button onclick={save}>Save as profile</Button>
       <Button kind="primary" busy={applying.busy} disabled={!canApply} onclick={apply}>
-        {session.purpose === "create" ? "Create cluster" : "Apply changes"}
+        {#if session.purpose === "adopt" || plan?.kind === "adopt"}
+          Adopt
+        {:else}
+          {session.purpose === "create" ? "Create cluster" : "Apply changes"}
+        {/if}
       </Button>
     {/if}
   </footer>
 {/if}
 
+{#if restoring && session.backup}
+  <RestoreDialog backup={session.backup} profile={session.snapshot()} close={() => (restoring = false)} />
+{/if}
 {#if editingYaml}
   <DraftYaml {session} close={() => (editingYaml = false)} />
 {/if}

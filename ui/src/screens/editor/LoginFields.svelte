@@ -4,10 +4,10 @@ import { call, desktop } from "$lib/api/client";
 import type { Problem, SshSettings } from "$lib/api/generated";
 import Button from "$lib/components/Button.svelte";
 import Field from "$lib/components/Field.svelte";
+import FileField from "$lib/components/FileField.svelte";
 import TextField from "$lib/components/TextField.svelte";
-import { ChevronDown, ChevronRight, Folder } from "$lib/icons";
+import { ChevronDown, ChevronRight } from "$lib/icons";
 import { live } from "$lib/state/live.svelte";
-import { attempt } from "$lib/state/tasks.svelte";
 import AddCredential from "../accounts/AddCredential.svelte";
 import { patched } from "./draft";
 
@@ -51,11 +51,6 @@ function setPort(text: string) {
   badPort = text !== "" && !(Number.isInteger(port) && port >= 1 && port <= 65535);
   if (!badPort) set({ port: port || undefined });
 }
-
-async function browse() {
-  const key = await attempt("Could not choose a file", desktop.pickKeyFile);
-  if (key) set({ key });
-}
 </script>
 
 <div class="login">
@@ -95,21 +90,14 @@ async function browse() {
   >
 </div>
 {#if choice === "path"}
-  <Field label="Key file" problem={problemWith("key")}>
-    {#snippet children(control)}
-      <div class="row">
-        <input
-          class="input mono"
-          {...control}
-          placeholder="~/.ssh/id_ed25519"
-          spellcheck="false"
-          value={ssh?.key ?? ""}
-          onchange={({ currentTarget }) => set({ key: currentTarget.value.trim() })}
-        >
-        <Button icon={Folder} onclick={browse}>Browse…</Button>
-      </div>
-    {/snippet}
-  </Field>
+  <FileField
+    label="Key file"
+    placeholder="~/.ssh/id_ed25519"
+    problem={problemWith("key")}
+    pick={desktop.pickKeyFile}
+    value={ssh?.key ?? ""}
+    settled={(key) => set({ key })}
+  />
 {/if}
 {#if more}
   <div class="fields">

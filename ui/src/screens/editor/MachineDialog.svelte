@@ -3,7 +3,7 @@
 import { untrack } from "svelte";
 import Modal from "$lib/components/Modal.svelte";
 import TextField from "$lib/components/TextField.svelte";
-import { editHost, type Machine, makeWorker } from "./draft";
+import { editHost, giveRole, type Machine } from "./draft";
 import LoginFields from "./LoginFields.svelte";
 import type { Session } from "./session.svelte";
 
@@ -14,7 +14,8 @@ const member = $derived(session.members.has(machine.address));
 
 function save() {
   editHost(session.profile, machine.address, { ssh: edits.ssh, internal: edits.internal.trim() });
-  if (edits.pool.trim() !== machine.pool.name) makeWorker(session.profile, machine.address, edits.pool.trim());
+  if (edits.pool.trim() !== machine.pool.name)
+    giveRole(session.profile, machine.address, machine.pool.role, edits.pool.trim());
   close();
 }
 </script>

@@ -1,12 +1,12 @@
 <!-- @component One machine of the draft: what was found on it, and what it needs. -->
 <script lang="ts">
-import type { Problem } from "$lib/api/generated";
+import type { Problem, Role } from "$lib/api/generated";
 import Button from "$lib/components/Button.svelte";
 import ProblemList from "$lib/components/ProblemList.svelte";
 import Status from "$lib/components/Status.svelte";
 import { bytes, count } from "$lib/format";
 import { Close, Fingerprint, Settings } from "$lib/icons";
-import { editHost, type Machine, makeControlPlane, makeWorker, problemsAt, removeHost } from "./draft";
+import { editHost, giveRole, type Machine, problemsAt, removeHost } from "./draft";
 import type { Session } from "./session.svelte";
 
 type Props = {
@@ -30,8 +30,6 @@ const problems = $derived(
     ({ question }) => question?.kind !== "host-key",
   ),
 );
-
-const setRole = (role: string) => (role === "worker" ? makeWorker : makeControlPlane)(session.profile, address);
 </script>
 
 <article class="machine" aria-label={address}>
@@ -46,7 +44,7 @@ const setRole = (role: string) => (role === "worker" ? makeWorker : makeControlP
         aria-label="Node name of {address}"
         spellcheck="false"
         disabled={member}
-        placeholder={system?.hostname.toLowerCase() ?? "node name"}
+        placeholder={system?.hostname.toLowerCase() ?? "name"}
         value={machine.name ?? ""}
         onchange={({ currentTarget }) => editHost(session.profile, address, { name: currentTarget.value.trim() })}
       >
@@ -56,10 +54,11 @@ const setRole = (role: string) => (role === "worker" ? makeWorker : makeControlP
       aria-label="Role of {address}"
       disabled={member}
       value={machine.pool.role}
-      onchange={({ currentTarget }) => setRole(currentTarget.value)}
+      onchange={({ currentTarget }) => giveRole(session.profile, address, currentTarget.value as Role)}
     >
       <option value="control-plane">Control plane</option>
       <option value="worker">Worker</option>
+      <option value="etcd">etcd only</option>
     </select>
     <div class="row tools">
       <Button kind="quiet" icon={Settings} label="Settings of {address}" onclick={edit} />

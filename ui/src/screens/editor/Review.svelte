@@ -14,10 +14,10 @@ import Segments from "$lib/components/Segments.svelte";
 import Skeleton from "$lib/components/Skeleton.svelte";
 import Status from "$lib/components/Status.svelte";
 import { count } from "$lib/format";
-import { Done, Warning } from "$lib/icons";
+import { Adopt, Done, Warning } from "$lib/icons";
 import { Task } from "$lib/state/tasks.svelte";
-import { busy } from "$lib/status";
-import { editCluster, type Session } from "./session.svelte";
+import { busy, operationTitle } from "$lib/status";
+import { createFrom, editCluster, type Session } from "./session.svelte";
 
 /** `plan` is set only while it is the plan of the draft as it stands, and may be applied. */
 let { session, applying, plan = $bindable() }: { session: Session; applying: Task; plan?: Plan } = $props();
@@ -26,12 +26,16 @@ const planning = new Task();
 let view = $state<"plan" | "yaml">("plan");
 let text = $state("");
 let wouldUpdate = $state(false);
+let nothingToAdopt = $state(false);
 const name = $derived(session.profile.name);
+const kind = $derived(
+  plan?.kind === "adopt" || session.purpose === "adopt" ? "adopt" : session.addsCluster ? "create" : "update",
+);
 
 function makePlan() {
   const profile = session.snapshot();
   plan = undefined;
-  wouldUpdate = false;
+  wouldUpdate = nothingToAdopt = false;
   applying.problem = undefined;
   void planning.run(
     async () => {
@@ -39,8 +43,9 @@ function makePlan() {
       return session.nameTaken ? undefined : call("plan", { profile });
     },
     (made) => {
-      wouldUpdate = session.purpose === "create" && made?.kind !== "create";
-      if (!wouldUpdate) plan = made;
+      wouldUpdate = session.addsCluster && (!made || made.kind === "update");
+      nothingToAdopt = session.purpose === "adopt" && made?.kind === "create";
+      if (!wouldUpdate && !nothingToAdopt) plan = made;
       session.probes.again((report) => report.problems.length > 0);
     },
   );
@@ -59,7 +64,7 @@ onMount(() => () => {
 
 <div class="row">
   <div class="grow">
-    <h2>{session.purpose === "create" ? "Create" : "Update"} {name}</h2>
+    <h2>{operationTitle({ kind, cluster: name })}</h2>
     <p class="small muted">
       {plan?.changes.length ? `${count(plan.changes.length, "step")}. ` : ""}Nothing has been changed yet.
     </p>
@@ -82,10 +87,21 @@ onMount(() => () => {
       <Button compact onclick={() => editCluster(name)}>Edit that cluster</Button>
     {/snippet}
   </Notice>
+{:else if nothingToAdopt}
+  <Notice tone="warn" icon={Warning} title="There is no cluster on these machines">
+    <p>Check their addresses, or build a new cluster on them.</p>
+    {#snippet actions()}
+      <Button compact onclick={() => createFrom(session.snapshot())}>Create one instead</Button>
+    {/snippet}
+  </Notice>
 {:else if planning.problem}
   <Failure title="There is no plan yet" problem={planning.problem} retry={makePlan} />
 {:else if plan}
-  {#if plan.changes.length === 0}
+  {#if plan.kind === "adopt"}
+    <Notice tone="busy" icon={Adopt} title="These machines are the cluster {name} already">
+      Adopting lets this Slipway look after it too.
+    </Notice>
+  {:else if plan.changes.length === 0}
     <Notice tone="good" icon={Done} title="No machine needs changing">Applying only saves the profile.</Notice>
   {/if}
   <PlanView {plan} />

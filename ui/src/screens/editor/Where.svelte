@@ -2,11 +2,12 @@
 <script lang="ts">
 import SecretsNotice from "$lib/components/SecretsNotice.svelte";
 import { count } from "$lib/format";
-import { File, Folder, Next, Server } from "$lib/icons";
+import { Adopt, File, Folder, Next, Restore, Server } from "$lib/icons";
 import { arrowKeys } from "$lib/keyboard";
 import { profiles } from "$lib/state/world.svelte";
+import { restore } from "../care/begin.svelte";
 import { machinesOf } from "./draft";
-import { createFrom, openProfileFile } from "./session.svelte";
+import { adoptCluster, createFrom, openProfileFile } from "./session.svelte";
 
 let { chooseMachines }: { chooseMachines: () => void } = $props();
 </script>
@@ -23,7 +24,7 @@ let { chooseMachines }: { chooseMachines: () => void } = $props();
       <span class="muted">Linux servers or virtual machines that you reach over SSH. One is enough.</span>
       <span class="row small toned lead">Paste addresses<Next /></span>
     </button>
-    <button type="button" class="card tile" data-tone="plain" onclick={openProfileFile}>
+    <button type="button" class="card tile" data-tone="plain" onclick={() => openProfileFile()}>
       <span class="badge"><Folder /></span>
       <strong>Open a profile</strong>
       <span class="muted">A YAML or JSON file that already says which machines to use, and how.</span>
@@ -41,6 +42,17 @@ let { chooseMachines }: { chooseMachines: () => void } = $props();
       {/each}
     </div>
   {/if}
+  <h3>Or bring a cluster that you have</h3>
+  <div class="card divided">
+    <button type="button" class="row saved" onclick={adoptCluster}>
+      <Adopt class="muted" /><strong class="grow clip">Adopt a cluster</strong>
+      <span class="small muted">Slipway made it on another computer</span>
+    </button>
+    <button type="button" class="row saved" onclick={() => restore()}>
+      <Restore class="muted" /><strong class="grow clip">Restore from a backup</strong>
+      <span class="small muted">On its own machines, or on new ones</span>
+    </button>
+  </div>
   <SecretsNotice />
 </div>
 

@@ -3,14 +3,14 @@ import type { Problem, Profile } from "$lib/api/generated";
 import {
   addHosts,
   editHost,
+  giveRole,
   loginOf,
   machinesOf,
-  makeControlPlane,
-  makeWorker,
   patched,
   problemsAt,
   removeHost,
   replaceHost,
+  withoutMachines,
 } from "./draft";
 
 const elaborate = (): Profile => ({
@@ -55,11 +55,29 @@ test("edits that undo each other leave keys that the form does not show as they 
 test("a new control plane joins the others", () => {
   const profile: Profile = { name: "demo", pools: [] };
   addHosts(profile, ["a", "b", "c"]);
-  makeControlPlane(profile, "c");
+  giveRole(profile, "c", "control-plane");
   expect(layout(profile)).toEqual([
     ["control", ["a", "c"]],
     ["workers", ["b"]],
   ]);
+});
+
+test("etcd's machines get a pool of their own, which later machines do not join", () => {
+  const profile: Profile = { name: "demo", pools: [] };
+  addHosts(profile, ["a", "b"]);
+  giveRole(profile, "b", "etcd");
+  addHosts(profile, ["c"]);
+  expect(profile.pools.map(({ name, role, hosts }) => [name, role, hosts])).toEqual([
+    ["control", "control-plane", ["a"]],
+    ["etcd", "etcd", ["b"]],
+    ["workers", "worker", ["c"]],
+  ]);
+});
+
+test("a profile for other machines keeps its settings, and leaves the original alone", () => {
+  const profile = elaborate();
+  expect(withoutMachines(profile)).toEqual({ ...profile, pools: [{ ...profile.pools[1], hosts: [] }] });
+  expect(profile).toStrictEqual(elaborate());
 });
 
 test("a replacement keeps the pool and the login, but not the name", () => {
@@ -71,8 +89,8 @@ test("a replacement keeps the pool and the login, but not the name", () => {
 
 test("a machine that changes pool keeps its key and port", () => {
   const profile = elaborate();
-  makeWorker(profile, "a", machinesOf(profile).find(({ address }) => address === "b")?.pool.name);
-  makeControlPlane(profile, "b");
+  giveRole(profile, "a", "worker", machinesOf(profile).find(({ address }) => address === "b")?.pool.name);
+  giveRole(profile, "b", "control-plane");
   const [b, a] = machinesOf(profile).map((machine) => loginOf(profile, machine));
   expect(b).toEqual({ user: "ops", credential: "gpu", port: 2222 });
   expect(a).toEqual({ user: "ops", key: "/keys/all", port: 22 });
@@ -81,7 +99,7 @@ test("a machine that changes pool keeps its key and port", () => {
 test("an emptied pool goes, unless it has settings", () => {
   const profile = elaborate();
   removeHost(profile, "b");
-  makeWorker(profile, "a", "edge");
+  giveRole(profile, "a", "worker", "edge");
   expect(layout(profile)).toEqual([
     ["gpu", []],
     ["edge", ["a"]],

@@ -34,13 +34,15 @@ export function loginOf(profile: Profile, machine: Machine): SshSettings {
   return patched({ ...profile.ssh, ...machine.pool.ssh, ...machine.ssh }, { key, credential }) ?? {};
 }
 
+const POOL_NAMES: Record<Role, string> = { "control-plane": "control", etcd: "etcd", worker: "workers" };
+
 function poolFor(profile: Profile, role: Role, name?: string): Pool {
   const find = () => profile.pools.find((pool) => pool.role === role && (!name || pool.name === name));
   const found = find();
   if (found) return found;
   const taken = profile.pools.map((pool) => pool.name);
-  const index = role === "worker" ? profile.pools.length : 0;
-  const pool = { name: freeName(name || (role === "worker" ? "workers" : "control"), taken), role, hosts: [] };
+  const index = role === "control-plane" ? 0 : profile.pools.length;
+  const pool = { name: freeName(name || POOL_NAMES[role], taken), role, hosts: [] };
   profile.pools.splice(index, 0, pool);
   // Read back: in the window, what was stored is a reactive copy.
   return profile.pools[index] ?? pool;
@@ -81,6 +83,13 @@ export function removeHost(profile: Profile, address: string) {
   dropBarePools(profile);
 }
 
+/** The same cluster with no machines yet. */
+export function withoutMachines(profile: Profile): Profile {
+  const emptied = { ...profile, pools: profile.pools.map((pool) => ({ ...pool, hosts: [] })) };
+  dropBarePools(emptied);
+  return emptied;
+}
+
 /** The machine keeps its login, though that may have come from the pool that it leaves. */
 function move(profile: Profile, machine: Machine, to: Pool) {
   const { pool, path, ...host } = machine;
@@ -92,12 +101,6 @@ function move(profile: Profile, machine: Machine, to: Pool) {
   to.hosts.push(shortest({ ...host, ssh }));
 }
 
-export function makeControlPlane(profile: Profile, address: string) {
-  const machine = machinesOf(profile).find((machine) => machine.address === address);
-  if (machine?.pool.role === "worker") move(profile, machine, poolFor(profile, "control-plane"));
-  dropBarePools(profile);
-}
-
 /** The new machine takes the old one's place and login. Its name and its address for cluster traffic are its own. */
 export function replaceHost(profile: Profile, address: string, replacement: Host) {
   const { ssh, ...host } = detailsOf(replacement);
@@ -105,10 +108,10 @@ export function replaceHost(profile: Profile, address: string, replacement: Host
   editHost(profile, address, { name: undefined, internal: undefined, ...host, ssh: patched(former?.ssh, ssh ?? {}) });
 }
 
-/** Into the worker pool of this name, which is made if need be; with no name, into the first. */
-export function makeWorker(profile: Profile, address: string, poolName?: string) {
+/** Into the pool of this role and name, which is made if need be; with no name, into the role's first. */
+export function giveRole(profile: Profile, address: string, role: Role, poolName?: string) {
   const machine = machinesOf(profile).find((machine) => machine.address === address);
-  if (machine) move(profile, machine, poolFor(profile, "worker", poolName));
+  if (machine) move(profile, machine, poolFor(profile, role, poolName));
   dropBarePools(profile);
 }
 

@@ -1,7 +1,7 @@
 // One sitting at the editor, and the ways to begin one.
 
 import { call, desktop } from "$lib/api/client";
-import type { Problem, Profile, SavedProfile } from "$lib/api/generated";
+import type { BackupSummary, Problem, Profile, SavedProfile } from "$lib/api/generated";
 import { freeName } from "$lib/format";
 import { Fingerprint, Lock, Pending, Server, Unreachable } from "$lib/icons";
 import { go } from "$lib/state/router.svelte";
@@ -12,8 +12,12 @@ import { machinesOf } from "./draft";
 import { Probes } from "./probes.svelte";
 
 export type Stage = "where" | "machines" | "options" | "review";
-/** To create a cluster, to update one, or only to save a profile. */
-export type Purpose = "create" | "update" | "profile";
+/** What is to be done with the cluster that is described; `profile` only saves the description. */
+export type Purpose = "create" | "update" | "adopt" | "restore" | "profile";
+export type ChosenBackup = BackupSummary & { path: string };
+type Source = { saved?: SavedProfile; backup?: ChosenBackup };
+
+export const NAME_TAKEN = { cause: "A cluster has this name already.", remedy: "Choose another." };
 
 export class Session {
   profile: Profile;
@@ -25,14 +29,17 @@ export class Session {
   readonly purpose: Purpose;
   /** The saved profile that is being edited. */
   readonly saved?: SavedProfile;
+  /** The backup that is being restored. */
+  readonly backup?: ChosenBackup;
   readonly members: ReadonlySet<string>;
   readonly probes = new Probes((profile, address) => call("probe", { profile, address }));
 
-  constructor(purpose: Purpose, profile: Profile, stage: Stage, saved?: SavedProfile) {
+  constructor(purpose: Purpose, profile: Profile, stage: Stage, { saved, backup }: Source = {}) {
     this.profile = $state(structuredClone(profile));
     this.stage = $state(stage);
     this.purpose = purpose;
     this.saved = saved;
+    this.backup = backup;
     this.members = new Set(purpose === "update" ? machinesOf(profile).map(({ address }) => address) : []);
   }
 
@@ -40,9 +47,19 @@ export class Session {
     return JSON.parse(JSON.stringify(this.profile));
   }
 
+  /** The cluster has been built before, so what the profile leaves open is settled already. */
+  get exists(): boolean {
+    return this.purpose !== "create" && this.purpose !== "profile";
+  }
+
+  /** Applying it gives Slipway a cluster that it did not have. */
+  get addsCluster(): boolean {
+    return this.purpose === "create" || this.purpose === "adopt";
+  }
+
   /** Applying this would change the cluster that has the name, which is not what the user set out to do. */
   get nameTaken(): boolean {
-    return this.purpose === "create" && clusterNames().includes(this.profile.name);
+    return this.addsCluster && clusterNames().includes(this.profile.name);
   }
 
   lookOf(address: string): Look {
@@ -81,9 +98,18 @@ export const newCluster = () => begin(clusters.value?.length ? "where" : "machin
 export const onMyMachines = () => begin("machines");
 export const createFrom = (profile: Profile) => open(new Session("create", profile, "machines"));
 
-export async function openProfileFile() {
+export const adoptCluster = () => open(new Session("adopt", { name: "", pools: [] }, "machines"));
+
+/** Whichever profile gives the machines, the name and the release are the backup's. */
+export function restoreOnto(backup: ChosenBackup, profile: Profile) {
+  open(
+    new Session("restore", { ...profile, name: backup.cluster, kubernetes: backup.kubernetes }, "machines", { backup }),
+  );
+}
+
+export async function openProfileFile(purpose: "create" | "adopt" = "create") {
   const profile = await attempt("Could not open the profile", desktop.openProfile);
-  if (profile) createFrom(profile);
+  if (profile) open(new Session(purpose, profile, "machines"));
 }
 
 /** `edit` is a first change to the draft, which the user then sees and may take further. */
@@ -97,5 +123,7 @@ export async function editCluster(name: string, edit?: (profile: Profile) => voi
 
 export function editProfile(saved?: SavedProfile) {
   const taken = profiles.value?.map(({ profile }) => profile.name) ?? [];
-  open(new Session("profile", saved?.profile ?? { name: freeName("my-cluster", taken), pools: [] }, "machines", saved));
+  open(
+    new Session("profile", saved?.profile ?? { name: freeName("my-cluster", taken), pools: [] }, "machines", { saved }),
+  );
 }

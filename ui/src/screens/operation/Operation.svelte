@@ -1,6 +1,7 @@
 <!-- @component One operation: how far it is, each machine's steps in time, and their logs. -->
 <script lang="ts">
 import { call } from "$lib/api/client";
+import type { OperationKind } from "$lib/api/generated";
 import Button from "$lib/components/Button.svelte";
 import Header from "$lib/components/Header.svelte";
 import Loaded from "$lib/components/Loaded.svelte";
@@ -12,9 +13,10 @@ import { duration, moment } from "$lib/format";
 import { now } from "$lib/state/clock";
 import { live } from "$lib/state/live.svelte";
 import { note } from "$lib/state/prompts.svelte";
-import { go } from "$lib/state/router.svelte";
+import { type ClusterTab, go } from "$lib/state/router.svelte";
 import { clusters } from "$lib/state/world.svelte";
-import { operationLook, operationTitle } from "$lib/status";
+import { operationLook, operationTitle, VERBS } from "$lib/status";
+import { backUp } from "../care/begin.svelte";
 import Lanes from "./Lanes.svelte";
 import Log from "./Log.svelte";
 import { timelineOf } from "./timeline";
@@ -31,22 +33,24 @@ let chosen = $state<string | null>();
 const selected = $derived(chosen === undefined ? (failedStep ?? null) : chosen);
 let seenRunning = false;
 
+/** Where the result is to be seen, if not among the nodes. */
+const TABS: Partial<Record<OperationKind, ClusterTab>> = { renew: "certificates", backup: "backups" };
+
 $effect(() => {
   if (operation?.state === "running") seenRunning = true;
   if (operation?.state !== "succeeded" || !(awaited || seenRunning)) return;
   const { kind, cluster, startedAt, finishedAt } = operation;
   const timer = setTimeout(() => {
-    go(kind === "delete" ? { screen: "clusters" } : { screen: "cluster", name: cluster });
-    const verb = { create: "Created", update: "Updated", delete: "Deleted" }[kind];
-    note(`${verb} ${cluster} in ${duration((finishedAt ?? startedAt) - startedAt)}.`);
+    go(kind === "delete" ? { screen: "clusters" } : { screen: "cluster", name: cluster, tab: TABS[kind] });
+    note(`${VERBS[kind].done} ${cluster} in ${duration((finishedAt ?? startedAt) - startedAt)}.`);
   }, 900);
   return () => clearTimeout(timer);
 });
 
 const STOPPED = {
-  failed: "The operation failed. What was built is kept.",
-  cancelled: "The operation was cancelled. What was built is kept.",
-  interrupted: "Slipway stopped before this was finished. What was built is kept.",
+  failed: "The operation failed.",
+  cancelled: "The operation was cancelled.",
+  interrupted: "Slipway stopped before this was finished.",
 };
 </script>
 
@@ -76,13 +80,22 @@ const STOPPED = {
     {const look = $derived(operationLook(operation))}
     <div class="stack summary">
       {#if operation.state !== "running" && operation.state !== "succeeded"}
-        <Notice tone={look.tone} icon={look.icon} title={STOPPED[operation.state]}>
+        <Notice
+          tone={look.tone}
+          icon={look.icon}
+          title="{STOPPED[operation.state]} {operation.kind === "backup"
+            ? "The cluster is as it was."
+            : "What was done is kept."}"
+        >
           {#if operation.state === "failed" && operation.error}
             <ProblemList problems={[operation.error]} />
           {:else if operation.resumable}
             <p class="muted">Resuming looks at the machines again, and does only what is left.</p>
           {/if}
           {#snippet actions()}
+            {#if operation.kind === "backup" && recorded}
+              <Button compact kind="primary" onclick={() => backUp(operation.cluster)}>Back up again…</Button>
+            {/if}
             <OperationButton {operation} compact primary />
           {/snippet}
         </Notice>

@@ -1,0 +1,24 @@
+// How near a certificate is to its end.
+
+import { count } from "./format";
+import { bad, good, type Look, warn } from "./status";
+
+const DAY = 86_400_000;
+/** The command line warns as early. */
+const WARNING = 30 * DAY;
+
+export function expiryLook(expiresAt: number, now: number): Look {
+  const left = expiresAt - now;
+  if (left <= 0) return bad("Expired");
+  const days = Math.floor(left / DAY);
+  const words = days === 0 ? "Under a day left" : `${count(days, "day")} left`;
+  return left > WARNING ? good(words) : warn(words);
+}
+
+/** For a cluster's first certificate to expire; undefined while that is no concern. */
+export function expiryWarning(expiresAt: number | null, now: number): Look | undefined {
+  if (expiresAt === null || expiresAt - now > WARNING) return undefined;
+  if (expiresAt <= now) return bad("A certificate has expired");
+  const days = Math.floor((expiresAt - now) / DAY);
+  return warn(`A certificate expires ${days === 0 ? "within a day" : `in ${count(days, "day")}`}`);
+}

@@ -1,0 +1,62 @@
+<!-- @component Which pools to rebuild and how many workers at once, above the plan for that. -->
+<script lang="ts">
+import type { Profile } from "$lib/api/generated";
+import NumberField from "$lib/components/NumberField.svelte";
+import { count } from "$lib/format";
+import TaskDialog from "./TaskDialog.svelte";
+
+let { profile, close }: { profile: Profile; close: () => void } = $props();
+
+const pools = $derived(profile.pools.filter(({ hosts }) => hosts.length > 0));
+let chosen = $derived(pools.map(({ name }) => name));
+let batch = $state<number>();
+
+const only = $derived(chosen.length === pools.length ? [] : chosen);
+</script>
+
+<TaskDialog
+  name={profile.name}
+  {close}
+  task={chosen.length > 0 ? { kind: "rotate", only, batch: batch ?? null } : undefined}
+  title="Rotate the machines of {profile.name}?"
+  text="In turn, each is drained, reset and joined again. What pods keep in emptyDir volumes is lost."
+  action={{ name: "Rotate machines", danger: true }}
+>
+  <div class="fields">
+    <fieldset>
+      <legend class="small muted">Pools</legend>
+      {#each pools as { name, hosts } (name)}
+        <label class="row">
+          <input type="checkbox" aria-label={name} value={name} bind:group={chosen}>
+          <span class="clip">{name}</span><span class="small muted figures">{count(hosts.length, "machine")}</span>
+        </label>
+      {/each}
+    </fieldset>
+    <NumberField
+      label="Workers at once"
+      hint="Control planes always go one at a time."
+      least={1}
+      usual={profile.upgrade?.batch ?? 1}
+      value={batch}
+      set={(value) => (batch = value)}
+    />
+  </div>
+  {#if chosen.length === 0}
+    <p class="muted">Choose at least one pool.</p>
+  {/if}
+</TaskDialog>
+
+<style>
+fieldset {
+  min-width: 0;
+  padding: 0;
+  border: 0;
+}
+legend {
+  padding: 0 0 4px;
+  font-weight: 520;
+}
+label {
+  height: 24px;
+}
+</style>

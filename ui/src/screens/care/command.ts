@@ -1,0 +1,19 @@
+// The command line that does a task.
+
+import type { Task } from "$lib/api/generated";
+import { commandLine } from "$lib/format";
+
+function flagsOf(name: string, task: Task): string[] {
+  switch (task.kind) {
+    case "renew":
+      return [];
+    case "rotate":
+      return [...task.only.flatMap((one) => ["--only", one]), ...(task.batch ? ["--batch", `${task.batch}`] : [])];
+    case "backup":
+      return ["--to", task.to];
+    case "restore":
+      return ["--from", task.from, ...(task.profile ? ["--profile", `${name}.yaml`] : [])];
+  }
+}
+
+export const commandOf = (name: string, task: Task) => commandLine("slipway", task.kind, name, ...flagsOf(name, task));
