@@ -1,16 +1,17 @@
-"""One control plane grows to three, loses its first, and shrinks back. Each test goes on from the one before."""
+"""One control plane grows to three, is mended, rebuilt and restored, and shrinks back. The tests run in order."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
+from support import etcd
 from support.cli import APPROVE
 from support.cluster import Cluster, problems, site
-from support.lab import Machine, kubectl, lab
+from support.lab import Machine, lab
 from support.state import unchanged
+from support.waiting import until
 
 pytestmark = pytest.mark.slow
 
@@ -30,7 +31,7 @@ class Site:
         return self.cluster.profile(control_planes=len(control_planes))
 
     def kubectl(self, *arguments: str) -> str:
-        return kubectl(self.cluster.slipway.kubeconfig("ha"), *arguments)
+        return self.cluster.kubectl(*arguments)
 
     def uids(self) -> str:
         return self.kubectl("get", "namespace", "kube-system", "earlier", "-o", "jsonpath={.items[*].metadata.uid}")
@@ -38,12 +39,7 @@ class Site:
     def assert_run_by(self, control_planes: str) -> None:
         """The same cluster as at first, with exactly these members in etcd and behind the worker's proxy."""
         machines = [self.machines[letter] for letter in control_planes]
-        pki = "/etc/kubernetes/pki/etcd"
-        flags = [f"--cacert={pki}/ca.crt", f"--cert={pki}/server.crt", f"--key={pki}/server.key"]
-        etcdctl = ["exec", "-n", "kube-system", f"etcd-{machines[0].name}", "--", "etcdctl", *flags]
-        members = json.loads(self.kubectl(*etcdctl, "member", "list", "-w", "json"))["members"]
-        assert sorted(each["name"] for each in members if not each.get("isLearner")) == sorted(m.name for m in machines)
-        assert len(members) == len(machines)
+        assert etcd.members(machines[0]) == etcd.names(*machines)
         servers = self.machines["w"].run("awk '$1 == \"server\" { print $3 }' /etc/slipway/haproxy.cfg").split()
         assert set(servers) == {f"{machine.address}:6443" for machine in machines}
         assert self.uids() == self.identity
@@ -64,6 +60,17 @@ def test_one_control_plane_grows_to_three(ha: Site) -> None:
     plan = ha.cluster.slipway.json("plan", ha.profile("ab"), "--accept-new-host-keys")
     assert any("no more failures than 1" in warning["cause"] for warning in plan["warnings"])
     ha.cluster.slipway.apply(ha.profile("abc"))
+    ha.assert_run_by("abc")
+
+
+def test_the_first_member_founds_nothing_when_it_loses_its_data_and_rejoins(ha: Site) -> None:
+    slipway, first = ha.cluster.slipway, ha.machines["a"]
+    first.run(f"{STOP_ETCD}; rm -rf /var/lib/etcd/member; {START_ETCD}")
+    gave_up = "grep -rls 'cannot fetch cluster info' /var/log/pods || true"
+    until("its etcd refuses to start", lambda: first.run(gave_up), pause=1)
+    changes = slipway.json("plan", ha.profile("abc"))["changes"]
+    assert any(each["subject"] == first.address and "lost etcd's data" in each["summary"] for each in changes)
+    slipway.apply(ha.profile("abc"))
     ha.assert_run_by("abc")
 
 
@@ -103,6 +110,39 @@ def test_a_control_plane_reinstalled_at_its_address_rejoins(ha: Site) -> None:
     (problem,) = problems(slipway, "apply", ha.profile("dbc"), *APPROVE, status=1)
     assert problem["code"] == "host-key-changed"
     slipway.run("host-key", "forget", reinstalled.address, "--yes")
+    slipway.apply(ha.profile("dbc"))
+    ha.assert_run_by("dbc")
+
+
+def test_rotation_rebuilds_every_control_plane(ha: Site) -> None:
+    def nodes() -> dict[str, str]:
+        return {node["metadata"]["name"]: node["metadata"]["uid"] for node in ha.cluster.get("nodes")}
+
+    before = nodes()
+    ha.cluster.slipway.run("rotate", "ha", "--only", "control", "--yes", timeout=1200)
+    assert [name for name, uid in nodes().items() if before[name] == uid] == [ha.machines["w"].name]
+    ha.assert_run_by("dbc")
+
+
+def test_a_restore_after_losing_two_of_three_brings_back_what_was_deleted(ha: Site) -> None:
+    slipway, backup = ha.cluster.slipway, ha.cluster.slipway.folder / "ha.backup"
+    ha.kubectl("create", "configmap", "precious", "--from-literal=worth=much")
+    slipway.run("backup", "ha", "--to", backup)
+    ha.kubectl("delete", "configmap", "precious")
+    lost = [ha.machines[letter] for letter in "bc"]
+    lab("rm", *lost)
+    (problem,) = problems(slipway, "apply", ha.profile("d"), *APPROVE, status=1)
+    assert "restore a backup" in problem["remedy"]
+
+    restored = slipway.json("restore", "ha", "--from", backup, "--yes")
+    assert sorted(left["subject"] for left in restored["left"]) == [machine.address for machine in lost]
+    assert ha.kubectl("get", "configmap", "precious", "-o", "jsonpath={.data.worth}") == "much"
+    ha.assert_run_by("d")
+    ha.cluster.check()
+
+    lab("up", *lost)
+    for machine in lost:
+        slipway.run("host-key", "forget", machine.address, "--yes")
     slipway.apply(ha.profile("dbc"))
     ha.assert_run_by("dbc")
 

@@ -27,8 +27,14 @@ class Cluster:
     def check(self) -> None:
         check(self.slipway.kubeconfig(self.name), len(self.machines))
 
+    def kubectl(self, *arguments: str) -> str:
+        return kubectl(self.slipway.kubeconfig(self.name), *arguments)
+
+    def uid(self, *what: str) -> str:
+        return self.kubectl("get", *what, "-o", "jsonpath={.metadata.uid}")
+
     def get(self, *what: str) -> list[Any]:
-        return list(json.loads(kubectl(self.slipway.kubeconfig(self.name), "get", *what, "-o", "json"))["items"])
+        return list(json.loads(self.kubectl("get", *what, "-o", "json"))["items"])
 
     def latest_operation(self) -> Any:
         """With its steps. None before the first has started."""
@@ -81,6 +87,13 @@ def site(folders: pytest.TempPathFactory, name: str, *addresses: str) -> Iterato
     """Bare machines and a data folder, for a fixture that several tests share. Nothing is applied yet."""
     with booted(*addresses) as machines, contextlib.closing(Slipway(folders.mktemp(name))) as slipway:
         yield Cluster(slipway, name, machines)
+
+
+@contextlib.contextmanager
+def another_computer(cluster: Cluster, name: str) -> Iterator[Cluster]:
+    """The same machines, for a Slipway with a data folder and a passphrase of its own."""
+    with contextlib.closing(Slipway(cluster.slipway.folder / name)) as slipway:
+        yield Cluster(slipway, cluster.name, list(cluster.machines))
 
 
 def problems(slipway: Slipway, *arguments: object, status: int) -> list[Any]:

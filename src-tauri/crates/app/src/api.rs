@@ -72,13 +72,16 @@ calls! {
     // Probes the host `address` of a draft profile. What is wrong with the machine is in the report.
     probe(profile: Profile, address: String) -> MachineReport;
 
-    // Its `kind` is `update` if a cluster has this name already.
+    // Its `kind` is `update` if a cluster has this name already, and `adopt` if the machines are one of that name.
     plan(profile: Profile) -> Plan;
     // Observes again, and starts only if every change is among the approved ones. Null: there was nothing to do.
     apply(profile: Profile, approved: Vec<Change>) -> Option<OperationId>;
     plan_delete(name: String, skip_unreachable: bool) -> Plan;
     // Cancels the cluster's running operation first.
     delete(name: String, skip_unreachable: bool, approved: Vec<Change>) -> Option<OperationId>;
+    plan_task(name: String, task: Task) -> Plan;
+    // As `apply`. A restore may name a cluster that Slipway does not know.
+    start_task(name: String, task: Task, approved: Vec<Change>) -> Option<OperationId>;
     // Starts a new operation for what is still to do.
     resume(name: String) -> Option<OperationId>;
     // Returns once the operation has stopped, whichever process runs it.
@@ -101,6 +104,13 @@ calls! {
     tunnels() -> Vec<String>;
     // Runs on the control plane. `line` is split into arguments as a shell would, but no shell sees it.
     run_kubectl(name: String, line: String) -> CommandOutput;
+
+    // Read from the machines over SSH.
+    certificates(name: String) -> Certificates;
+    scheduled_backups(name: String) -> ScheduledBackups;
+    // Copies a scheduled backup to the full path `to`.
+    fetch_backup(name: String, file: String, to: String) -> ();
+    inspect_backup(path: String) -> BackupSummary;
 
     // Newest first, 500 at the most.
     operations(cluster: Option<String>) -> Vec<Operation>;

@@ -66,8 +66,8 @@ impl App {
         let operation = self.latest_operation(record)?;
         let state = match operation.as_ref().map(|operation| (operation.state, operation.kind)) {
             Some((OperationState::Running, OperationKind::Create)) => ClusterState::Creating,
-            Some((OperationState::Running, OperationKind::Update)) => ClusterState::Updating,
             Some((OperationState::Running, OperationKind::Delete)) => ClusterState::Deleting,
+            Some((OperationState::Running, _)) => ClusterState::Updating,
             Some((OperationState::Succeeded, _)) => ClusterState::Ready,
             Some((OperationState::Failed, _)) => ClusterState::Failed,
             Some((OperationState::Cancelled, _)) => ClusterState::Cancelled,
@@ -81,6 +81,7 @@ impl App {
             kubernetes: record.kubernetes.clone(),
             machines: record.profile.hosts().count() as u32,
             created_at: record.created_at,
+            expires_at: self.store().expiry(&record.id)?,
             operation,
         })
     }

@@ -2,10 +2,12 @@
 
 mod access;
 mod api;
+mod care;
 mod clusters;
 mod credentials;
 mod live;
 mod operations;
+mod prepared;
 mod profiles;
 mod settings;
 mod typescript;
@@ -17,7 +19,7 @@ use std::{
 };
 
 pub use access::{EXEC_CREDENTIAL_VARIABLE, LocalKubectl};
-pub use operations::Prepared;
+pub use prepared::Prepared;
 pub use profiles::read_profile;
 use slipway_backends::{Backend, Context};
 pub use slipway_engine::Running;
@@ -59,12 +61,16 @@ impl App {
     /// A `passphrase` selects the vault instead of the keyring.
     pub fn open_in(folder: &Path, passphrase: Option<Secret>, environment: Environment) -> Result<Self> {
         let store = Store::open(folder)?;
-        let secrets = Secrets::new(store.clone(), passphrase);
+        let secrets = Secrets::new(store.clone(), passphrase.clone());
         let keychain = credentials::StoredKeychain { store: store.clone(), secrets: secrets.clone() };
         let ssh = Connector::new(Arc::new(keychain), environment.clone());
         let shared =
             Shared { environment, started: Mutex::default(), tunnels: Mutex::default(), answered: Default::default() };
-        Ok(Self { context: Context { store, secrets, ssh, releases: Arc::default() }, shared: Arc::new(shared) })
+        let context = Context { store, secrets, ssh, releases: Arc::default(), passphrases: Arc::default() };
+        if let Some(passphrase) = passphrase {
+            context.passphrases.stand_by("the one in SLIPWAY_PASSPHRASE", passphrase);
+        }
+        Ok(Self { context, shared: Arc::new(shared) })
     }
 
     pub fn accept_new_host_keys(&self) {
@@ -77,6 +83,7 @@ impl App {
                 let passphrase = secret.ok_or_else(|| Error::bad_input("The vault needs a passphrase."))?;
                 self.context.with_secrets(move |secrets| secrets.open_vault(&passphrase)).await?;
             }
+            Question::BackupPassphrase { .. } => self.context.passphrases.answer(question, secret)?,
             question => self.context.ssh.answer(&question, secret).await?,
         }
         self.shared.answered.notify_waiters();

@@ -1,108 +1,19 @@
 //! Planning, starting, resuming and cancelling work on a cluster.
 
-use std::{collections::HashSet, time::Duration};
+use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use slipway_backends::{Planned, backend};
-use slipway_engine::{Job, Running};
 use slipway_model::*;
 use slipway_store::{ClusterLock, new_id, now};
 
-use crate::{App, locked};
+use crate::{
+    App, locked,
+    prepared::{Approval, Prepared, Request, not_approved},
+};
 
-const MOST_OPERATIONS: u32 = 500;
+pub(crate) const MOST_OPERATIONS: u32 = 500;
 const MOST_LOG_LINES: u32 = 5000;
 const CANCEL_DEADLINE: Duration = Duration::from_secs(30);
-
-/// What the journal keeps of an approval.
-#[derive(Serialize, Deserialize)]
-struct Approval {
-    profile: Profile,
-    skip_unreachable: bool,
-    removals: Vec<Change>,
-}
-
-/// A plan with the cluster's lock held, so that it stays true until it is started or dropped.
-pub struct Prepared {
-    app: App,
-    lock: ClusterLock,
-    planned: Planned,
-    skip_unreachable: bool,
-    /// The removals that were approved for the work that this resumes.
-    approved_before: Vec<Change>,
-}
-
-impl Prepared {
-    fn new(app: &App, lock: ClusterLock, planned: Planned, skip_unreachable: bool) -> Self {
-        Self { app: app.clone(), lock, planned, skip_unreachable, approved_before: Vec::new() }
-    }
-
-    pub fn plan(&self) -> &Plan {
-        &self.planned.plan
-    }
-
-    /// A removal is known by its step, because its summary changes as the work goes on.
-    pub fn unapproved_removal(&self) -> Option<&Change> {
-        let is_approved = |change: &Change| self.approved_before.iter().any(|approved| approved.step == change.step);
-        self.plan().changes.iter().find(|change| change.action == Action::Remove && !is_approved(change))
-    }
-
-    /// `None` if there was nothing to do.
-    pub async fn start(self) -> Result<Option<Running>> {
-        let Self { app, lock, planned: Planned { record, plan, steps }, skip_unreachable, .. } = self;
-        if plan.kind == OperationKind::Create {
-            app.context.with_secrets(|secrets| secrets.ensure_writable()).await?;
-        }
-        let before = app.store().cluster(&record.profile.name)?;
-        if before.as_ref() != Some(&record) {
-            app.store().save_cluster(&record)?;
-            app.keep_profile(&record.profile, before.as_ref().map(|before| &before.profile))?;
-        }
-        // Work that stopped short and turns out to be complete still needs its end in the journal.
-        if steps.is_empty()
-            && app.latest_operation(&record)?.is_some_and(|last| last.state == OperationState::Succeeded)
-        {
-            return Ok(None);
-        }
-        if plan.kind == OperationKind::Delete {
-            locked(&app.shared.tunnels).remove(&plan.cluster);
-        }
-        let removals = plan.changes.into_iter().filter(|change| change.action == Action::Remove).collect();
-        let job = Job {
-            input: serde_json::to_value(Approval { profile: record.profile, skip_unreachable, removals })
-                .map_err(Error::internal)?,
-            cluster_id: record.id,
-            cluster: plan.cluster,
-            kind: plan.kind,
-            steps,
-            concurrency: app.store().settings()?.concurrency as usize,
-        };
-        let running = slipway_engine::start(app.store(), lock, job)?;
-        locked(&app.shared.started).insert(running.id());
-        Ok(Some(running))
-    }
-
-    /// Starts unless some change that needs approval is not among the approved ones.
-    async fn start_if(
-        self,
-        approved: &[Change],
-        needs_approval: impl Fn(Action) -> bool,
-    ) -> Result<Option<OperationId>> {
-        let approved: HashSet<_> = approved.iter().collect();
-        if let Some(new) =
-            self.plan().changes.iter().find(|change| needs_approval(change.action) && !approved.contains(change))
-        {
-            return Err(not_approved(new));
-        }
-        Ok(self.start().await?.map(|running| running.id()))
-    }
-}
-
-fn not_approved(change: &Change) -> Error {
-    Error::new(ErrorCode::PlanChanged, format!("The plan now has a change that was not approved: {}.", change.summary))
-        .about(&change.subject)
-        .remedy("Review the plan again.")
-}
 
 impl App {
     pub async fn plan(&self, profile: Profile) -> Result<Plan> {
@@ -112,7 +23,7 @@ impl App {
     pub async fn prepare_apply(&self, profile: Profile) -> Result<Prepared> {
         Error::all(profile.problems())?;
         let lock = self.lock(&profile.name).await?;
-        Ok(Prepared::new(self, lock, self.planned(profile).await?, false))
+        Ok(Prepared::new(self, lock, self.planned(profile).await?, Request::default()))
     }
 
     pub async fn apply(&self, profile: Profile, approved: Vec<Change>) -> Result<Option<OperationId>> {
@@ -129,7 +40,7 @@ impl App {
         let lock = self.lock(name).await?;
         let (record, backend) = self.record(name)?;
         let planned = backend.plan_delete(&self.context, record, skip_unreachable).await?;
-        Ok(Prepared::new(self, lock, planned, skip_unreachable))
+        Ok(Prepared::new(self, lock, planned, Request { skip_unreachable, task: None }))
     }
 
     pub async fn delete(
@@ -145,22 +56,27 @@ impl App {
     /// Resuming is observing and planning again, for what was last approved.
     pub async fn prepare_resume(&self, name: &str) -> Result<Prepared> {
         let (record, _) = self.record(name)?;
-        match self.last_approval(&record)? {
-            Some((OperationKind::Delete, approval)) => {
-                // Approving a deletion approves all that it turns out to need.
-                let prepared = self.prepare_delete(name, approval.skip_unreachable).await?;
-                Ok(Prepared { approved_before: prepared.plan().changes.clone(), ..prepared })
-            }
-            _ => {
-                let lock = self.lock(name).await?;
-                let planned = self.planned(self.record(name)?.0.profile).await?;
-                let removals = self.last_approval(&planned.record)?.map(|(_, approval)| approval.removals);
-                Ok(Prepared {
-                    approved_before: removals.unwrap_or_default(),
-                    ..Prepared::new(self, lock, planned, false)
-                })
-            }
+        let unfinished = self.latest_operation(&record)?.filter(|last| last.state != OperationState::Succeeded);
+        let approval = unfinished.as_ref().map(|last| self.approval(last)).transpose()?;
+        let Approval { request, removals, .. } = approval.unwrap_or_default();
+        if unfinished.is_some_and(|last| last.kind == OperationKind::Delete) {
+            // Approving a deletion approves all that it turns out to need.
+            let prepared = self.prepare_delete(name, request.skip_unreachable).await?;
+            let all = prepared.plan().changes.clone();
+            return Ok(prepared.approved_before(all));
         }
+        let prepared = match request.task {
+            // The machines were chosen when it was approved, and are the record's now.
+            Some(Task::Restore { from, .. }) => {
+                self.prepare_task(name, Task::Restore { from, profile: Some(record.profile.into()) }).await?
+            }
+            Some(task @ (Task::Renew | Task::Rotate { .. })) => self.prepare_task(name, task).await?,
+            Some(Task::Backup { .. }) | None => {
+                let lock = self.lock(name).await?;
+                Prepared::new(self, lock, self.planned(self.record(name)?.0.profile).await?, Request::default())
+            }
+        };
+        Ok(prepared.approved_before(removals))
     }
 
     pub async fn resume(&self, name: String) -> Result<Option<OperationId>> {
@@ -211,12 +127,11 @@ impl App {
     }
 
     pub(crate) fn latest_operation(&self, record: &ClusterRecord) -> Result<Option<Operation>> {
-        Ok(self.store().operations(Some(&record.id), 1)?.pop())
+        self.store().latest_operation(&record.id)
     }
 
-    fn last_approval(&self, record: &ClusterRecord) -> Result<Option<(OperationKind, Approval)>> {
-        let Some(last) = self.latest_operation(record)? else { return Ok(None) };
-        Ok(Some((last.kind, serde_json::from_value(self.store().operation_input(last.id)?).map_err(Error::internal)?)))
+    pub(crate) fn approval(&self, operation: &Operation) -> Result<Approval> {
+        serde_json::from_value(self.store().operation_input(operation.id)?).map_err(Error::internal)
     }
 
     pub(crate) async fn lock(&self, name: &str) -> Result<ClusterLock> {
@@ -241,18 +156,23 @@ impl App {
     async fn planned(&self, profile: Profile) -> Result<Planned> {
         Error::all(profile.problems())?;
         let record = self.record_for(profile)?;
-        let last = self.latest_operation(&record)?.map(|last| (last.kind, last.state));
-        let kind = match last {
-            Some((OperationKind::Delete, _)) => {
-                return Err(Error::new(ErrorCode::Conflict, "The cluster's deletion has begun.")
-                    .about(&record.profile.name)
-                    .remedy("Resume the deletion, and then create the cluster again."));
-            }
-            Some((OperationKind::Update, _) | (_, OperationState::Succeeded)) => OperationKind::Update,
-            _ => OperationKind::Create,
-        };
+        let last = self.last_unless_deleting(&record)?;
         let mut planned = backend(record.profile.backend())?.plan(&self.context, record).await?;
-        planned.plan.kind = kind;
+        // A creation is one to its end, though the cluster exists from its first control plane on.
+        if last.is_some_and(|last| last.kind == OperationKind::Create && last.state != OperationState::Succeeded) {
+            planned.plan.kind = OperationKind::Create;
+        }
         Ok(planned)
+    }
+
+    pub(crate) fn last_unless_deleting(&self, record: &ClusterRecord) -> Result<Option<Operation>> {
+        match self.latest_operation(record)? {
+            Some(last) if last.kind == OperationKind::Delete => {
+                Err(Error::new(ErrorCode::Conflict, "The cluster's deletion has begun.")
+                    .about(&record.profile.name)
+                    .remedy("Resume the deletion, and then create the cluster again."))
+            }
+            last => Ok(last),
+        }
     }
 }

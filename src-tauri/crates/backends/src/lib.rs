@@ -1,12 +1,17 @@
 //! A backend turns a profile into steps. It observes and decides; the engine runs what it returns.
 
+pub mod backup_file;
 mod graph;
 pub mod kubeadm;
+mod lease;
+mod passphrases;
 mod releases;
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use async_trait::async_trait;
+pub use lease::Lease;
+pub use passphrases::Passphrases;
 pub use releases::{Releases, checksum_in, today};
 use slipway_cluster::{Api, Identity};
 use slipway_engine::Step;
@@ -21,6 +26,7 @@ pub struct Context {
     pub secrets: Secrets,
     pub ssh: Connector,
     pub releases: Arc<Releases>,
+    pub passphrases: Arc<Passphrases>,
 }
 
 pub struct Planned {
@@ -28,6 +34,23 @@ pub struct Planned {
     pub record: ClusterRecord,
     pub plan: Plan,
     pub steps: Vec<Step>,
+    /// What observing could not recover. The journal keeps it, and a resumed task is planned with it.
+    pub progress: serde_json::Value,
+    /// `None` for work that only reads.
+    pub lease: Option<Lease>,
+}
+
+impl Planned {
+    fn new(record: ClusterRecord, kind: OperationKind, mut graph: graph::Graph) -> Self {
+        let cluster = record.profile.name.clone();
+        graph.show_last(&cluster);
+        let plan = Plan { cluster, kind, changes: graph.changes, choices: vec![], warnings: vec![], left: vec![] };
+        Self { record, plan, steps: graph.steps, progress: serde_json::Value::Null, lease: None }
+    }
+}
+
+fn choice(topic: &str, value: impl Into<String>) -> Choice {
+    Choice { topic: topic.into(), value: value.into() }
 }
 
 #[async_trait]
@@ -36,6 +59,17 @@ pub trait Backend: Send + Sync {
     async fn plan(&self, context: &Context, record: ClusterRecord) -> Result<Planned>;
     /// Changes nothing. The steps take each resource off the ledger once it is gone.
     async fn plan_delete(&self, context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned>;
+    /// Changes nothing. `progress` is that of the attempt that this continues, or null.
+    async fn plan_task(
+        &self,
+        context: &Context,
+        record: ClusterRecord,
+        task: &Task,
+        progress: serde_json::Value,
+    ) -> Result<Planned>;
+    async fn certificates(&self, context: &Context, record: &ClusterRecord) -> Result<Certificates>;
+    async fn scheduled_backups(&self, context: &Context, record: &ClusterRecord) -> Result<ScheduledBackups>;
+    async fn fetch_backup(&self, context: &Context, record: &ClusterRecord, file: &str, to: &Path) -> Result<()>;
     /// What the ledger holds, in words.
     fn leftovers(&self, context: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>>;
     /// The address in the profile of the machine that is this node.
@@ -83,8 +117,12 @@ impl Context {
     }
 
     pub async fn save_identity(&self, cluster_id: &str, kubeconfig: Secret) -> Result<()> {
-        let name = identity_secret(cluster_id);
-        self.with_secrets(move |secrets| secrets.put(&name, &kubeconfig)).await
+        let (name, expiry) = (identity_secret(cluster_id), Identity::from_kubeconfig(&kubeconfig)?.expires_at());
+        self.with_secrets(move |secrets| secrets.put(&name, &kubeconfig)).await?;
+        match expiry.filter(|_| self.store.expiry(cluster_id) == Ok(None)) {
+            Some(expiry) => self.store.note_expiry(cluster_id, expiry),
+            None => Ok(()),
+        }
     }
 
     /// Drops the cluster's credential, ledger and record from this computer.

@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashMap,
-    error::Error as _,
     time::{Duration, Instant},
 };
 
@@ -53,8 +52,7 @@ impl Releases {
             return Ok(Some(text.clone()));
         }
         let text = self.fetch(url).await.map_err(|error| {
-            let deepest = std::iter::successors(error.source(), |&cause| cause.source()).last();
-            let cause = deepest.map_or(error.to_string(), ToString::to_string);
+            let cause = slipway_model::deepest_cause(&error);
             Error::new(ErrorCode::Download, format!("This computer cannot fetch it: {cause}."))
                 .about(url)
                 .remedy("Check this computer's way to the internet; HTTPS_PROXY and SSL_CERT_FILE are honoured.")

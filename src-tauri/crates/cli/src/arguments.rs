@@ -18,7 +18,8 @@ pub struct Arguments {
 const AFTER_HELP: &str = "\
 Environment:
   SLIPWAY_HOME        The data folder
-  SLIPWAY_PASSPHRASE  Keep secrets in the vault, not the system keyring, and open it with this
+  SLIPWAY_PASSPHRASE  Keep secrets in the vault, not the system keyring, and open it with this.
+                      It is also the passphrase of backups, unless a file gives another
 
 Exit status: 0 done, 1 failed, 2 bad input or an unanswered question.";
 
@@ -43,6 +44,9 @@ pub struct Options {
     /// Read the password for sudo from a file
     #[arg(long, global = true, value_name = "FILE")]
     pub sudo_password_file: Option<PathBuf>,
+    /// Read the passphrase of backups from a file
+    #[arg(long, global = true, value_name = "FILE")]
+    pub backup_passphrase_file: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -66,7 +70,7 @@ pub enum DataCommand {
         /// A profile, in YAML or JSON
         file: PathBuf,
     },
-    /// Create a cluster from a profile, or bring it in line with one
+    /// Create or adopt a cluster from a profile, or bring it in line with one
     Apply {
         /// A profile, in YAML or JSON
         file: PathBuf,
@@ -99,6 +103,44 @@ pub enum DataCommand {
         /// What to pass to kubectl
         #[arg(last = true, required = true)]
         arguments: Vec<String>,
+    },
+    /// Show when each of a cluster's certificates expires
+    Certificates { name: String },
+    /// Renew a cluster's certificates over SSH, even if they have expired
+    Renew { name: String },
+    /// Drain and rebuild a cluster's machines, a few at a time
+    Rotate {
+        name: String,
+        /// Only this node, address or pool; may be given several times
+        #[arg(long, value_name = "NAME")]
+        only: Vec<String>,
+        /// Workers at a time, instead of the profile's upgrade.batch
+        #[arg(long, value_name = "WORKERS", value_parser = clap::value_parser!(u16).range(1..))]
+        batch: Option<u16>,
+    },
+    /// Save etcd and the cluster's authorities in one encrypted file
+    Backup {
+        name: String,
+        #[arg(long, value_name = "FILE")]
+        to: PathBuf,
+    },
+    /// List the scheduled backups on the control planes, or fetch one
+    Backups {
+        name: String,
+        /// The backup to copy to this computer, as the list names it
+        #[arg(long, value_name = "BACKUP", requires = "to")]
+        fetch: Option<String>,
+        #[arg(long, value_name = "FILE", requires = "fetch")]
+        to: Option<PathBuf>,
+    },
+    /// Put a cluster back as it was at a backup
+    Restore {
+        name: String,
+        #[arg(long, value_name = "FILE")]
+        from: PathBuf,
+        /// Restore onto this profile's machines, instead of those of the cluster's own that answer
+        #[arg(long, value_name = "FILE")]
+        profile: Option<PathBuf>,
     },
     /// Remove a cluster and reset its machines
     Delete {

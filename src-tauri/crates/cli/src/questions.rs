@@ -32,12 +32,15 @@ pub struct Asker {
 type Tries = HashMap<Question, u32>;
 
 impl Asker {
-    pub fn new(app: App, options: Options) -> Self {
+    pub fn new(app: App, options: Options) -> Result<Self> {
         if options.accept_new_host_keys {
             app.accept_new_host_keys();
         }
         let terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
-        Self { app, options, terminal, files: RefCell::default() }
+        if let Some(path) = &options.backup_passphrase_file {
+            app.use_backup_passphrase(&format!("the one in {}", path.display()), read_secret(path)?);
+        }
+        Ok(Self { app, options, terminal, files: RefCell::default() })
     }
 
     /// Makes the call, and makes it again after answering what it asks.
@@ -141,7 +144,14 @@ impl Asker {
                     if reason.code != ErrorCode::NeedsAnswer && self.can_ask_again(question) {
                         note(&text::headline(&reason));
                     }
-                    Some(self.secret(question, &prompt, *question == Question::Vault { create: true })?)
+                    Some(self.secret(
+                        question,
+                        &prompt,
+                        matches!(
+                            question,
+                            Question::Vault { create: true } | Question::BackupPassphrase { create: true, .. }
+                        ),
+                    )?)
                 }
             };
             match self.app.answer(question.clone(), secret).await {
@@ -165,7 +175,7 @@ impl Asker {
             Question::Passphrase { .. } => self.options.key_passphrase_file.as_deref(),
             Question::Password { .. } => self.options.password_file.as_deref(),
             Question::SudoPassword { .. } => self.options.sudo_password_file.as_deref(),
-            Question::HostKey(_) | Question::Vault { .. } => None,
+            Question::HostKey(_) | Question::Vault { .. } | Question::BackupPassphrase { .. } => None,
         }
     }
 
@@ -189,6 +199,10 @@ fn prompt(question: &Question) -> Option<String> {
         Question::Passphrase { path } => format!("Passphrase of {path}"),
         Question::Password { user } => format!("Password of {user}"),
         Question::SudoPassword { user } => format!("Password of {user} for sudo"),
+        Question::BackupPassphrase { of, create: false } => format!("Passphrase of {of}"),
+        Question::BackupPassphrase { create: true, .. } => {
+            "Choose a passphrase for the backup; it cannot be recovered".to_owned()
+        }
         Question::Vault { create: false } => "Passphrase of the vault".to_owned(),
         Question::Vault { create: true } => {
             "To keep secrets in an encrypted vault instead, choose its passphrase".to_owned()
@@ -202,6 +216,9 @@ fn without_terminal(question: &Question) -> String {
         Question::Passphrase { .. } => "Pass --key-passphrase-file FILE, or add the key to your SSH agent.".into(),
         Question::Password { .. } => "Pass --password-file FILE.".into(),
         Question::SudoPassword { .. } => "Pass --sudo-password-file FILE.".into(),
+        Question::BackupPassphrase { .. } => {
+            "Pass --backup-passphrase-file FILE, with the backup's passphrase in it.".into()
+        }
         Question::Vault { create: false } => "Set SLIPWAY_PASSPHRASE to the vault's passphrase.".into(),
         Question::Vault { create: true } => {
             "Set SLIPWAY_PASSPHRASE to keep secrets in an encrypted vault, or unlock or install a keyring.".into()

@@ -1,18 +1,28 @@
 //! A client for one cluster, and what its failures mean.
 
-use std::{any::Any, error::Error as _, sync::Arc, time::Duration};
+use std::{
+    any::Any,
+    fmt::Debug,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
+use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::{
     core::v1::Namespace,
     rbac::v1::{ClusterRole, ClusterRoleBinding},
 };
 use kube::{
-    Client, Config,
-    api::{Patch, PatchParams},
+    Client, Config, ResourceExt,
+    api::{DeleteParams, Patch, PatchParams},
     config::{KubeConfigOptions, Kubeconfig},
 };
+use serde::de::DeserializeOwned;
 use serde_json::json;
-use slipway_model::{Error, ErrorCode, Result};
+use slipway_model::{Error, ErrorCode, Result, deepest_cause};
 
 use crate::{Identity, serving::Pending};
 
@@ -24,6 +34,7 @@ pub struct Api {
     pub(crate) client: Client,
     pub(crate) pending: Arc<tokio::sync::Mutex<Pending>>,
     server: Arc<str>,
+    lost: Arc<AtomicBool>,
     /// Whatever must stay open for `server` to answer, such as a tunnel.
     _route: Option<Arc<dyn Any + Send + Sync>>,
 }
@@ -40,13 +51,18 @@ impl Api {
         // Steps retry for themselves, and an eviction that a budget refuses must come back with its reason.
         config.default_retry = false;
         let client = Client::try_from(config).map_err(Error::internal)?;
-        let api = Self { client, pending: Arc::default(), server: server.into(), _route: route };
+        let api = Self { client, pending: Arc::default(), server: server.into(), lost: Arc::default(), _route: route };
         api.ping().await?;
         Ok(api)
     }
 
     pub fn server(&self) -> &str {
         &self.server
+    }
+
+    /// A request has found the server unreachable or unable to serve, so another may do better.
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
     }
 
     pub(crate) async fn ping(&self) -> Result<()> {
@@ -72,22 +88,23 @@ impl Api {
         match error {
             kube::Error::Api(status) => match status.code {
                 401 => refused(ErrorCode::Unauthorised, &status.message)
-                    .remedy("Slipway's certificate has expired, or the cluster was replaced."),
+                    .remedy("If Slipway's certificate has expired, renew the cluster's certificates."),
                 // An API server that has just started refuses even its administrator for a moment.
                 403 => refused(ErrorCode::Unauthorised, &status.message)
                     .remedy("Check that the ClusterRoleBinding kubeadm:cluster-admins exists.")
                     .transient(),
-                409 | 410 | 429 | 500.. => refused(ErrorCode::Api, &status.message).transient(),
+                409 | 410 | 429 | 500.. => {
+                    self.lost.fetch_or(status.code >= 500, Ordering::Relaxed);
+                    refused(ErrorCode::Api, &status.message).transient()
+                }
                 _ => refused(ErrorCode::Api, &status.message),
             },
-            _ => {
-                let deepest = std::iter::successors(error.source(), |&cause| cause.source()).last();
-                self.unreachable(&deepest.map_or(error.to_string(), ToString::to_string))
-            }
+            _ => self.unreachable(&deepest_cause(error)),
         }
     }
 
     pub(crate) fn unreachable(&self, detail: &str) -> Error {
+        self.lost.store(true, Ordering::Relaxed);
         Error::new(ErrorCode::Unreachable, format!("The cluster's API cannot be reached: {detail}."))
             .about(&self.server)
             .remedy("Check that the control plane is on, and that this computer can reach it.")
@@ -118,9 +135,24 @@ impl Api {
         kube::Api::all(self.client.clone())
     }
 
+    /// What is not there counts as deleted.
+    pub(crate) async fn delete<K>(&self, object: &K, how: &DeleteParams) -> Result<()>
+    where
+        K: kube::Resource<DynamicType = (), Scope = NamespaceResourceScope> + Clone + Debug + DeserializeOwned,
+    {
+        let objects = kube::Api::<K>::namespaced(self.client.clone(), &object.namespace().unwrap_or_default());
+        self.request(async {
+            match objects.delete(&object.name_any(), how).await {
+                Err(kube::Error::Api(status)) if status.code == 404 => Ok(()),
+                other => other.map(drop),
+            }
+        })
+        .await
+    }
+
     pub(crate) fn system<K>(&self) -> kube::Api<K>
     where
-        K: kube::Resource<DynamicType = (), Scope = k8s_openapi::NamespaceResourceScope>,
+        K: kube::Resource<DynamicType = (), Scope = NamespaceResourceScope>,
     {
         kube::Api::namespaced(self.client.clone(), "kube-system")
     }

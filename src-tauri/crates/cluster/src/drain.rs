@@ -36,7 +36,7 @@ impl Api {
             let why = if pod.metadata.deletion_timestamp.is_some() {
                 "it is stopping".into()
             } else if force {
-                self.delete_pod(pod, &DeleteParams::default()).await?;
+                self.delete(pod, &DeleteParams::default()).await?;
                 "it is stopping".into()
             } else if controller(pod).is_none() {
                 "nothing would recreate it".into()
@@ -52,7 +52,7 @@ impl Api {
     pub async fn remove_node_and_its_pods(&self, node: &str) -> Result<()> {
         self.delete_node(node).await?;
         for pod in self.pods_on(node).await? {
-            self.delete_pod(&pod, &DeleteParams::default().grace_period(0)).await?;
+            self.delete(&pod, &DeleteParams::default().grace_period(0)).await?;
         }
         Ok(())
     }
@@ -64,16 +64,6 @@ impl Api {
 
     fn beside(&self, pod: &Pod) -> kube::Api<Pod> {
         kube::Api::namespaced(self.client.clone(), &pod.namespace().unwrap_or_default())
-    }
-
-    async fn delete_pod(&self, pod: &Pod, how: &DeleteParams) -> Result<()> {
-        self.request(async {
-            match self.beside(pod).delete(&pod.name_any(), how).await {
-                Err(kube::Error::Api(status)) if status.code == 404 => Ok(()),
-                other => other.map(drop),
-            }
-        })
-        .await
     }
 
     async fn evict(&self, pod: &Pod) -> Result<String> {
@@ -97,7 +87,7 @@ fn controller(pod: &Pod) -> Option<&str> {
 }
 
 /// Static pods, whose owner is the Node, and those of DaemonSets belong to the node and end with it.
-fn has_to_move(pod: &Pod) -> bool {
+pub(crate) fn has_to_move(pod: &Pod) -> bool {
     let phase = pod.status.as_ref().and_then(|status| status.phase.as_deref());
     !matches!(phase, Some("Succeeded" | "Failed")) && !matches!(controller(pod), Some("Node" | "DaemonSet"))
 }

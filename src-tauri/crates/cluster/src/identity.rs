@@ -2,7 +2,9 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
-use slipway_model::{Access, Error, ErrorCode, Result, Secret};
+use slipway_model::{Access, Error, ErrorCode, Millis, Result, Secret};
+
+use crate::expiry_of;
 
 /// Each part is base64 of PEM, as in a kubeconfig.
 #[derive(Clone, Debug)]
@@ -29,6 +31,10 @@ impl Identity {
 
     pub fn authority(&self) -> &str {
         &self.authority
+    }
+
+    pub fn expires_at(&self) -> Option<Millis> {
+        expiry_of(&self.certificate)
     }
 
     pub fn key(&self) -> &Secret {

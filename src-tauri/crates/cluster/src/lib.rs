@@ -1,19 +1,24 @@
 //! All that goes through a cluster's API, and the kubeconfigs that lead to it.
 
 mod api;
+mod certificates;
 mod drain;
 mod identity;
 mod join_token;
 mod kubeadm_config;
 pub mod labels;
+mod lease;
 mod merge;
 mod nodes;
 mod readiness;
 mod serving;
 mod watch;
+mod workloads;
 
 pub use api::Api;
+pub use certificates::{Authority, der_of, expiry_of};
 pub use identity::Identity;
+pub use lease::{LEASE_SECONDS, LeaseState};
 pub use merge::{merge_kubeconfig, write_private};
 pub use nodes::{LiveNode, node_map, stale_node_map};
 pub use serving::KubeletNames;

@@ -45,7 +45,7 @@ impl LiveNode {
             self.owned_taints.iter().chain(wanted).any(|taint| taint.key == found.key && taint.effect == found.effect)
         };
         let kept = self.taints.iter().filter(|found| !ours(found)).map(|found| json!(found));
-        let added = wanted.iter().map(|taint| json!({"key": taint.key, "value": taint.value, "effect": taint.effect}));
+        let added = wanted.iter().map(|taint| json!(taint));
         let annotations = json!({labels::OWNED_TAINTS: written.join(",")});
         Some(json!({
             "metadata": {"resourceVersion": self.resource_version, "annotations": annotations},

@@ -5,7 +5,10 @@ use k8s_openapi::api::{
     coordination::v1::Lease,
     core::v1::Pod,
 };
-use kube::{ResourceExt, api::ListParams};
+use kube::{
+    ResourceExt,
+    api::{DeleteParams, ListParams},
+};
 use slipway_model::{Millis, Result};
 
 use crate::Api;
@@ -54,14 +57,22 @@ impl Api {
         Ok([renewed("kube-controller-manager").await?, renewed("kube-scheduler").await?])
     }
 
-    /// `None` once etcd, the API server, the controller manager and the scheduler are all ready on the node.
-    pub async fn why_no_control_plane(&self, node: &str) -> Result<Option<String>> {
+    /// `None` once the API server, the controller manager, the scheduler and a stacked etcd are ready on the node.
+    pub async fn why_no_control_plane(&self, node: &str, stacked: bool) -> Result<Option<String>> {
         let on_node = ListParams::default().labels("tier=control-plane").fields(&format!("spec.nodeName={node}"));
         let pods = self.system_pods(on_node).await?;
         Ok(pods
             .iter()
             .find_map(why_not_ready)
-            .or((pods.len() < 4).then(|| format!("the control plane's pods on {node}"))))
+            .or((pods.len() < 3 + usize::from(stacked)).then(|| format!("the control plane's pods on {node}"))))
+    }
+
+    /// Restored objects say that pods are ready as they were at the backup. New pods have to prove it.
+    pub async fn replace_system_pods(&self) -> Result<()> {
+        for pod in self.system_pods(ListParams::default().labels("k8s-app in (kube-dns, kube-proxy)")).await? {
+            self.delete(&pod, &DeleteParams::default().grace_period(0)).await?;
+        }
+        Ok(())
     }
 
     async fn system_pods(&self, selection: ListParams) -> Result<Vec<Pod>> {

@@ -11,6 +11,6 @@ mod redact;
 mod step;
 
 pub use context::StepContext;
-pub use operation::{Job, Running, start};
+pub use operation::{Companion, Job, Running, start};
 pub use redact::MAX_LINE_CHARACTERS;
 pub use step::Step;

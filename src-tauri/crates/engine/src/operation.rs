@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use futures::future::BoxFuture;
 use slipway_model::{Error, Millis, Operation, OperationId, OperationKind, OperationState, Result};
 use slipway_store::{ClusterLock, Journal, NewOperation, NewStep, Store};
 use tokio::task::{JoinHandle, JoinSet, spawn_blocking};
@@ -21,6 +22,9 @@ use crate::{
 /// How often the journal is written, and its cancel flag read.
 const BEAT: Duration = Duration::from_millis(100);
 
+/// Runs beside the steps, and tidies up once its token says that they have ended. If it fails, they are stopped.
+pub type Companion = Box<dyn FnOnce(CancellationToken) -> BoxFuture<'static, Result<()>> + Send>;
+
 pub struct Job {
     pub cluster_id: String,
     pub cluster: String,
@@ -30,6 +34,7 @@ pub struct Job {
     pub steps: Vec<Step>,
     /// How many steps run at once.
     pub concurrency: usize,
+    pub companion: Option<Companion>,
 }
 
 /// Dropping it does not stop the work.
@@ -68,22 +73,26 @@ pub fn start(store: &Store, lock: ClusterLock, job: Job) -> Result<Running> {
     Ok(Running { id: journal.id(), task: tokio::spawn(run(journal, graph, job)) })
 }
 
-async fn run(journal: Journal, graph: Graph, job: Job) -> Result<Operation> {
+async fn run(journal: Journal, graph: Graph, mut job: Job) -> Result<Operation> {
     let outbox = Arc::new(Outbox::default());
     let (stop, ended) = (CancellationToken::new(), CancellationToken::new());
+    let companion = job.companion.take();
     let work = async {
         let tally = run_steps(graph, job, &outbox, &stop).await;
         ended.cancel();
         tally
     };
-    let (Tally { unfinished, failures }, scribed) = tokio::join!(work, scribe(journal, &outbox, &stop, &ended));
+    let accompany = async { companion?(ended.clone()).await.inspect_err(|_| stop.cancel()).err() };
+    let (Tally { unfinished, failures }, scribed, companion_failure) =
+        tokio::join!(work, scribe(journal, &outbox, &stop, &ended), accompany);
     let (journal, journal_failure) = scribed?;
-    let state = match &journal_failure {
+    let own_failure = journal_failure.or(companion_failure);
+    let state = match &own_failure {
         None if unfinished == 0 => OperationState::Succeeded,
         None if stop.is_cancelled() => OperationState::Cancelled,
         _ => OperationState::Failed,
     };
-    let error = Error::all(failures.into_values().chain(journal_failure)).err();
+    let error = Error::all(failures.into_values().chain(own_failure)).err();
     tracing::info!(id = journal.id(), ?state, "operation ended");
     spawn_blocking(move || journal.finish(state, error.as_ref())).await.map_err(Error::internal)?
 }

@@ -53,7 +53,9 @@ pub struct Cluster {
     pub kubernetes: Option<String>,
     pub machines: u32,
     pub created_at: Millis,
-    /// The latest one.
+    /// When the first of its certificates expires, as they were last seen.
+    pub expires_at: Option<Millis>,
+    /// The latest one, leaving out backups that have ended.
     pub operation: Option<Operation>,
 }
 

@@ -137,3 +137,9 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// What a library's error comes down to, which says more than its outer layers.
+pub fn deepest_cause(error: &dyn std::error::Error) -> String {
+    let deepest = std::iter::successors(error.source(), |&cause| cause.source()).last();
+    deepest.map_or(error.to_string(), ToString::to_string)
+}

@@ -1,6 +1,7 @@
 //! Slipway's vocabulary: profiles, clusters, operations, errors and their validation. Nothing here does I/O.
 
 mod addresses;
+mod care;
 mod cluster;
 mod credential;
 mod error;
@@ -14,6 +15,7 @@ mod settings;
 mod version;
 
 pub use addresses::*;
+pub use care::*;
 pub use cluster::*;
 pub use credential::*;
 pub use error::*;

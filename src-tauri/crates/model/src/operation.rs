@@ -13,6 +13,13 @@ pub enum OperationKind {
     Create,
     Update,
     Delete,
+    /// Takes over a cluster that another Slipway made.
+    Adopt,
+    Renew,
+    Rotate,
+    /// It leaves the cluster's state as it is, and is not resumed but made again.
+    Backup,
+    Restore,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -16,6 +16,8 @@ pub enum Question {
     SudoPassword { user: String },
     /// The vault's passphrase. `create` means that there is no keyring and no vault yet, so the answer sets it.
     Vault { create: bool },
+    /// The passphrase of a backup file, or of a cluster's scheduled backups. With `create`, the answer sets it.
+    BackupPassphrase { of: String, create: bool },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]

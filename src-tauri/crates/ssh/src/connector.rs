@@ -81,7 +81,9 @@ impl Connector {
     pub async fn answer(&self, question: &Question, secret: Option<Secret>) -> Result<()> {
         match (question, secret) {
             (Question::HostKey(key), _) => self.context.pin(key),
-            (Question::Vault { .. }, _) => Err(Error::internal("The vault's passphrase is not an answer for SSH.")),
+            (Question::Vault { .. } | Question::BackupPassphrase { .. }, _) => {
+                Err(Error::internal("That passphrase is not an answer for SSH."))
+            }
             (_, None) => Err(Error::bad_input("No answer was given.").asking(question.clone())),
             (Question::Passphrase { path }, Some(passphrase)) => {
                 let path = self.context.environment.expand(path);
@@ -127,7 +129,7 @@ impl Connector {
         local_port: u16,
         remote_port: u16,
     ) -> Result<Tunnel> {
-        Tunnel::open(self.session(address, settings).await?, local_port, remote_port).await
+        Tunnel::open(self.session(address, settings).await?, local_port, remote_port, None).await
     }
 
     pub(crate) async fn machine(&self, address: &str, settings: &SshSettings) -> Result<Arc<Machine>> {

@@ -28,7 +28,7 @@ pub use exec::{Output, STDERR_LIMIT, STDOUT_LIMIT};
 pub use keychain::{Keychain, Login};
 pub use root::Endpoints;
 pub use session::Session;
-pub use tunnel::Tunnel;
+pub use tunnel::{Reroute, Tunnel};
 
 /// Every lock in this crate guards plain inserts and removals, which a panic cannot leave half done.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

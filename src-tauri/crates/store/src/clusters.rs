@@ -1,7 +1,7 @@
 //! Clusters, and the ledger of what was made for each.
 
 use rusqlite::{Connection, Row};
-use slipway_model::{ClusterRecord, Error, ErrorCode, Resource, Result};
+use slipway_model::{ClusterRecord, Error, ErrorCode, Millis, Resource, Result};
 
 use crate::{
     Store,
@@ -21,6 +21,17 @@ impl Store {
     /// By name.
     pub fn clusters(&self) -> Result<Vec<ClusterRecord>> {
         self.read(|db| select(db, "SELECT * FROM clusters ORDER BY name", [], from_row))
+    }
+
+    /// When the first of the cluster's certificates expires, as they were last seen.
+    pub fn expiry(&self, cluster_id: &str) -> Result<Option<Millis>> {
+        let sql = "SELECT expires_at FROM clusters WHERE id = ? AND expires_at IS NOT NULL";
+        self.read(|db| Ok(select(db, sql, [cluster_id], |row| row.get(0))?.pop()))
+    }
+
+    pub fn note_expiry(&self, cluster_id: &str, at: Millis) -> Result<()> {
+        self.execute("UPDATE clusters SET expires_at = ?2 WHERE id = ?1 AND expires_at IS NOT ?2", (cluster_id, at))
+            .map(drop)
     }
 
     /// Its ledger goes with it; its operations stay.
@@ -57,7 +68,7 @@ fn save(db: &Connection, cluster: &ClusterRecord) -> Outcome<()> {
         return Err(taken.about(&profile.name).remedy("Choose another name.").into());
     }
     db.execute(
-        "INSERT INTO clusters VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+        "INSERT INTO clusters (id, name, profile, kubernetes, resolved, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
          ON CONFLICT (id) DO UPDATE SET name = ?2, profile = ?3, kubernetes = ?4, resolved = ?5",
         (id, &profile.name, Json(profile), kubernetes, Json(resolved), created_at),
     )?;

@@ -22,6 +22,11 @@ impl Store {
         self.set_property("settings", settings)
     }
 
+    /// Tells this data folder from every other, wherever it is moved.
+    pub fn folder_id(&self) -> Result<String> {
+        self.property("folder-id")?.ok_or_else(|| Error::internal("The data folder has no id."))
+    }
+
     pub(crate) fn property<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         self.read(|db| {
             Ok(select(db, "SELECT value FROM properties WHERE name = ?", [name], |row| row.json("value"))?.pop())

@@ -9,10 +9,13 @@ use futures::{
 };
 use slipway_cluster::{Api, Identity};
 use slipway_model::*;
-use slipway_ssh::Tunnel;
+use slipway_ssh::{Reroute, Session, Tunnel};
 use tokio::time::{sleep, timeout};
 
-use super::layout::{API_PORT, Layout, Member, Resolved};
+use super::{
+    layout::{API_PORT, Layout, Member, Resolved},
+    script::Script,
+};
 use crate::Context;
 
 /// How long the direct way has to itself: briefly for Slipway's own use, longer for a kubeconfig that will be kept.
@@ -26,7 +29,13 @@ pub struct Gateway<'a> {
     context: &'a Context,
     /// One at the least.
     control_planes: Vec<Member>,
+    /// The user's own way in, as a URL.
+    balancer: Option<String>,
     identity: Identity,
+}
+
+pub async fn admin_kubeconfig(context: &Context, control_plane: &Member) -> Result<Secret> {
+    Script::new("cat /etc/kubernetes/admin.conf").run_on(context, control_plane, None).await.map(Secret::new)
 }
 
 impl<'a> Gateway<'a> {
@@ -40,14 +49,17 @@ impl<'a> Gateway<'a> {
                 .remedy("Let its deletion finish, or resume it."));
         }
         control_planes.sort_by_key(Member::ip);
-        Ok(Self { context, control_planes, identity })
+        let balancer = record.profile.api.as_ref().and_then(|api| api.host_and_port());
+        let balancer = balancer.map(|(host, port)| server(&host, port.unwrap_or(API_PORT)));
+        Ok(Self { context, control_planes, balancer, identity })
     }
 
-    /// For an operation: only the control planes that will be there from its start to its end.
+    /// For an operation: only control planes that stay, and none that may serve another etcd's data.
     pub fn within(context: &'a Context, layout: &Layout, identity: Identity) -> Self {
         let staying =
-            layout.control_planes().enumerate().filter(|(index, machine)| *index == 0 || machine.facts.is_member());
-        Self { context, control_planes: staying.map(|(_, machine)| machine.member.clone()).collect(), identity }
+            layout.control_planes().enumerate().filter(|(index, machine)| *index == 0 || machine.unjoin.is_none());
+        let control_planes = staying.map(|(_, machine)| machine.member.clone()).collect();
+        Self { context, control_planes, balancer: None, identity }
     }
 
     /// The first success among the control planes.
@@ -78,15 +90,22 @@ impl<'a> Gateway<'a> {
             .unwrap_or_else(|| Error::internal("No control plane.")))
     }
 
+    /// The balancer serves where nothing else is open to this computer.
     pub async fn connect(&self) -> Result<Api> {
-        self.race(HEAD_START).await
+        let Some(balancer) = &self.balancer else { return self.race(HEAD_START).await };
+        let balanced = pin!(Api::connect(balancer, &self.identity, None));
+        match select(pin!(self.race(HEAD_START)), balanced).await {
+            Either::Left((Ok(api), _)) | Either::Right((Ok(api), _)) => Ok(api),
+            Either::Left((Err(error), balanced)) => balanced.await.map_err(|_| error),
+            Either::Right((_, own)) => own.await,
+        }
     }
 
     async fn race(&self, head_start: Duration) -> Result<Api> {
         let mut direct =
             pin!(self.any(|member| async { Api::connect(&direct_server(member), &self.identity, None).await }));
         let tunnelled = pin!(self.any(|member| async {
-            let tunnel = self.open(member, 0).await?;
+            let tunnel = self.context.ssh.tunnel(&member.address, &member.ssh, 0, API_PORT).await?;
             Api::connect(&local_server(tunnel.port()), &self.identity, Some(Arc::new(tunnel))).await
         }));
         let (direct, tunnelled) = match timeout(head_start, &mut direct).await {
@@ -105,12 +124,20 @@ impl<'a> Gateway<'a> {
     }
 
     pub async fn access(&self, record: &ClusterRecord) -> Result<Access> {
-        let mut servers = self.control_planes.iter().map(direct_server);
-        let direct = match self.race(PATIENT_HEAD_START).await {
+        let mut servers = self.balancer.iter().cloned().chain(self.control_planes.iter().map(direct_server));
+        let answering = async {
+            if let Some(balancer) = &self.balancer
+                && let Ok(api) = Api::connect(balancer, &self.identity, None).await
+            {
+                return Ok(api);
+            }
+            self.race(PATIENT_HEAD_START).await
+        };
+        let direct = match answering.await {
             Ok(api) => servers.find(|server| server == api.server()),
             Err(error) if error.question.is_some() => return Err(error),
             // The cluster is down, so the profile has to tell.
-            Err(_) => servers.next().filter(|_| self.control_planes[0].ssh.jump.is_none()),
+            Err(_) => servers.next().filter(|_| self.balancer.is_some() || self.control_planes[0].ssh.jump.is_none()),
         };
         match direct {
             Some(server) => Ok(Access { server, context: record.profile.name.clone(), through_tunnel: false }),
@@ -119,41 +146,49 @@ impl<'a> Gateway<'a> {
     }
 
     pub async fn tunnel(&self, record: &ClusterRecord) -> Result<(Access, Tunnel)> {
-        Ok((tunnel_access(record)?, self.open(self.answering().await?, tunnel_port(record)?).await?))
+        let (context, owned) = (self.context.clone(), record.clone());
+        let reroute: Reroute = Box::new(move || {
+            let (context, record) = (context.clone(), owned.clone());
+            Box::pin(async move { Gateway::of(&context, &record).await?.answering().await })
+        });
+        let reroute = (self.control_planes.len() > 1).then_some(reroute);
+        Ok((
+            tunnel_access(record)?,
+            Tunnel::open(self.answering().await?, tunnel_port(record)?, API_PORT, reroute).await?,
+        ))
     }
 
     /// A control plane that answers SSH and, if there is a choice, has an API server that is ready.
-    async fn answering(&self) -> Result<&Member> {
+    async fn answering(&self) -> Result<Session> {
         let ready = format!("curl -fsk --noproxy '*' --max-time 3 https://127.0.0.1:{API_PORT}/readyz");
         self.any(|member| async {
             let session = self.context.ssh.session(&member.address, &member.ssh).await?;
             if self.control_planes.len() > 1 && session.run(&ready, &|_| {}).await?.status != 0 {
                 return Err(Error::new(ErrorCode::Unreachable, "Its API server is not ready.").about(&member.address));
             }
-            Ok::<&Member, Error>(member)
+            Ok(session)
         })
         .await
-    }
-
-    async fn open(&self, member: &Member, port: u16) -> Result<Tunnel> {
-        self.context.ssh.tunnel(&member.address, &member.ssh, port, API_PORT).await
     }
 
     pub async fn kubectl(&self, arguments: &[String]) -> Result<CommandOutput> {
         let arguments = shlex::try_join(arguments.iter().map(String::as_str))
             .map_err(|_| Error::bad_input("An argument holds a NUL character."))?;
         let script = format!("KUBECONFIG=/etc/kubernetes/admin.conf timeout -v {KUBECTL_SECONDS} kubectl {arguments}");
-        let member = self.answering().await?;
-        let output = self.context.ssh.session(&member.address, &member.ssh).await?.run(&script, &|_| {}).await?;
+        let output = self.answering().await?.run(&script, &|_| {}).await?;
         Ok(CommandOutput { status: output.status, stdout: output.stdout, stderr: output.stderr })
     }
 }
 
-fn direct_server(member: &Member) -> String {
-    match member.external.parse::<Ipv6Addr>() {
-        Ok(address) => format!("https://[{address}]:{API_PORT}"),
-        Err(_) => format!("https://{}:{API_PORT}", member.external),
+fn server(host: &str, port: u16) -> String {
+    match host.parse::<Ipv6Addr>() {
+        Ok(address) => format!("https://[{address}]:{port}"),
+        Err(_) => format!("https://{host}:{port}"),
     }
+}
+
+fn direct_server(member: &Member) -> String {
+    server(&member.external, API_PORT)
 }
 
 fn local_server(port: u16) -> String {

@@ -2,43 +2,69 @@
 
 use serde_json::{Value, json};
 use slipway_cluster::labels;
-use slipway_model::{Error, Result, Secret, profile::Taint};
+use slipway_model::{Error, Result, Secret};
 
-use super::layout::{API_PORT, Layout, Machine, endpoint};
+use super::{
+    etcd::CLIENT_PORT,
+    layout::{API_PORT, ETCD_PROXY_PORT, Layout, Machine, Member, endpoint},
+};
 
 const KUBEADM_API: &str = "kubeadm.k8s.io/v1beta4";
 /// Where `scripts/join.sh` puts [`discovery`].
 const DISCOVERY_FILE: &str = "/run/slipway/cluster.yaml";
 const PATCHES: &str = "/etc/slipway/patches";
 
+/// The keys of an external etcd and its clients. `scripts/etcd.sh` knows the folder too.
+pub const EXTERNAL_PKI: &str = "/etc/slipway/pki";
+
+fn init_configuration(layout: &Layout, machine: &Machine) -> Value {
+    json!({
+        "apiVersion": KUBEADM_API,
+        "kind": "InitConfiguration",
+        // kubeadm always makes a token. Each join gets its own, so this one is dead on arrival.
+        "bootstrapTokens": [{"ttl": "1s"}],
+        "localAPIEndpoint": {"advertiseAddress": machine.member.ip(), "bindPort": API_PORT},
+        "nodeRegistration": registration(layout, machine),
+        "patches": {"directory": PATCHES},
+    })
+}
+
+fn cluster_configuration(layout: &Layout) -> Value {
+    json!({
+        "apiVersion": KUBEADM_API,
+        "kind": "ClusterConfiguration",
+        "clusterName": layout.name,
+        "kubernetesVersion": layout.version_tag(),
+        "controlPlaneEndpoint": endpoint(),
+        "apiServer": {"certSANs": layout.certificate_names()},
+        "networking": {
+            "podSubnet": layout.ranges.pods,
+            "serviceSubnet": layout.ranges.services,
+            "dnsDomain": layout.ranges.domain,
+        },
+    })
+}
+
+/// For kubeadm to make or renew one machine's certificates in `folder`.
+pub fn certificates(layout: &Layout, machine: &Machine, folder: &str) -> Result<String> {
+    let mut cluster = cluster_configuration(layout);
+    cluster["certificatesDir"] = folder.into();
+    documents(&[init_configuration(layout, machine), cluster])
+}
+
 pub fn init(layout: &Layout) -> Result<String> {
-    let member = &layout.lead().member;
-    let mut names = vec!["127.0.0.1", "localhost"];
-    names.extend(layout.control_planes().map(|machine| &*machine.member.external));
-    names.dedup();
+    let mut cluster = cluster_configuration(layout);
+    if layout.etcd.is_external() {
+        cluster["etcd"] = json!({"external": {
+            "endpoints": [format!("https://127.0.0.1:{ETCD_PROXY_PORT}")],
+            "caFile": format!("{EXTERNAL_PKI}/etcd/ca.crt"),
+            "certFile": format!("{EXTERNAL_PKI}/apiserver-etcd-client.crt"),
+            "keyFile": format!("{EXTERNAL_PKI}/apiserver-etcd-client.key"),
+        }});
+    }
     documents(&[
-        json!({
-            "apiVersion": KUBEADM_API,
-            "kind": "InitConfiguration",
-            // kubeadm always makes a token. Each join gets its own, so this one is dead on arrival.
-            "bootstrapTokens": [{"ttl": "1s"}],
-            "localAPIEndpoint": {"advertiseAddress": member.ip(), "bindPort": API_PORT},
-            "nodeRegistration": registration(layout, layout.lead()),
-            "patches": {"directory": PATCHES},
-        }),
-        json!({
-            "apiVersion": KUBEADM_API,
-            "kind": "ClusterConfiguration",
-            "clusterName": layout.name,
-            "kubernetesVersion": layout.version_tag(),
-            "controlPlaneEndpoint": endpoint(),
-            "apiServer": {"certSANs": names},
-            "networking": {
-                "podSubnet": layout.ranges.pods,
-                "serviceSubnet": layout.ranges.services,
-                "dnsDomain": layout.ranges.domain,
-            },
-        }),
+        init_configuration(layout, layout.lead()),
+        cluster,
         json!({
             "apiVersion": "kubelet.config.k8s.io/v1beta1",
             "kind": "KubeletConfiguration",
@@ -95,8 +121,7 @@ fn registration(layout: &Layout, machine: &Machine) -> Value {
     });
     // From its first moment, so that no pod lands there that should not. With no list, kubeadm taints a control plane.
     if !member.is_control_plane() || !layout.has_workers() {
-        let taint = |taint: &Taint| json!({"key": taint.key, "value": taint.value, "effect": taint.effect});
-        registration["taints"] = machine.taints.iter().map(taint).collect();
+        registration["taints"] = json!(machine.taints);
     }
     registration
 }
@@ -106,13 +131,23 @@ fn documents(documents: &[Value]) -> Result<String> {
     Ok(documents.iter().map(yaml).collect::<Result<Vec<_>>>()?.join("---\n"))
 }
 
-pub fn haproxy(layout: &Layout) -> String {
-    let mut members: Vec<_> = layout.control_planes().map(|machine| &machine.member).collect();
-    members.sort_by_key(|member| member.ip());
-    let servers: String =
-        members.iter().map(|member| format!("    server {} {}:{API_PORT}\n", member.node, member.ip())).collect();
+pub fn haproxy(layout: &Layout, member: &Member) -> String {
     // Watches on a control plane that lost power would hang for most of a minute. With only one, there is nowhere to go.
-    let when_down = if members.len() > 1 { " on-marked-down shutdown-sessions" } else { "" };
-    let template = include_str!("files/haproxy.cfg");
-    template.replace("@ENDPOINT@", &endpoint()).replace("@WHEN_DOWN@", when_down).replace("@SERVERS@", &servers)
+    let when_down = if layout.control_planes().count() > 1 { " on-marked-down shutdown-sessions" } else { "" };
+    let mut text = include_str!("files/haproxy.cfg")
+        .replace("@ENDPOINT@", &endpoint())
+        .replace("@WHEN_DOWN@", when_down)
+        .replace("@SERVERS@", &servers(layout.control_planes(), API_PORT));
+    if layout.etcd.is_external() && member.is_control_plane() {
+        text += &include_str!("files/haproxy-etcd.cfg")
+            .replace("@ENDPOINT@", &format!("127.0.0.1:{ETCD_PROXY_PORT}"))
+            .replace("@SERVERS@", &servers(layout.etcd_hosts(), CLIENT_PORT));
+    }
+    text
+}
+
+fn servers<'a>(machines: impl Iterator<Item = &'a Machine>, port: u16) -> String {
+    let mut members: Vec<_> = machines.map(|machine| &machine.member).collect();
+    members.sort_by_key(|member| member.ip());
+    members.iter().map(|member| format!("    server {} {}:{port}\n", member.node, member.ip())).collect()
 }

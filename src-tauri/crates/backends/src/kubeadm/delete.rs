@@ -1,27 +1,33 @@
 //! Resets the machines on which the ledger and the cluster's mark agree.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use slipway_cluster::Api;
 use slipway_engine::{Step, StepContext};
 use slipway_model::*;
+use slipway_ssh::Session;
 
 use super::{
-    layout::{Member, ROUTE_PROTOCOL},
+    access::Gateway,
+    facts::Facts,
+    layout::{EtcdPlace, Member, ROUTE_PROTOCOL},
     observe::{concurrently, look},
     script::Script,
 };
 use crate::{
-    Context, Planned,
+    Context, Lease, Planned,
     graph::{Graph, when},
 };
 
-pub const WORKER_RESET: &str = "Reset the worker: its pods, images and emptyDir volumes are lost";
+const BALANCERS_DEADLINE: Duration = Duration::from_secs(180);
+const PODS_DEADLINE: Duration = Duration::from_secs(45);
+
+pub const NODE_RESET: &str = "Reset the machine: its pods, images and emptyDir volumes are lost";
 pub const NOT_OURS: &str = "Drop the machine from the record, untouched: it does not carry this cluster's mark";
 pub const UNREACHABLE: &str = "Drop the machine from the record, untouched: it cannot be reached";
 
 pub async fn reset(context: &Context, cluster_id: &str, member: &Member, step: &StepContext) -> Result<()> {
-    let session = context.ssh.session(&member.address, &member.ssh).await?;
-    reset_script(cluster_id).run(&session, &member.address, Some(step)).await.map(drop)
+    reset_script(cluster_id).run_on(context, member, Some(step)).await.map(drop)
 }
 
 /// Each machine keeps a copy, for when Slipway cannot come back to it.
@@ -31,15 +37,37 @@ pub fn reset_script(cluster_id: &str) -> Script {
 }
 
 pub fn leftover(member: &Member) -> Leftover {
+    let role = if member.is_node() { "node" } else { "etcd member" };
     let what =
-        format!("The node {}, with its data. To clear it, run `sudo bash /etc/slipway/reset.sh` there.", member.node);
+        format!("The {role} {}, with its data. To clear it, run `sudo bash /etc/slipway/reset.sh` there.", member.node);
     Leftover { subject: member.address.clone(), what }
 }
 
 pub async fn plan(context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned> {
-    let members = Member::recorded(context, &record)?;
-    let (mut graph, left) = resets(context, &record.id, members, skip_unreachable).await?;
-    let name = record.profile.name.clone();
+    let (name, members) = (record.profile.name.clone(), Member::recorded(context, &record)?);
+    let looks = concurrently(members.iter().map(|member| look(context, &member.address, &member.ssh)).collect());
+    let (looks, api) = tokio::join!(looks, async { Gateway::of(context, &record).await?.connect().await });
+    let (mut graph, api) = (Graph::default(), api.ok());
+    let clock_ahead = looks.iter().flatten().next().map_or(0, |(_, facts)| facts.clock_ahead);
+    let lease = Lease::observe(context, &record, api.clone(), clock_ahead).await?;
+    let mut wound_down = Vec::new();
+    if let Some(api) = api
+        && api.has_workloads().await?
+    {
+        let step = Step::new(&name, "workloads", "Wind the workloads down", move |step| {
+            wind_down(api.clone(), skip_unreachable, step)
+        });
+        let summary =
+            "Delete the load-balancer Services and stop the workloads, so that what they hold outside is given back";
+        wound_down.push(step.key().to_owned());
+        graph.add(&name, step.expect(Duration::from_secs(10)), [], when(true, Action::Remove, summary));
+    }
+    let mut left =
+        add_resets(&mut graph, context, &record, members.into_iter().zip(looks), wound_down, skip_unreachable)?;
+    left.extend(record.profile.backups.iter().map(|backups| Leftover {
+        subject: backups.folder().into(),
+        what: "The scheduled backups in this folder of each control plane.".into(),
+    }));
     let (owned, id) = (context.clone(), record.id.clone());
     let forget = Step::new(&name, "record", "Forget the cluster", move |_| {
         let (context, id) = (owned.clone(), id.clone());
@@ -48,33 +76,57 @@ pub async fn plan(context: &Context, record: ClusterRecord, skip_unreachable: bo
     let resets: Vec<String> = graph.steps.iter().map(|step| step.key().into()).collect();
     let effects = when(true, Action::Remove, "Remove the cluster's record and credential from this computer");
     graph.add(&name, forget.expect(Duration::from_millis(100)), resets, effects);
-    let plan = Plan {
-        cluster: name,
-        kind: OperationKind::Delete,
-        changes: graph.changes,
-        choices: vec![],
-        warnings: vec![],
-        left,
-    };
-    Ok(Planned { record, plan, steps: graph.steps })
+    let mut planned = Planned::new(record, OperationKind::Delete, graph);
+    (planned.plan.left, planned.plan.warnings) = (left, lease.conflict().into_iter().collect());
+    Ok(Planned { lease: Some(lease), ..planned })
 }
 
-/// The steps that reset these machines, and those that must be left as they are.
-async fn resets(
+/// Services go first, while the controllers that remove their balancers still run.
+async fn wind_down(api: Api, regardless: bool, step: StepContext) -> Result<()> {
+    let staying = until_gone(&step, BALANCERS_DEADLINE, || api.delete_balanced_services()).await?;
+    if !staying.is_empty() && !regardless {
+        let cause =
+            format!("The controllers of these Services have not removed their balancers: {}.", staying.join(", "));
+        let remedy =
+            "Mend those controllers and resume; or delete with --skip-unreachable, and remove the balancers yourself.";
+        return Err(Error::new(ErrorCode::Timeout, cause).remedy(remedy));
+    }
+    // Those of a dead node never go, and the reset ends the others.
+    until_gone(&step, PODS_DEADLINE, || api.delete_workloads()).await.map(drop)
+}
+
+/// Returns what is still there at the deadline.
+async fn until_gone<Fut>(step: &StepContext, patience: Duration, delete: impl Fn() -> Fut) -> Result<Vec<String>>
+where
+    Fut: Future<Output = Result<Vec<String>>>,
+{
+    let deadline = Instant::now() + patience;
+    loop {
+        let staying = delete().await?;
+        if staying.is_empty() || Instant::now() > deadline {
+            return Ok(staying);
+        }
+        step.waiting_for(&format!("{} to go ({} in all)", staying[0], staying.len()));
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}
+
+/// Adds the steps that reset these machines, and returns those that must be left as they are.
+fn add_resets(
+    graph: &mut Graph,
     context: &Context,
-    cluster_id: &str,
-    members: Vec<Member>,
+    record: &ClusterRecord,
+    looks: impl Iterator<Item = (Member, Result<(Session, Facts)>)>,
+    after: Vec<String>,
     skip_unreachable: bool,
-) -> Result<(Graph, Vec<Leftover>)> {
-    let looks = concurrently(members.iter().map(|member| look(context, &member.address, &member.ssh)).collect()).await;
-    let (mut graph, mut left, mut problems) = (Graph::default(), Vec::new(), Vec::new());
-    for (member, look) in members.into_iter().zip(looks) {
+) -> Result<Vec<Leftover>> {
+    let (cluster_id, holds_data) = (&*record.id, EtcdPlace::of(&record.profile).role());
+    let (mut left, mut problems) = (Vec::new(), Vec::new());
+    for (member, look) in looks {
         let (reset, summary) = match look {
-            Ok((_, facts)) if facts.cluster() == Some(cluster_id) => match member.role {
-                Role::ControlPlane => {
-                    (true, "Reset the control plane: every object of the cluster is lost with etcd's data")
-                }
-                Role::Worker => (true, WORKER_RESET),
+            Ok((_, facts)) if facts.cluster() == Some(cluster_id) => match member.role == holds_data {
+                true => (true, "Reset the machine: every object of the cluster is lost with etcd's data"),
+                false => (true, NODE_RESET),
             },
             Ok(_) => (false, NOT_OURS),
             Err(error) if skip_unreachable && error.code != ErrorCode::NeedsAnswer => {
@@ -95,9 +147,9 @@ async fn resets(
             }
         };
         let lane = member.address.clone();
-        graph.add(&lane, step(context, cluster_id, member, reset), [], when(true, Action::Remove, summary));
+        graph.add(&lane, step(context, cluster_id, member, reset), after.clone(), when(true, Action::Remove, summary));
     }
-    Error::all(problems).map(|()| (graph, left))
+    Error::all(problems).map(|()| left)
 }
 
 fn step(context: &Context, cluster_id: &str, member: Member, reset: bool) -> Step {

@@ -12,8 +12,8 @@ use super::{
     facts::Facts,
     layout::{Layout, Member},
     observe::{concurrently, look},
-    plan::Live,
     site::Site,
+    situation::Live,
 };
 use crate::{
     Context,
@@ -40,7 +40,7 @@ pub struct Departure {
     pub facts: Facts,
     /// It has a Node, which no machine that stays has taken over.
     pub has_node: bool,
-    /// That Node is Ready, so its pods can be moved.
+    /// That Node is Ready, so its pods can be moved; or it is a healthy member of an etcd pool.
     pub working: bool,
     /// No machine that stays has taken over its address, by which etcd knows a member.
     pub has_address: bool,
@@ -64,12 +64,13 @@ pub async fn observe(
     let staying = || layout.machines.iter().filter(|machine| machine.facts.cluster() == Some(&layout.id));
     let (mut departures, mut problems) = (Vec::new(), Vec::new());
     for (member, look) in dropped.into_iter().zip(looks) {
-        let members = || staying().filter(|machine| machine.facts.is_member()).map(|machine| &machine.member);
+        let members = || staying().filter(|machine| machine.has_joined()).map(|machine| &machine.member);
         let node = live
             .and_then(|live| live.nodes.get(&member.node))
             .filter(|_| members().all(|other| other.node != member.node));
         let has_address = members().all(|other| other.ip() != member.ip());
-        let working = node.is_some_and(|live| live.node.ready);
+        let votes = || live.and_then(|live| live.etcd.as_ref()).is_some_and(|etcd| etcd.is_healthy_at(member.ip()));
+        let working = if member.is_node() { node.is_some_and(|live| live.node.ready) } else { has_address && votes() };
         let (found, facts) = match look {
             Ok((_, facts)) if facts.cluster() != Some(&layout.id) => (Found::Strange, facts),
             Ok((_, facts)) if staying().any(|machine| machine.facts.mark("claim") == facts.mark("claim")) => {
@@ -110,6 +111,22 @@ pub fn drain_step(site: &Site, member: &Member, kind: &str) -> (Step, String) {
     (step, summary)
 }
 
+pub fn etcd_step(site: &Site, member: &Member) -> (Step, &'static str) {
+    let step =
+        site.step_about(member, "etcd", "Remove the etcd member", 2, async |site: Site, member: Member, step| {
+            Etcd::remove(site.context(), site.layout().etcd_guide(&member), member.ip(), &step).await
+        });
+    (step, "Remove its member from etcd")
+}
+
+pub fn reset_step(site: &Site, member: &Member) -> (Step, &'static str) {
+    let step = site.step_about(member, "reset", "Reset the machine", 5, async |site: Site, member: Member, step| {
+        delete::reset(site.context(), &site.layout().id, &member, &step).await
+    });
+    let holds_data = site.layout().runs_etcd(member);
+    (step, if holds_data { "Reset the machine: its copy of etcd's data is lost" } else { delete::NODE_RESET })
+}
+
 /// Adds one machine's steps, which begin after `after`. Returns the key of the last.
 pub fn add_steps(
     graph: &mut Graph,
@@ -124,20 +141,14 @@ pub fn add_steps(
     let has_node = departure.has_node;
 
     let (step, summary) = drain_step(site, member, "drain");
-    graph.add(lane, step, after, when(!departure.is_lost(), Action::Remove, summary));
+    graph.add(lane, step, after, when(member.is_node() && !departure.is_lost(), Action::Remove, summary));
 
     let voting =
         live.and_then(|live| live.etcd.as_ref()).is_some_and(|etcd| departure.has_address && etcd.has(member.ip()));
-    let step = site.step_about(member, "etcd", "Remove the etcd member", 2, leave_etcd);
-    graph.add(lane, step, [key("drain")], when(voting, Action::Remove, "Remove its member from etcd"));
+    let (step, summary) = etcd_step(site, member);
+    graph.add(lane, step, [key("drain")], when(voting, Action::Remove, summary));
 
-    let summary = match member.role {
-        Role::ControlPlane => "Reset the machine: its copy of etcd's data is lost",
-        Role::Worker => delete::WORKER_RESET,
-    };
-    let step = site.step_about(member, "reset", "Reset the machine", 5, async |site: Site, member: Member, step| {
-        delete::reset(site.context(), &site.layout().id, &member, &step).await
-    });
+    let (step, summary) = reset_step(site, member);
     graph.add(lane, step, [key("etcd")], when(departure.found == Found::Ours, Action::Remove, summary));
 
     let without_drain = if departure.is_lost() { " and its pods, without a drain" } else { "" };
@@ -182,8 +193,4 @@ async fn empty(site: Site, member: Member, step: StepContext) -> Result<()> {
         step.waiting_for(&staying);
         tokio::time::sleep(EVICT_AGAIN_AFTER).await;
     }
-}
-
-async fn leave_etcd(site: Site, member: Member, step: StepContext) -> Result<()> {
-    Etcd::remove(site.context(), &site.layout().lead().member, member.ip(), &step).await
 }

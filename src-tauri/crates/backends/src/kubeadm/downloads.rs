@@ -12,6 +12,7 @@ use crate::releases::{KUBERNETES_DOWNLOADS, Releases, no_such_release};
 pub const CONTAINERD: &str = "2.3.4";
 pub const RUNC: &str = "1.5.1";
 pub const CNI_PLUGINS: &str = "1.9.1";
+pub const ETCD: &str = "3.6.14";
 
 /// containerd's ordinary build is linked against this; RHEL 9 has an older one.
 const CONTAINERD_GLIBC: (u32, u32) = (2, 35);
@@ -34,9 +35,17 @@ impl Download {
     }
 }
 
+fn github(project: &str, version: &str) -> String {
+    format!("https://github.com/{project}/releases/download/v{version}")
+}
+
+pub fn etcd(version: &str, facts: &Facts, destination: &str) -> Download {
+    let file = format!("etcd-v{version}-linux-{}.tar.gz", facts.architecture().unwrap_or_default());
+    Download::new(&github("etcd-io/etcd", version), &file, "SHA256SUMS", destination)
+}
+
 pub fn runtime(resolved: &Resolved, facts: &Facts) -> Vec<Download> {
     let arch = facts.architecture().unwrap_or_default();
-    let github = |project, version| format!("https://github.com/{project}/releases/download/v{version}");
     let Resolved { containerd, runc, cni_plugins, .. } = resolved;
     let build = if facts.glibc() < CONTAINERD_GLIBC { "containerd-static" } else { "containerd" };
     let daemon = format!("{build}-{containerd}-linux-{arch}.tar.gz");
@@ -76,9 +85,16 @@ pub async fn pin_checksums(
     let needed = machines.into_iter().flat_map(|facts| {
         let releases =
             hops.iter().chain([&resolved.kubernetes]).flat_map(|version| kubernetes(*version, facts, PROGRAMS));
-        runtime(resolved, facts).into_iter().chain(releases)
+        let etcd = resolved.etcd.iter().map(|version| etcd(version, facts, PROGRAMS));
+        runtime(resolved, facts).into_iter().chain(releases).chain(etcd)
     });
+    let needed = needed.collect();
+    pin(releases, resolved, needed).await
+}
+
+pub async fn pin(releases: &Releases, resolved: &mut Resolved, needed: Vec<Download>) -> Result<()> {
     let missing: BTreeMap<String, String> = needed
+        .into_iter()
         .filter(|download| !resolved.checksums.contains_key(&download.url))
         .map(|download| (download.url, download.checksum_url))
         .collect();

@@ -1,22 +1,31 @@
 //! Refuses the edits to a profile that cannot be carried out on a cluster that exists.
 
-use slipway_model::{ClusterRecord, Error, ErrorCode, Result};
+use slipway_model::{Error, ErrorCode, Result, Role};
 
 use super::{
     departure::Departure,
     etcd::Reshuffle,
-    layout::{Layout, Machine, Member, Ranges, Resolved},
-    plan::Live,
+    layout::{Layout, Machine, Member},
+    settled::Settled,
+    situation::Live,
 };
 
 fn refuse(subject: &str, cause: String, remedy: impl Into<String>) -> Error {
     Error::new(ErrorCode::Unsupported, cause).about(subject).remedy(remedy)
 }
 
+pub fn no_control_plane(subject: &str) -> Error {
+    refuse(
+        subject,
+        "No control plane in the profile is part of the cluster; going on would make a new, empty one.".into(),
+        "Keep one of its control planes until the new ones have joined. If all are lost, restore a backup.",
+    )
+}
+
 /// `before` is the cluster as last approved, `departures` its machines that the profile no longer lists,
 /// and `live` what its API says, if it answers.
 pub fn refused(
-    before: &ClusterRecord,
+    before: &Settled,
     departures: &[Departure],
     layout: &Layout,
     has_api: bool,
@@ -25,33 +34,34 @@ pub fn refused(
     let mut refused = Vec::new();
     let control_plane = layout.lead();
     if has_api && !control_plane.facts.is_member() {
-        return Ok(vec![refuse(
-            &control_plane.member.address,
-            "No control plane in the profile is part of the cluster; going on would make a new, empty one.".into(),
-            "Keep one of its control planes until the new ones have joined, or delete the cluster and create it again.",
-        )]);
+        return Ok(vec![no_control_plane(&control_plane.member.address)]);
     }
-    if control_plane.facts.mark("begun").is_some() {
-        let (old, new) = (Resolved::of(before)?.map(|resolved| resolved.kubernetes), layout.resolved.kubernetes);
-        if let Some(old) = old.filter(|old| *old != new && !has_api) {
+    if layout.has_begun() {
+        let (old, new) = (before.resolved.kubernetes, layout.resolved.kubernetes);
+        if old != new && !has_api {
             let cause = format!("The cluster is being created as {old}, so it cannot be upgraded yet.");
             refused.push(refuse("kubernetes", cause, format!("Keep `kubernetes: {old}` until it is ready.")));
         }
-        let old = Ranges::of(&before.profile)?;
-        if old != layout.ranges {
-            let remedy = format!("Keep pods {}, services {} and domain {}.", old.pods, old.services, old.domain);
-            refused.push(refuse(
-                "network",
-                "A cluster's ranges and domain are fixed when it is created.".into(),
-                remedy,
-            ));
-        }
+    }
+    if has_api && layout.etcd_founder().is_some() {
+        let cause =
+            "No member of etcd in the profile has the cluster's data; going on would make a new, empty one.".into();
+        return Ok(vec![refuse(
+            "etcd",
+            cause,
+            "Keep one member until the new ones have joined. If all are lost, restore a backup.",
+        )]);
     }
 
-    let joining = layout.control_planes().filter(|machine| !machine.facts.is_member()).count();
-    if has_api && live.is_none() && (joining > 0 || !departures.is_empty() || !layout.hops.is_empty()) {
-        let cause = "Control planes cannot join, and nodes cannot leave or be upgraded, while the cluster's API does not answer.";
-        let remedy = "If etcd has lost its quorum, bring a majority of the control planes back. Nothing was changed.";
+    let joining = layout.etcd_hosts().filter(|machine| !layout.is_in_etcd(machine)).count();
+    let reshuffling =
+        joining > 0 || departures.iter().any(|each| each.member.role == Role::Etcd || layout.runs_etcd(&each.member));
+    let growing = layout.control_planes().any(|machine| !machine.facts.is_member());
+    let etcd = live.and_then(|live| live.etcd.as_ref());
+    let needs_api = growing || !departures.is_empty() || !layout.hops.is_empty();
+    if has_api && ((needs_api && live.is_none()) || (reshuffling && etcd.is_none())) {
+        let cause = "Control planes cannot join, and nodes cannot leave or be upgraded, while the cluster's API or etcd does not answer.";
+        let remedy = "If etcd has lost its quorum, bring a majority of its members back, or restore a backup. Nothing was changed.";
         refused.push(Error::new(ErrorCode::Preflight, cause).about(&layout.name).remedy(remedy));
     }
     let begun = layout.machines.iter().filter_map(|machine| machine.facts.marked_version("upgrading")).max();
@@ -63,10 +73,7 @@ pub fn refused(
         let cause = "A working node cannot leave during an upgrade, which would leave it too far behind.".into();
         refused.push(refuse(&leaving.address, cause, "Apply the removal and the new release one after the other."));
     }
-    if let Some(etcd) = live
-        .and_then(|live| live.etcd.as_ref())
-        .filter(|_| joining > 0 || departures.iter().any(|each| each.member.is_control_plane()))
-    {
+    if let Some(etcd) = etcd.filter(|_| reshuffling) {
         let leaving = |lost| {
             departures
                 .iter()
@@ -74,7 +81,7 @@ pub fn refused(
                 .map(|each| each.member.ip())
         };
         let rejoining =
-            layout.machines.iter().filter(|machine| !machine.facts.is_member()).map(|machine| machine.member.ip());
+            layout.machines.iter().filter(|machine| !layout.is_in_etcd(machine)).map(|machine| machine.member.ip());
         let change = Reshuffle {
             first_out: leaving(true).chain(rejoining).collect(),
             joining,
@@ -83,12 +90,14 @@ pub fn refused(
         refused.extend(etcd.check(&change).err());
     }
     let freed = |name: &String| departures.iter().any(|each| each.is_lost() && each.member.node == *name);
-    for Machine { member: new, facts, recorded, .. } in &layout.machines {
+    for Machine { member: new, facts, former, .. } in &layout.machines {
         // Also a machine that was reinstalled: it has to come back as the node that the cluster knows.
         let is_node = |old: &&Member| {
-            facts.mark("begun").is_some() || live.is_some_and(|live| live.nodes.contains_key(&old.node))
+            facts.mark("begun").is_some()
+                || facts.is_etcd_member()
+                || live.is_some_and(|live| live.nodes.contains_key(&old.node))
         };
-        if let Some(old) = recorded.as_ref().filter(is_node) {
+        if let Some(old) = former.as_ref().filter(is_node) {
             if (old.role, &old.node, old.ip()) != (new.role, &new.node, new.ip()) {
                 let cause = "A node's role, name and internal address are fixed when it joins.".into();
                 let remedy =

@@ -1,13 +1,14 @@
 //! etcd's members, and whether a change to them keeps the quorum.
 
-use std::net::Ipv4Addr;
+use std::{fmt::Display, net::Ipv4Addr};
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 use slipway_engine::StepContext;
 use slipway_model::{Error, ErrorCode, Result};
 
 use super::{
-    layout::{Layout, Member},
+    layout::{ETCD_PROXY_PORT, Layout, Machine, Member},
     observe::concurrently,
     script::Script,
 };
@@ -20,17 +21,19 @@ pub const PEER_PORT: u16 = 2380;
 pub struct Peer {
     #[serde(rename = "ID")]
     id: String,
+    #[serde(default)]
+    pub name: String,
     #[serde(rename = "peerURLs")]
     urls: Vec<String>,
     /// It is still copying the data, and has no vote.
     #[serde(default, rename = "isLearner")]
     learner: bool,
     #[serde(skip)]
-    healthy: bool,
+    pub healthy: bool,
 }
 
 impl Peer {
-    fn host(&self) -> &str {
+    pub fn host(&self) -> &str {
         let url = self.urls.first().map_or("", |url| url.trim_start_matches("https://"));
         url.split(':').next().unwrap_or(url)
     }
@@ -55,16 +58,34 @@ pub struct Reshuffle {
     pub last_out: Vec<Ipv4Addr>,
 }
 
-fn script(function: &str) -> Script {
-    Script::new(include_str!("scripts/etcd.sh")).then(function)
+/// With the functions that talk to etcd.
+pub fn with_client(script: Script) -> Script {
+    script.before(include_str!("scripts/etcd.sh")).set("ETCD_PROXY_PORT", ETCD_PROXY_PORT)
+}
+
+pub fn peer_url(host: impl Display) -> String {
+    format!("https://{host}:{PEER_PORT}")
+}
+
+/// `done` is in etcd's answer if the change was made before.
+async fn change(
+    context: &Context,
+    through: &Member,
+    verb: &str,
+    request: Value,
+    done: &str,
+    step: &StepContext,
+) -> Result<()> {
+    let script =
+        with_client(Script::new("change_members")).set("CHANGE", verb).set("REQUEST", request).set("DONE", done);
+    script.run_on(context, through, Some(step)).await.map(drop)
 }
 
 impl Etcd {
-    /// As the control plane `through` sees it.
+    /// As the member `through` sees it.
     pub async fn look(context: &Context, through: &Member) -> Result<Self> {
-        let session = context.ssh.session(&through.address, &through.ssh).await?;
-        Self::parse(&script("members").run(&session, &through.address, None).await?)
-            .map_err(|error| error.about(&through.address))
+        let output = with_client(Script::new("members")).run_on(context, through, None).await?;
+        Self::parse(&output).map_err(|error| error.about(&through.address))
     }
 
     pub fn parse(output: &str) -> Result<Self> {
@@ -81,45 +102,75 @@ impl Etcd {
     /// A member that is not there counts as removed.
     pub async fn remove(context: &Context, through: &Member, address: Ipv4Addr, step: &StepContext) -> Result<()> {
         for peer in Self::look(context, through).await?.members.iter().filter(|peer| peer.is_at(address)) {
-            let session = context.ssh.session(&through.address, &through.ssh).await?;
-            script("remove_member").set("MEMBER", &peer.id).run(&session, &through.address, Some(step)).await?;
+            change(context, through, "remove", json!({"ID": peer.id}), "member not found", step).await?;
             step.log(&format!("Removed the etcd member at {address}."));
         }
         Ok(())
     }
 
-    /// Asks each control plane that has joined, and makes one whose member is healthy the lead. The problems are the
-    /// control planes that are in no etcd, or in another than the rest.
-    pub async fn survey(context: &Context, layout: &mut Layout) -> (Result<Self>, Vec<Error>) {
-        let joined: Vec<_> = layout
-            .control_planes()
-            .filter(|machine| machine.facts.is_member())
-            .map(|machine| machine.member.clone())
-            .collect();
-        let views = concurrently(joined.iter().map(|member| Self::look(context, member)).collect()).await;
-        let standing = |index: &usize| {
-            let healthy = |etcd: &Self| etcd.members.iter().any(|peer| peer.healthy && peer.is_at(joined[*index].ip()));
-            views[*index].as_ref().ok().map(|etcd| (etcd.members.len(), healthy(etcd)))
-        };
-        let best = (0..joined.len()).rev().max_by_key(standing).unwrap_or(0);
-        let mut problems = Vec::new();
-        if let Ok(etcd) = &views[best] {
-            for (member, view) in joined.iter().zip(&views) {
-                // A first member that loses its data starts again as a cluster of one, even under the same cluster id.
-                let apart = view.as_ref().is_ok_and(|own| !own.has(joined[best].ip()));
-                if apart || !etcd.has(member.ip()) {
-                    let cause = if apart {
-                        "It runs an etcd of its own, apart from the cluster's."
-                    } else {
-                        "It is no longer a member of etcd."
-                    };
-                    let remedy = "Run `sudo bash /etc/slipway/reset.sh` on it and apply again, and it rejoins.";
-                    problems.push(Error::new(ErrorCode::Preflight, cause).about(&member.address).remedy(remedy));
-                }
-            }
+    /// A learner has no vote, so one that never starts costs no quorum. Returns the members with it.
+    pub async fn add_learner(
+        context: &Context,
+        through: &Member,
+        address: Ipv4Addr,
+        step: &StepContext,
+    ) -> Result<Self> {
+        let request = json!({"peerURLs": [peer_url(address)], "isLearner": true});
+        change(context, through, "add", request, "already exists", step).await?;
+        Self::look(context, through).await
+    }
+
+    /// Waits until the learner has caught up.
+    pub async fn promote(
+        &self,
+        context: &Context,
+        through: &Member,
+        address: Ipv4Addr,
+        step: &StepContext,
+    ) -> Result<()> {
+        for peer in self.members.iter().filter(|peer| peer.is_at(address)) {
+            change(context, through, "promote", json!({"ID": peer.id}), "can only promote a learner member\"", step)
+                .await?;
         }
-        layout.machines.swap(0, best);
-        (views[best].clone(), problems)
+        Ok(())
+    }
+
+    /// Asks each member, and moves one that is healthy to the front of etcd's machines. With its view come the
+    /// addresses of the machines that have strayed from it, each with how.
+    pub async fn survey(context: &Context, layout: &mut Layout) -> Result<(Self, Vec<(String, &'static str)>)> {
+        let joined: Vec<_> = layout.etcd_hosts().filter(|machine| layout.is_in_etcd(machine)).collect();
+        let views = concurrently(joined.iter().map(|machine| Self::look(context, &machine.member)).collect()).await;
+        let standing = |index: &usize| {
+            let ip = joined[*index].member.ip();
+            views[*index].as_ref().ok().map(|etcd| (etcd.members.len(), etcd.is_healthy_at(ip)))
+        };
+        let best = (0..joined.len()).rev().max_by_key(standing).ok_or_else(|| {
+            Error::new(ErrorCode::Preflight, "No machine in the profile is a member of etcd.").about("etcd")
+        })?;
+        let (etcd, guide) = (views[best].clone()?, joined[best].member.clone());
+        let strayed = |(Machine { member, facts, .. }, view): (&&Machine, &Result<Self>)| {
+            // A first member that loses its data may start again as a cluster of one, even under the same cluster id.
+            let how = if view.as_ref().is_ok_and(|own| !own.has(guide.ip())) {
+                "runs an etcd of its own, apart from the cluster's"
+            } else if !etcd.has(member.ip()) {
+                "is no longer a member of etcd"
+            } else if !facts.is("etcd-data") && !etcd.is_healthy_at(member.ip()) {
+                "has lost etcd's data"
+            } else {
+                return None;
+            };
+            Some((member.address.clone(), how))
+        };
+        let astray = joined.iter().zip(&views).filter_map(strayed).collect();
+        let position = |wanted: &dyn Fn(&Machine) -> bool| layout.machines.iter().position(wanted).unwrap_or(0);
+        let (front, chosen) =
+            (position(&|machine| machine.member == joined[0].member), position(&|machine| machine.member == guide));
+        layout.machines.swap(front, chosen);
+        Ok((etcd, astray))
+    }
+
+    pub fn is_healthy_at(&self, address: Ipv4Addr) -> bool {
+        self.members.iter().any(|peer| peer.healthy && peer.is_at(address))
     }
 
     pub fn has(&self, address: Ipv4Addr) -> bool {
@@ -129,7 +180,7 @@ impl Etcd {
     /// Refuses unless a majority is healthy now and after every single change.
     pub fn check(&self, change: &Reshuffle) -> Result<()> {
         let refuse = |cause: String| {
-            let remedy = "Bring the members that are down back first. Nothing was changed.";
+            let remedy = "Bring the members that are down back first; if a majority is lost for good, restore a backup. Nothing was changed.";
             Err(Error::new(ErrorCode::Preflight, cause).about("etcd").remedy(remedy))
         };
         let down = |voters: &[&Peer]| {
@@ -157,7 +208,7 @@ impl Etcd {
             }
         }
         match down(&voters).first().filter(|_| change.joining > 0) {
-            Some(host) => refuse(format!("No control plane can join while the member at {host} is down.")),
+            Some(host) => refuse(format!("No member can join while the one at {host} is down.")),
             None => Ok(()),
         }
     }

@@ -9,7 +9,9 @@ use ipnet::Ipv4Net;
 use serde::{Deserialize, Serialize};
 use slipway_model::{MachineSystem, Millis, Version};
 
-pub const SCRIPT: &str = include_str!("scripts/facts.sh");
+pub fn script() -> String {
+    format!("ROUTE_PROTOCOL={}\n{}", super::layout::ROUTE_PROTOCOL, include_str!("scripts/facts.sh"))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -104,6 +106,38 @@ impl Facts {
     /// `kubeadm init` or `kubeadm join` finished here.
     pub fn is_member(&self) -> bool {
         self.mark("member").is_some()
+    }
+
+    /// It is a member of an external etcd.
+    pub fn is_etcd_member(&self) -> bool {
+        self.mark("etcd-member").is_some()
+    }
+
+    /// Differs each time that the machine is built anew.
+    pub fn incarnation(&self) -> Option<&str> {
+        self.mark("member").or(self.mark("etcd-member"))
+    }
+
+    /// The path of each, and its base64.
+    pub fn certificates(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.all("certificate").iter().filter_map(|line| line.split_once(' '))
+    }
+
+    pub fn certificate(&self, path: &str) -> Option<&str> {
+        self.certificates().find(|(found, _)| *found == path).map(|(_, text)| text)
+    }
+
+    /// As they will be once a step has removed these marks.
+    pub fn forget_marks(&mut self, names: &[&str]) {
+        let marks = self.values.entry("mark".into()).or_default();
+        marks.retain(|mark| !names.contains(&mark.split(' ').next().unwrap_or(mark)));
+    }
+
+    /// As they will be once the machine is reset.
+    pub fn after_reset(&self) -> Self {
+        let mut facts = self.clone();
+        facts.values.retain(|name, _| !["mark", "cluster", "serving", "present", "etcd-unguarded"].contains(&&**name));
+        facts
     }
 
     /// The release that a member last arrived at.

@@ -1,7 +1,7 @@
 //! What to open in a machine's own firewall. It is never switched off.
 
 use ipnet::IpNet;
-use slipway_model::Action;
+use slipway_model::{Action, Role};
 
 use super::{
     etcd::{CLIENT_PORT, PEER_PORT},
@@ -20,7 +20,7 @@ pub fn stage(layout: &Layout, member: &Member, facts: &Facts, leaving: &[Member]
         Some(Firewall::Ufw) => "ufw",
         None => return stage(script, Vec::new()),
     };
-    let mut ports = vec![(KUBELET_PORT, "tcp"), (VXLAN_PORT, "udp")];
+    let mut ports = if member.is_node() { vec![(KUBELET_PORT, "tcp"), (VXLAN_PORT, "udp")] } else { Vec::new() };
     let mut clients: &[IpNet] = &[];
     if member.is_control_plane() {
         ports.insert(0, (API_PORT, "tcp"));
@@ -28,26 +28,33 @@ pub fn stage(layout: &Layout, member: &Member, facts: &Facts, leaving: &[Member]
     }
 
     let mut rules = String::new();
-    for range in layout.node_ranges.iter().copied().chain(leaving.iter().map(|peer| peer.ip().into())) {
+    let leaving_nodes = leaving.iter().filter(|peer| peer.is_node()).map(|peer| peer.ip().into());
+    for range in layout.node_ranges.iter().copied().chain(leaving_nodes) {
         rules.extend(ports.iter().map(|(port, protocol)| format!("{range},{port},{protocol} ")));
     }
-    let peers = layout.control_planes().map(|peer| &peer.member).chain(leaving);
-    let peers = peers.filter(|peer| member.is_control_plane() && peer.is_control_plane() && *peer != member);
+    let peers = layout.machines.iter().map(|peer| &peer.member).chain(leaving);
+    let peers = peers.filter(|peer| layout.runs_etcd(member) && peer.role != Role::Worker && *peer != member);
     let mut etcd_peers: Vec<_> = peers.map(Member::ip).collect();
     etcd_peers.sort();
     rules.extend(etcd_peers.iter().map(|peer| format!("{peer}/32,{CLIENT_PORT},tcp {peer}/32,{PEER_PORT},tcp ")));
     rules.extend(clients.iter().map(|range| format!("{range},{API_PORT},tcp ")));
 
     let ports: Vec<_> = ports.iter().map(|(port, protocol)| format!("{port}/{protocol}")).collect();
-    let mut effects = vec![format!("{name}: admit this cluster's pods ({})", layout.ranges.pods)];
-    effects.push(format!("{name}: open {} to the cluster's nodes", ports.join(", ")));
+    let (mut effects, mut pods) = (Vec::new(), String::new());
+    if member.is_node() {
+        pods = layout.ranges.pods.to_string();
+        effects.push(format!("{name}: admit this cluster's pods ({pods})"));
+        effects.push(format!("{name}: open {} to the cluster's nodes", ports.join(", ")));
+    }
     if !etcd_peers.is_empty() {
-        effects.push(format!("{name}: open {CLIENT_PORT}/tcp, {PEER_PORT}/tcp to the other control planes"));
+        effects.push(format!(
+            "{name}: open {CLIENT_PORT}/tcp, {PEER_PORT}/tcp to the control planes and etcd's other members"
+        ));
     }
     effects.extend(clients.iter().map(|range| format!("{name}: open {API_PORT}/tcp to {range}")));
     if facts.mark("firewall").is_some() {
         effects.push(format!("{name}: withdraw any other rule that Slipway added"));
     }
-    let script = script.set("FIREWALL", name).set("PODS", layout.ranges.pods).set("RULES", rules);
+    let script = script.set("FIREWALL", name).set("PODS", pods).set("RULES", rules);
     stage(script, effects.into_iter().map(|summary| (Action::Change, summary)).collect())
 }

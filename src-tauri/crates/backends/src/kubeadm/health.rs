@@ -28,12 +28,15 @@ pub async fn await_health(site: Site, step: StepContext, spared: Vec<usize>, ste
         Ok(trouble?.or(unsteady).map_or(Ok(()), Err))
     })
     .await?;
+    await_leaders(&site, &step).await
+}
 
-    // A controller manager is Ready long before it leads, and until then Services keep sending to evicted pods.
-    let api = site.api().await?;
-    let before = api.leaders_last_seen().await?;
-    until(&step, || async {
-        let leading = api.leaders_last_seen().await?.iter().zip(&before).all(|(now, before)| now > before);
+/// A controller manager is Ready long before it leads, and until then Services keep sending to evicted pods.
+pub async fn await_leaders(site: &Site, step: &StepContext) -> Result<()> {
+    let before = until(step, || async { site.api().await?.leaders_last_seen().await.map(Ok) }).await?;
+    until(step, || async {
+        let leading =
+            site.api().await?.leaders_last_seen().await?.iter().zip(&before).all(|(now, before)| now > before);
         Ok(leading.then_some(()).ok_or("the controller manager and the scheduler to have leaders".into()))
     })
     .await
@@ -43,7 +46,7 @@ async fn trouble(site: &Site, spared: &[usize]) -> Result<Option<String>> {
     let api = site.api().await?;
     let nodes = api.nodes().await?;
     let ready: HashSet<_> = nodes.iter().filter(|live| live.node.ready).map(|live| &live.node.name).collect();
-    for (index, machine) in site.layout().machines.iter().enumerate() {
+    for (index, machine) in site.layout().nodes().iter().enumerate() {
         let name = &machine.member.node;
         if !machine.facts.is_member() || spared.contains(&index) {
             continue;
@@ -52,7 +55,7 @@ async fn trouble(site: &Site, spared: &[usize]) -> Result<Option<String>> {
             return Ok(Some(format!("the node {name} to be Ready")));
         }
         if machine.member.is_control_plane()
-            && let Some(why) = api.why_no_control_plane(name).await?
+            && let Some(why) = api.why_no_control_plane(name, !site.layout().etcd.is_external()).await?
         {
             return Ok(Some(why));
         }

@@ -1,22 +1,23 @@
 //! The cluster with nothing left open: its release, ranges and members.
 
-use std::{collections::BTreeMap, net::Ipv4Addr};
+use std::collections::{BTreeMap, BTreeSet};
 
 use ipnet::{IpNet, Ipv4Net};
 use serde::{Deserialize, Serialize};
-use slipway_cluster::labels;
 use slipway_model::{profile::*, *};
 
-use super::facts::Facts;
-use crate::Context;
+pub use super::machine::{Machine, Member};
+use super::restore::Restoring;
+use crate::backup_file;
 
 pub const API_PORT: u16 = 6443;
 pub const KUBELET_PORT: u16 = 10250;
 pub const PROXY_PORT: u16 = 7445;
+/// Where a control plane's HAProxy serves an external etcd.
+pub const ETCD_PROXY_PORT: u16 = 7446;
 pub const VXLAN_PORT: u16 = 4789;
 /// Tags the routes that Slipway's unit made, so that it removes no others.
 pub const ROUTE_PROTOCOL: u8 = 83;
-const MACHINE: &str = "machine";
 
 /// What certificates, kubeconfigs and kube-proxy call the API. Each node's own HAProxy serves it.
 pub fn endpoint() -> String {
@@ -37,6 +38,10 @@ pub struct Resolved {
     /// This computer as the control plane saw it, for when the profile has no `network.allow`.
     pub this_computer: Option<IpNet>,
     pub tunnel_port: u16,
+    /// The release of an external etcd.
+    pub etcd: Option<String>,
+    /// What scheduled backups are encrypted with.
+    pub backup_key: Option<backup_file::Key>,
 }
 
 impl Resolved {
@@ -45,7 +50,42 @@ impl Resolved {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EtcdPlace {
+    Stacked,
+    ControlPlanes,
+    Pool,
+}
+
+impl EtcdPlace {
+    pub fn of(profile: &Profile) -> Self {
+        match profile.etcd.unwrap_or_default() {
+            _ if profile.count(Role::Etcd) > 0 => Self::Pool,
+            EtcdMode::External => Self::ControlPlanes,
+            EtcdMode::Stacked => Self::Stacked,
+        }
+    }
+
+    pub fn is_external(self) -> bool {
+        self != Self::Stacked
+    }
+
+    /// Of the machines that run it.
+    pub fn role(self) -> Role {
+        if self == Self::Pool { Role::Etcd } else { Role::ControlPlane }
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Stacked => "stacked, as a pod on each control plane",
+            Self::ControlPlanes => "external, as a service on each control plane",
+            Self::Pool => "external, on a pool of its own",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ranges {
     pub pods: Ipv4Net,
     pub services: Ipv4Net,
@@ -64,91 +104,6 @@ impl Ranges {
     }
 }
 
-/// A machine as the ledger holds it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Member {
-    /// As the profile has it.
-    pub address: String,
-    pub ssh: SshSettings,
-    pub role: Role,
-    pub node: String,
-    /// Its address for cluster traffic, with the length of its subnet.
-    pub internal: Ipv4Net,
-    /// The name or address under which this computer may reach it without SSH.
-    pub external: String,
-}
-
-impl Member {
-    pub fn ip(&self) -> Ipv4Addr {
-        self.internal.addr()
-    }
-
-    pub fn is_control_plane(&self) -> bool {
-        self.role == Role::ControlPlane
-    }
-
-    /// A Node of this member's name may only be this machine's own, from an earlier join.
-    pub fn check_name_against(&self, node: &Node, cluster_id: &str) -> Result<()> {
-        let ours = node.labels.get(labels::CLUSTER_ID).is_some_and(|id| id == cluster_id);
-        if ours && node.address.as_ref().is_none_or(|address| *address == self.ip().to_string()) {
-            return Ok(());
-        }
-        let cause = format!("The cluster already has another node named {}.", self.node);
-        Err(Error::new(ErrorCode::Conflict, cause).about(&self.address).remedy("Give this machine another `name`."))
-    }
-
-    /// The ledger's machines. Those still in the profile have its SSH settings, which may be newer.
-    pub fn recorded(context: &Context, record: &ClusterRecord) -> Result<Vec<Self>> {
-        let profile = &record.profile;
-        let mut settings: BTreeMap<_, _> =
-            profile.hosts().map(|(pool, host)| (host.address.clone(), profile.ssh_for(pool, host))).collect();
-        let machines = context.store.resources(&record.id)?.into_iter().filter(|resource| resource.kind == MACHINE);
-        machines
-            .map(|resource| {
-                let member: Self = serde_json::from_value(resource.detail).map_err(Error::internal)?;
-                Ok(Self { ssh: settings.remove(&member.address).unwrap_or(member.ssh), ..member })
-            })
-            .collect()
-    }
-
-    pub fn record(&self, context: &Context, cluster_id: &str) -> Result<()> {
-        let detail = serde_json::to_value(self).map_err(Error::internal)?;
-        context
-            .store
-            .record_resource(cluster_id, &Resource { kind: MACHINE.into(), name: self.address.clone(), detail })
-    }
-
-    pub fn strike_off(&self, context: &Context, cluster_id: &str) -> Result<()> {
-        context.store.remove_resource(cluster_id, MACHINE, &self.address)
-    }
-}
-
-/// A member, as the profile wants it and as it was found.
-#[derive(Clone, Debug)]
-pub struct Machine {
-    pub member: Member,
-    pub labels: BTreeMap<String, String>,
-    pub taints: Vec<Taint>,
-    pub max_pods: Option<u16>,
-    pub facts: Facts,
-    /// Its line in the ledger, which may be under an address that it no longer has.
-    pub recorded: Option<Member>,
-}
-
-pub fn node_labels(record: &ClusterRecord, pool: &Pool) -> BTreeMap<String, String> {
-    let ours = [
-        (labels::CLUSTER_ID, Some(record.id.clone())),
-        (labels::CLUSTER_NAME, Some(record.profile.name.clone())),
-        (labels::POOL, Some(pool.name.clone())),
-        (labels::REGION, pool.region.clone()),
-        (labels::ZONE, pool.zone.clone()),
-        (labels::WORKER, (pool.role == Role::Worker).then(String::new)),
-    ];
-    let mut all = pool.labels.clone().unwrap_or_default();
-    all.extend(ours.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
-    all
-}
-
 pub struct Layout {
     pub id: String,
     pub name: String,
@@ -158,6 +113,10 @@ pub struct Layout {
     pub api_clients: Vec<IpNet>,
     /// The nodes' addresses and no others, in as few ranges as they make.
     pub node_ranges: Vec<Ipv4Net>,
+    pub etcd: EtcdPlace,
+    pub api: ApiSettings,
+    pub backups: Option<Backups>,
+    pub restoring: Option<Restoring>,
     pub packages: Vec<String>,
     pub drain: Drain,
     pub upgrade_batch: usize,
@@ -165,22 +124,23 @@ pub struct Layout {
     pub hops: Vec<Version>,
     /// Nodes that are still at work, and leave at the operation's end.
     pub leaving: Vec<Member>,
-    /// The lead is first, then the other control planes.
+    /// The lead is first, then the other control planes, the workers, and an etcd pool.
     pub machines: Vec<Machine>,
 }
 
 impl Layout {
-    pub fn new(record: &ClusterRecord, resolved: Resolved, mut machines: Vec<Machine>) -> Result<Self> {
+    pub fn new(record: &ClusterRecord, resolved: Resolved, machines: Vec<Machine>) -> Result<Self> {
         let profile = &record.profile;
-        machines.sort_by_key(|Machine { member, facts, .. }| match member.role {
-            Role::ControlPlane => (0, !facts.is_member(), facts.mark("begun").is_none()),
-            Role::Worker => (1, false, false),
-        });
         let api_clients = match profile.network.as_ref().and_then(|network| network.allow.as_ref()) {
             Some(ranges) => ranges.iter().map(|range| range.parse().map_err(Error::internal)).collect::<Result<_>>()?,
             None => resolved.this_computer.into_iter().collect(),
         };
-        Ok(Self {
+        let nodes = machines.iter().filter(|machine| machine.member.is_node());
+        let mut layout = Self {
+            etcd: EtcdPlace::of(profile),
+            api: profile.api.clone().unwrap_or_default(),
+            backups: profile.backups.clone(),
+            restoring: None,
             id: record.id.clone(),
             name: profile.name.clone(),
             ranges: Ranges::of(profile)?,
@@ -191,9 +151,19 @@ impl Layout {
             drain: profile.drain.clone().unwrap_or_default(),
             resolved,
             api_clients,
-            node_ranges: Ipv4Net::aggregate(&machines.iter().map(|machine| machine.member.ip().into()).collect()),
+            node_ranges: Ipv4Net::aggregate(&nodes.map(|machine| machine.member.ip().into()).collect()),
             machines,
-        })
+        };
+        layout.sort();
+        Ok(layout)
+    }
+
+    pub fn sort(&mut self) {
+        self.machines.sort_by_key(|Machine { member, facts, .. }| match member.role {
+            Role::ControlPlane => (0, !facts.is_member(), facts.mark("begun").is_none()),
+            Role::Worker => (1, false, false),
+            Role::Etcd => (2, !facts.is_etcd_member(), false),
+        });
     }
 
     /// The control plane that founds the cluster or, once it exists, any that is in it. It is special in nothing else.
@@ -205,12 +175,66 @@ impl Layout {
         self.machines.iter().take_while(|machine| machine.member.is_control_plane())
     }
 
-    pub fn has_workers(&self) -> bool {
-        self.control_planes().count() < self.machines.len()
+    pub fn nodes(&self) -> &[Machine] {
+        &self.machines[..self.machines.partition_point(|machine| machine.member.is_node())]
     }
 
+    /// kubeadm or etcd has run on some machine, which fixes much.
+    pub fn has_begun(&self) -> bool {
+        self.machines.iter().any(|machine| machine.facts.mark("begun").is_some() || machine.facts.is_etcd_member())
+    }
+
+    pub fn has_workers(&self) -> bool {
+        self.control_planes().count() < self.nodes().len()
+    }
+
+    /// The nodes but the lead.
     pub fn others(&self) -> &[Machine] {
-        &self.machines[1..]
+        &self.nodes()[1..]
+    }
+
+    /// A control plane that works while `member` is away.
+    pub fn control_plane_besides(&self, member: &Member) -> &Member {
+        &self.control_planes().find(|machine| machine.member != *member).unwrap_or(self.lead()).member
+    }
+
+    pub fn runs_etcd(&self, member: &Member) -> bool {
+        member.role == self.etcd.role()
+    }
+
+    pub fn etcd_hosts(&self) -> impl Iterator<Item = &Machine> {
+        self.machines.iter().filter(|machine| self.runs_etcd(&machine.member))
+    }
+
+    pub fn is_in_etcd(&self, Machine { member, facts, .. }: &Machine) -> bool {
+        self.runs_etcd(member) && if self.etcd.is_external() { facts.is_etcd_member() } else { facts.is_member() }
+    }
+
+    /// The machine that is to be etcd's first member, unless it has one.
+    pub fn etcd_founder(&self) -> Option<&Machine> {
+        self.etcd_hosts().next().filter(|_| !self.etcd_hosts().any(|machine| self.is_in_etcd(machine)))
+    }
+
+    /// The member of etcd to go through about `member`.
+    pub fn etcd_guide(&self, member: &Member) -> &Member {
+        let others = self.etcd_hosts().filter(|machine| machine.member != *member);
+        &others.min_by_key(|machine| !self.is_in_etcd(machine)).unwrap_or(self.lead()).member
+    }
+
+    /// What every API server's certificate holds, besides the names that kubeadm adds.
+    pub fn certificate_names(&self) -> BTreeSet<String> {
+        let own = self.control_planes().map(|machine| &*machine.member.external).chain(["127.0.0.1", "localhost"]);
+        own.map(Into::into).chain(self.api.certificate_names()).collect()
+    }
+
+    /// The user's share of those, as a control plane's mark has them.
+    pub fn names_mark(&self) -> String {
+        Vec::from_iter(self.api.certificate_names()).join(",")
+    }
+
+    /// Empty unless a backup is being restored.
+    pub fn restore_attempt(&self) -> &str {
+        self.restoring.as_ref().map_or("", |restoring| &restoring.attempt)
     }
 
     /// As kubeadm and the downloads write it.

@@ -1,15 +1,22 @@
 //! The steps that make a prepared machine a working node. Each looks first, so each is safe to repeat.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use slipway_cluster::{Identity, KubeletNames, LiveNode};
 use slipway_engine::StepContext;
-use slipway_model::{Result, Secret};
+use slipway_model::Result;
+use tokio::sync::Mutex;
 
-use super::{config, etcd::Etcd, script::Script, site::Site};
+use super::{
+    access,
+    authorities::{Authorities, is_etcds},
+    config,
+    etcd::Etcd,
+    layout::Layout,
+    script::Script,
+    site::Site,
+};
 
-const PACK_AUTHORITIES: &str =
-    "cd /etc/kubernetes/pki; tar -c {ca,front-proxy-ca,etcd/ca}.{crt,key} sa.{key,pub} | base64 -w0";
 const POLL: Duration = Duration::from_millis(250);
 
 /// Asks until the answer is `Ok`; an `Err` says what is still awaited. An API that is restarting is waited for too.
@@ -39,63 +46,81 @@ pub async fn registered(site: &Site, name: &str, step: &StepContext) -> Result<L
     .await
 }
 
+/// An external etcd's CA is not kubeadm's to hold.
+fn is_kubeadms(layout: &Layout, name: &str) -> bool {
+    !(layout.etcd.is_external() && is_etcds(name))
+}
+
+fn kubeadm_script(body: &str, layout: &Layout, authorities: &Authorities) -> Script {
+    let script = Script::for_node(body).set("AUTHORITIES", authorities.lines());
+    script.set("VERSION", layout.resolved.kubernetes).set("NAMES", layout.names_mark())
+}
+
 pub async fn init(site: Site, step: StepContext) -> Result<()> {
-    let script = Script::new(include_str!("scripts/init.sh"))
-        .set("CONFIG", config::init(site.layout())?)
-        .set("VERSION", site.layout().resolved.kubernetes);
+    let layout = site.layout();
+    let restored =
+        layout.restoring.as_ref().map(|restoring| restoring.authorities.only(|name| is_kubeadms(layout, name)));
+    let script = kubeadm_script(include_str!("scripts/init.sh"), layout, &restored.unwrap_or_default())
+        .set("CONFIG", config::init(layout)?)
+        .set("RESTORING", layout.restore_attempt())
+        .set("STACKED", !layout.etcd.is_external());
     site.run("init", script, &step).await.map(drop)
 }
 
-pub async fn gain_access(site: Site, step: StepContext) -> Result<()> {
-    let kubeconfig = Secret::new(site.ask(Script::new("cat /etc/kubernetes/admin.conf"), Some(&step)).await?);
-    step.redact(Identity::from_kubeconfig(&kubeconfig)?.key());
+pub async fn save_credential(site: &Site, step: &StepContext) -> Result<()> {
+    let kubeconfig = access::admin_kubeconfig(site.context(), site.member()).await?;
+    let identity = Identity::from_kubeconfig(&kubeconfig)?;
+    step.redact(identity.key());
     site.context().save_identity(&site.layout().id, kubeconfig).await?;
+    site.use_identity(identity).await;
+    Ok(())
+}
+
+pub async fn gain_access(site: Site, step: StepContext) -> Result<()> {
+    save_credential(&site, &step).await?;
     until(&step, || async { site.api().await?.let_nodes_read_nodes().await.map(Ok) }).await?;
     step.log(&format!("The API answers at {}.", site.api().await?.server()));
     Ok(())
 }
 
-/// A join that outlived its connection may yet finish; this waits for it.
-async fn has_joined(site: &Site, step: &StepContext) -> Result<bool> {
-    Ok(site.run("join", Script::new(r#"ls "$STATE/marks""#), step).await?.lines().any(|mark| mark == "member"))
+pub async fn leave_etcd(site: &Site, step: &StepContext) -> Result<()> {
+    Etcd::remove(site.context(), site.layout().etcd_guide(site.member()), site.member().ip(), step).await
 }
 
 /// For a machine that was reinstalled, or whose join stopped halfway.
 pub async fn clear_etcd_member(site: Site, step: StepContext) -> Result<()> {
-    if has_joined(&site, &step).await? {
-        return Ok(());
-    }
-    Etcd::remove(site.context(), &site.layout().lead().member, site.member().ip(), &step).await
+    let (kind, mark) = if site.layout().etcd.is_external() { ("etcd-join", "etcd-member") } else { ("join", "member") };
+    if site.has_mark(kind, mark, &step).await? { Ok(()) } else { leave_etcd(&site, &step).await }
 }
 
 pub async fn join(site: Site, step: StepContext) -> Result<()> {
+    let joined = if site.has_mark("join", "member", &step).await? { Ok(()) } else { join_afresh(&site, &step).await };
+    joined.and(async { site.api().await?.revoke_join_tokens(&site.member().node).await }.await)
+}
+
+async fn join_afresh(site: &Site, step: &StepContext) -> Result<()> {
     let (api, layout, member) = (site.api().await?, site.layout(), site.member());
-    if !has_joined(&site, &step).await? {
-        // kubeadm refuses to join under the name of a Node that is Ready, as a half-joined machine's may be.
-        if let Some(live) = api.node(&member.node).await? {
-            member.check_name_against(&live.node, &layout.id)?;
-            api.delete_node(&member.node).await?;
-        }
-        let mut authorities = String::new();
-        if member.is_control_plane() {
-            Etcd::remove(site.context(), &layout.lead().member, member.ip(), &step).await?;
-            api.add_certificate_name(&member.external).await?;
-            // From one machine's disk to the other's through SSH and this process's memory, and never into the cluster.
-            authorities = site.lead().ask(Script::new(PACK_AUTHORITIES), Some(&step)).await?;
-        }
-        let identity = site.identity().await?;
-        let there = jiff::Timestamp::now() + jiff::SignedDuration::from_millis(layout.lead().facts.clock_ahead);
-        let token = api.make_join_token(&member.node, there).await?;
-        step.redact(&token);
-        let script = Script::new(include_str!("scripts/join.sh"))
-            .set("CONFIG", config::join(layout, site.machine(), &token)?)
-            .set("AUTHORITIES", authorities)
-            .set("VERSION", layout.resolved.kubernetes)
-            .set("DISCOVERY", config::discovery(identity.authority())?);
-        let joined = site.run("join", script, &step).await;
-        return joined.and(api.revoke_join_tokens(&member.node).await);
+    // kubeadm refuses to join under the name of a Node that is Ready, as a half-joined machine's may be.
+    if let Some(live) = api.node(&member.node).await? {
+        member.check_name_against(&live.node, &layout.id)?;
+        api.delete_node(&member.node).await?;
     }
-    api.revoke_join_tokens(&member.node).await
+    let mut authorities = Authorities::default();
+    if member.is_control_plane() {
+        if !layout.etcd.is_external() {
+            leave_etcd(site, step).await?;
+        }
+        api.set_certificate_names(&layout.certificate_names()).await?;
+        let from = layout.control_plane_besides(member);
+        authorities = Authorities::read(site.context(), from, |name| is_kubeadms(layout, name), step).await?;
+    }
+    let there = jiff::Timestamp::now() + jiff::SignedDuration::from_millis(layout.lead().facts.clock_ahead);
+    let token = api.make_join_token(&member.node, there).await?;
+    step.redact(&token);
+    let script = kubeadm_script(include_str!("scripts/join.sh"), layout, &authorities)
+        .set("CONFIG", config::join(layout, site.machine(), &token)?)
+        .set("DISCOVERY", config::discovery(site.identity().await?.authority())?);
+    site.run("join", script, step).await.map(drop)
 }
 
 pub async fn restart_kubelet(site: Site, step: StepContext) -> Result<()> {
@@ -104,17 +129,23 @@ pub async fn restart_kubelet(site: Site, step: StepContext) -> Result<()> {
 
 /// Done only once the kubelet has the certificate: it asks again whenever it restarts, as it does during init.
 pub async fn certify(site: Site, step: StepContext) -> Result<()> {
+    const AWAITED: &str = "the kubelet to get its certificate";
     let names = KubeletNames { node: site.member().node.clone(), address: site.member().ip() };
     let installed = Script::new("ls /var/lib/kubelet/pki");
+    let look_at = Mutex::new(Instant::now());
     until(&step, || async {
-        for request in site.api().await?.approve_serving_requests(&names).await? {
+        let approved = site.api().await?.approve_serving_requests(&names).await?;
+        for request in &approved {
             step.log(&format!("Approved {request} for {} and {}.", names.node, names.address));
         }
+        // A look costs the machine a login, so it is made often only just after an approval.
+        let mut look_at = look_at.lock().await;
+        if approved.is_empty() && Instant::now() < *look_at {
+            return Ok(Err(AWAITED.into()));
+        }
+        *look_at = Instant::now() + if approved.is_empty() { POLL * 6 } else { Duration::ZERO };
         let files = site.ask(installed.clone(), None).await?;
-        Ok(files
-            .contains("kubelet-server-current.pem")
-            .then_some(())
-            .ok_or("the kubelet to get its certificate".into()))
+        Ok(files.contains("kubelet-server-current.pem").then_some(()).ok_or(AWAITED.into()))
     })
     .await
 }

@@ -13,8 +13,10 @@ use slipway_store::now;
 
 use super::{
     facts::{self, Facts},
-    layout::{Machine, Member, Ranges, Resolved, node_labels},
+    layout::{Machine, Member, Ranges, Resolved},
+    machine::node_labels,
     preflight::{Findings, Purpose, finding},
+    settled::{Description, cluster_named},
 };
 use crate::Context;
 
@@ -45,7 +47,7 @@ pub async fn in_time<T>(address: &str, look: impl Future<Output = Result<T>>) ->
 pub async fn look(context: &Context, address: &str, ssh: &SshSettings) -> Result<(Session, Facts)> {
     let session = context.ssh.session(address, ssh).await?;
     let asked = now();
-    let output = in_time(address, session.run(facts::SCRIPT, &|_| {})).await?;
+    let output = in_time(address, session.run(&facts::script(), &|_| {})).await?;
     if output.status != 0 {
         let cause = format!("Its state could not be read: {}", output.stderr.lines().last().unwrap_or("no message"));
         return Err(finding(address, cause, "Use a Linux machine of the Debian or RHEL family."));
@@ -62,6 +64,27 @@ pub async fn wanted_version(context: &Context, record: &ClusterRecord) -> Result
     }
 }
 
+/// One for each of the profile's hosts, in its order.
+pub type Looks = Vec<Result<(Session, Facts)>>;
+
+pub async fn look_at_hosts(context: &Context, profile: &Profile) -> Looks {
+    let settings: Vec<_> = profile.hosts().map(|(pool, host)| (host, profile.ssh_for(pool, host))).collect();
+    concurrently(settings.iter().map(|(host, ssh)| look(context, &host.address, ssh)).collect()).await
+}
+
+/// Takes the hosts that do not answer at all out of `profile` and `looks`, and returns why each is.
+pub fn drop_unreachable(profile: &mut Profile, looks: &mut Looks) -> Vec<(String, Error)> {
+    let silence =
+        |look: &Result<_>| look.as_ref().err().filter(|error: &&Error| error.code == ErrorCode::Unreachable).cloned();
+    let silent =
+        profile.hosts().zip(&*looks).filter_map(|((_, host), look)| Some((host.address.clone(), silence(look)?)));
+    let silent: Vec<_> = silent.collect();
+    let addresses: HashSet<_> = silent.iter().map(|(address, _)| address).collect();
+    profile.pools.iter_mut().for_each(|pool| pool.hosts.retain(|host| !addresses.contains(&host.address)));
+    looks.retain(|look| silence(look).is_none());
+    silent
+}
+
 /// The profile's machines that could be looked at, and all that is wrong with any of them.
 pub struct Survey {
     pub version: Option<Version>,
@@ -69,11 +92,10 @@ pub struct Survey {
     pub findings: Findings,
 }
 
-pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]) -> Result<Survey> {
+pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member], looks: Looks) -> Result<Survey> {
     let profile = &record.profile;
-    let settings: Vec<_> = profile.hosts().map(|(pool, host)| (pool, host, profile.ssh_for(pool, host))).collect();
-    let looks = settings.iter().map(|(_, host, ssh)| look(context, &host.address, ssh)).collect();
-    let (version, looks) = tokio::join!(wanted_version(context, record), concurrently(looks));
+    let settings = profile.hosts().map(|(pool, host)| (pool, host, profile.ssh_for(pool, host)));
+    let version = wanted_version(context, record).await;
 
     let mut findings = Findings::default();
     let version = version.map_err(|error| findings.problems.push(error)).ok();
@@ -83,7 +105,7 @@ pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]
     let listed: HashSet<_> = profile.hosts().map(|(_, host)| &host.address).collect();
     let unlisted: Vec<_> = ledger.iter().filter(|member| !listed.contains(&member.address)).collect();
     let mut machines = Vec::new();
-    for ((pool, host, ssh), look) in settings.into_iter().zip(looks) {
+    for ((pool, host, ssh), look) in settings.zip(looks) {
         let machine = look.and_then(|(session, facts)| {
             let purpose =
                 Purpose { address: &host.address, cluster_id: &record.id, role: pool.role, version, ranges: &ranges };
@@ -94,7 +116,9 @@ pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]
                 unlisted.iter().copied().find(same)
             };
             let recorded = recorded.get(&host.address).copied().or_else(moved);
-            let member = member(host, pool.role, ssh, &session, &facts, recorded)?;
+            let described = Description::found(&facts).filter(|_| facts.cluster() == Some(&record.id));
+            let former = described.map(|described| described.member(&host.address, &ssh)).or(recorded.cloned());
+            let member = member(host, pool.role, ssh, &session, &facts, former.as_ref())?;
             let taints = pool.taints.iter().flatten().map(|text| text.parse()).collect::<Result<_>>()?;
             Ok(Machine {
                 member,
@@ -103,6 +127,8 @@ pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]
                 max_pods: pool.max_pods,
                 facts,
                 recorded: recorded.cloned(),
+                former,
+                unjoin: None,
             })
         });
         match machine {
@@ -114,7 +140,7 @@ pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]
     Ok(Survey { version, machines, findings })
 }
 
-/// What the profile leaves open is taken from the ledger, and only for a new machine from the machine itself.
+/// What the profile leaves open is as it was before, and is looked up only for a new machine.
 fn member(
     host: &Host,
     role: Role,
@@ -125,7 +151,7 @@ fn member(
 ) -> Result<Member> {
     // A machine that was reinstalled comes back as the same node, though perhaps with other interfaces.
     let name = host.name.clone().or(recorded.map(|member| member.node.clone()));
-    let recorded = recorded.filter(|_| facts.mark("begun").is_some());
+    let recorded = recorded.filter(|_| facts.mark("begun").is_some() || facts.is_etcd_member());
     let chosen = host.internal.as_ref().and_then(|text| text.parse().ok()).or(recorded.map(Member::ip));
     let interface = match chosen {
         Some(address) => facts.interface_at(address),
@@ -173,8 +199,11 @@ pub async fn probe(context: &Context, record: &ClusterRecord, address: &str) -> 
     let version = wanted_version(context, record).await.ok();
     let ranges = Ranges::of(profile).or_else(|_| Ranges::of(&Profile::default()))?;
     let mut findings = Findings::default();
-    findings
-        .check_machine(&Purpose { address, cluster_id: &record.id, role: pool.role, version, ranges: &ranges }, &facts);
+    let adoptable = cluster_named(&profile.name, &facts).filter(|_| record.resolved.is_null());
+    findings.check_machine(
+        &Purpose { address, cluster_id: adoptable.unwrap_or(&record.id), role: pool.role, version, ranges: &ranges },
+        &facts,
+    );
     findings.problems.extend(member(host, pool.role, ssh, &session, &facts, None).err());
     let Findings { problems, warnings } = findings;
     Ok(MachineReport {

@@ -1,172 +1,126 @@
-//! From a profile to a plan: observe, judge, resolve what is open, and list the steps.
+//! From what was observed to a plan: the last checks, what was left open, and the steps.
 
-use std::collections::{HashMap, HashSet};
-
-use slipway_cluster::{Api, KubeletNames, LiveNode};
 use slipway_model::*;
 
 use super::{
-    access::Gateway,
     delete,
-    departure::{self, Found},
-    downloads, edits,
-    etcd::Etcd,
-    layout::{API_PORT, Layout, Member, Resolved},
-    observe::{Survey, survey},
+    departure::Found,
+    downloads,
+    layout::{API_PORT, Layout},
     preflight::finding,
-    reach, steps, upgrade,
+    reach,
+    route::Route,
+    site::Site,
+    situation::{self, Situation},
+    steps,
 };
-use crate::{Context, Planned};
+use crate::{Context, Lease, Planned, backup_file, choice};
 
-/// What the cluster's API says.
-pub struct Live {
-    pub api: Api,
-    pub nodes: HashMap<String, LiveNode>,
-    /// Looked at only where there are, or are to be, several control planes.
-    pub etcd: Option<Etcd>,
-    pub has_dns: bool,
-    pub nodes_read_nodes: bool,
-    /// Nodes whose kubelet is waiting for a serving certificate that it may have.
-    pub awaiting_certificate: HashSet<String>,
+pub async fn plan(context: &Context, record: ClusterRecord) -> Result<Planned> {
+    let known = context.store.cluster(&record.profile.name)?.is_some();
+    let mut situation = situation::observe(context, record).await?;
+    let founded = situation.layout.lead().facts.is_member();
+    let (checked, direct) = {
+        let layout = &situation.layout;
+        let direct = async { if founded { Ok(None) } else { reach::api_is_direct(context, layout).await.map(Some) } };
+        tokio::join!(last_checks(context, layout), direct)
+    };
+    situation.findings.problems.extend(direct.clone().err());
+    let mut choices = situation.settle(context, checked).await?;
+    choices.splice(0..0, layout_choices(&situation.layout, direct?));
+    situation.warn_of_departures();
+    let kind = match (founded, known) {
+        (true, false) => OperationKind::Adopt,
+        (true, true) => OperationKind::Update,
+        (false, _) => OperationKind::Create,
+    };
+    let api_is_down = kind == OperationKind::Adopt && situation.live.is_none();
+    situation
+        .into_plan(context, kind, choices, |route, departures| steps::converge(route, departures, api_is_down))
+        .await
 }
 
-pub async fn plan(context: &Context, mut record: ClusterRecord) -> Result<Planned> {
-    let before = context.store.cluster(&record.profile.name)?;
-    let ledger = Member::recorded(context, &record)?;
-    let Survey { version, machines, findings } = survey(context, &record, &ledger).await?;
-    let (mut problems, mut warnings) = (findings.problems, findings.warnings);
-    let Some(version) = version.filter(|_| machines.len() == record.profile.hosts().count()) else {
-        return Err(Error::all(problems).err().unwrap_or_else(|| Error::internal("A machine went unreported.")));
-    };
-    let resolved = match Resolved::of(&record)? {
-        Some(resolved) => Resolved { kubernetes: version, ..resolved },
-        None => first_choices(context, &record, version).await?,
-    };
-    let mut layout = Layout::new(&record, resolved, machines)?;
-    let founded = layout.lead().facts.is_member();
+/// What has to go over the network: the downloads' checksums, and whether the machines reach each other.
+pub struct Checked(super::layout::Resolved, super::preflight::Findings);
 
-    let kept: HashSet<_> =
-        layout.machines.iter().filter_map(|machine| Some(&machine.recorded.as_ref()?.address)).collect();
-    let dropped: Vec<_> = ledger.into_iter().filter(|member| !kept.contains(&member.address)).collect();
-
-    layout.hops = upgrade::hops(context, &mut layout).await?;
-
-    let (mut live, mut departures) = (None, Vec::new());
-    if let Some(before) = &before {
-        let identity = context.saved_identity(&record.id).await?;
-        if let Some(identity) = identity.clone().filter(|_| founded) {
-            let gateway = Gateway::within(context, &layout, identity.clone());
-            upgrade::await_api(&gateway, &layout).await;
-            let reshuffling = dropped.iter().any(Member::is_control_plane)
-                || layout.control_planes().any(|machine| !machine.facts.is_member());
-            let mut etcd = None;
-            if reshuffling || layout.control_planes().count() > 1 {
-                let (seen, astray) = Etcd::survey(context, &mut layout).await;
-                Error::all(astray)?;
-                etcd = if reshuffling { Some(seen?) } else { seen.ok() };
-            }
-            let gateway = Gateway::within(context, &layout, identity);
-            live = observe_api(&gateway, &layout, etcd).await.map_err(|error| warnings.push(error)).ok();
-        }
-        departures = departure::observe(context, &layout, dropped, live.as_ref()).await?;
-        layout.leaving = departures.iter().filter(|each| !each.is_lost()).map(|each| each.member.clone()).collect();
-        Error::all(edits::refused(before, &departures, &layout, identity.is_some(), live.as_ref())?)?;
-    }
-
+pub async fn last_checks(context: &Context, layout: &Layout) -> Checked {
     let supported = layout.machines.iter().map(|machine| &machine.facts).filter(|facts| facts.architecture().is_some());
     let mut resolved = layout.resolved.clone();
-    let (pinned, unreached, direct) = tokio::join!(
+    let (pinned, mut findings) = tokio::join!(
         downloads::pin_checksums(&context.releases, &mut resolved, &layout.hops, supported.collect()),
-        reach::between_machines(context, &layout),
-        async { if founded { Ok(None) } else { reach::api_is_direct(context, &layout).await.map(Some) } },
+        reach::between_machines(context, layout),
     );
-    problems.extend(pinned.err().into_iter().chain(unreached.problems).chain(direct.clone().err()));
-    Error::all(problems)?;
-    layout.resolved = resolved;
-    warnings.extend(unreached.warnings);
+    findings.problems.splice(0..0, pinned.err());
+    Checked(resolved, findings)
+}
 
-    warnings.extend(version.end_of_life_warning(crate::today()));
-    let choices = choices(&layout, direct?);
-    record.kubernetes = Some(version.to_string());
-    record.resolved = serde_json::to_value(&layout.resolved).map_err(Error::internal)?;
-    let unreachable = departures.iter().filter(|departure| departure.found == Found::Unreachable);
-    let left = unreachable.clone().map(|departure| delete::leftover(&departure.member)).collect();
-    warnings.extend(unreachable.filter(|departure| departure.working).map(|departure| {
-        let cause = "It does not answer SSH, yet its node was Ready a moment ago. Its pods may still be running.";
-        finding(&departure.member.address, cause, "Make sure that the machine is off before you go on.")
-    }));
-    if !departures.is_empty()
-        && !layout.has_workers()
-        && live.as_ref().is_some_and(|live| {
-            live.nodes.values().all(|live| live.node.role == Role::Worker || !live.node.taints.is_empty())
-        })
-    {
-        let remedy = "To run them on the control planes, remove the taint node-role.kubernetes.io/control-plane.";
-        warnings.push(finding("pools", "No worker will be left for workloads.", remedy));
+impl Situation {
+    /// Fails with every problem found so far. Otherwise nothing is left open, and the record says so.
+    pub async fn settle(&mut self, context: &Context, Checked(mut resolved, findings): Checked) -> Result<Vec<Choice>> {
+        Error::all(std::mem::take(&mut self.findings.problems).into_iter().chain(findings.problems))?;
+        self.findings.warnings.extend(findings.warnings);
+        self.findings.warnings.extend(resolved.kubernetes.end_of_life_warning(crate::today()));
+        let mut choices = Vec::new();
+        resolved.backup_key = resolved.backup_key.filter(|_| self.layout.backups.is_some());
+        if self.layout.backups.is_some() && resolved.backup_key.is_none() {
+            let (source, passphrase) = context.passphrases.choose(&self.layout.name)?;
+            let key = tokio::task::spawn_blocking(move || backup_file::Key::generate(&passphrase));
+            resolved.backup_key = Some(key.await.map_err(Error::internal)??);
+            choices.push(choice("Backups' passphrase", source));
+        }
+        self.record.kubernetes = Some(resolved.kubernetes.to_string());
+        self.record.resolved = serde_json::to_value(&resolved).map_err(Error::internal)?;
+        self.layout.resolved = resolved;
+        Ok(choices)
     }
-    let graph = steps::converge(context, layout, live, &departures)?;
 
-    let kind = if before.is_some() { OperationKind::Update } else { OperationKind::Create };
-    let plan = Plan { cluster: record.profile.name.clone(), kind, changes: graph.changes, choices, warnings, left };
-    Ok(Planned { record, plan, steps: graph.steps })
-}
-
-async fn first_choices(context: &Context, record: &ClusterRecord, kubernetes: Version) -> Result<Resolved> {
-    let profile = &record.profile;
-    let mut this_computer = None;
-    for (pool, host) in profile.hosts().filter(|(pool, _)| pool.role == Role::ControlPlane) {
-        let session = context.ssh.session(&host.address, &profile.ssh_for(pool, host)).await?;
-        // Through a jump host, the machine sees that host and not this computer.
-        this_computer =
-            session.endpoints().filter(|_| !session.is_jumped()).map(|ends| ends.client.to_canonical().into());
+    pub async fn into_plan(
+        self,
+        context: &Context,
+        kind: OperationKind,
+        choices: Vec<Choice>,
+        add_steps: impl FnOnce(&mut Route, &[super::departure::Departure]) -> Result<()>,
+    ) -> Result<Planned> {
+        let Self { record, layout, findings, departures, live, link, credential_is_new, .. } = self;
+        let lease = Lease::observe(context, &record, link.api.clone(), layout.lead().facts.clock_ahead).await?;
+        let sites = Site::all(context, layout, link);
+        let mut route = Route::new(&sites, live.as_ref(), credential_is_new);
+        add_steps(&mut route, &departures)?;
+        let mut planned = Planned::new(record, kind, route.graph);
+        let unreachable = departures.iter().filter(|departure| departure.found == Found::Unreachable);
+        planned.plan.left = unreachable.map(|departure| delete::leftover(&departure.member)).collect();
+        planned.plan.warnings = lease.conflict().into_iter().chain(findings.warnings).collect();
+        planned.plan.choices = choices;
+        Ok(Planned { lease: Some(lease), ..planned })
     }
-    Ok(Resolved {
-        kubernetes,
-        stops: Vec::new(),
-        containerd: downloads::CONTAINERD.into(),
-        runc: downloads::RUNC.into(),
-        cni_plugins: downloads::CNI_PLUGINS.into(),
-        checksums: Default::default(),
-        this_computer,
-        tunnel_port: tunnel_port(context, &record.id)?,
-    })
-}
 
-/// Below the range that systems hand out for outgoing connections, and no other cluster's.
-fn tunnel_port(context: &Context, cluster_id: &str) -> Result<u16> {
-    let others = context.store.clusters()?;
-    let taken: HashSet<u16> = others.iter().filter_map(|other| Some(Resolved::of(other).ok()??.tunnel_port)).collect();
-    let first =
-        16_443 + cluster_id.bytes().fold(0u16, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into())) % 10_000;
-    Ok((first..).find(|port| !taken.contains(port)).unwrap_or(first))
-}
-
-async fn observe_api(gateway: &Gateway<'_>, layout: &Layout, etcd: Option<Etcd>) -> Result<Live> {
-    let api = gateway.connect().await?;
-    let (nodes, no_dns, nodes_read_nodes, requests) =
-        tokio::try_join!(api.nodes(), api.why_no_dns(), api.nodes_read_nodes(), api.pending_serving_requests())?;
-    let names = layout
-        .machines
-        .iter()
-        .map(|machine| KubeletNames { node: machine.member.node.clone(), address: machine.member.ip() });
-    let awaiting = names.filter(|names| requests.iter().any(|request| names.vouch_for(request)));
-    Ok(Live {
-        awaiting_certificate: awaiting.map(|names| names.node).collect(),
-        nodes: nodes.into_iter().map(|live| (live.node.name.clone(), live)).collect(),
-        etcd,
-        has_dns: no_dns.is_none(),
-        nodes_read_nodes,
-        api,
-    })
+    fn warn_of_departures(&mut self) {
+        let silent =
+            self.departures.iter().filter(|departure| departure.found == Found::Unreachable && departure.working);
+        self.findings.warnings.extend(silent.map(|departure| {
+            let cause = "It does not answer SSH, yet its node was Ready a moment ago. Its pods may still be running.";
+            finding(&departure.member.address, cause, "Make sure that the machine is off before you go on.")
+        }));
+        if !self.departures.is_empty()
+            && !self.layout.has_workers()
+            && self.live.as_ref().is_some_and(|live| {
+                live.nodes.values().all(|live| live.node.role == Role::Worker || !live.node.taints.is_empty())
+            })
+        {
+            let remedy = "To run them on the control planes, remove the taint node-role.kubernetes.io/control-plane.";
+            self.findings.warnings.push(finding("pools", "No worker will be left for workloads.", remedy));
+        }
+    }
 }
 
 /// `direct` is `None` for a cluster that exists, where those choices are history.
-fn choices(layout: &Layout, direct: Option<bool>) -> Vec<Choice> {
+fn layout_choices(layout: &Layout, direct: Option<bool>) -> Vec<Choice> {
     let Layout { resolved, ranges, .. } = layout;
     let mut choices = vec![
         ("Kubernetes", resolved.kubernetes.to_string()),
         ("Pod network", "routed: direct within a subnet where a test packet gets through, over VXLAN elsewhere".into()),
         ("Ranges", format!("pods {}, services {}", ranges.pods, ranges.services)),
+        ("etcd", layout.etcd.words().into()),
     ];
     if !layout.hops.is_empty() {
         let hops: Vec<_> = layout.hops.iter().map(Version::to_string).collect();
@@ -179,5 +133,5 @@ fn choices(layout: &Layout, direct: Option<bool>) -> Vec<Choice> {
     if direct.is_some() && !layout.has_workers() {
         choices.push(("Workloads", "on the control plane, since there are no workers".into()));
     }
-    choices.into_iter().map(|(topic, value)| Choice { topic: topic.into(), value }).collect()
+    choices.into_iter().map(|(topic, value)| choice(topic, value)).collect()
 }

@@ -13,9 +13,9 @@ use super::{
     facts::Firewall,
     layout::{Layout, Machine, ROUTE_PROTOCOL, VXLAN_PORT},
     membership::registered,
-    plan::Live,
     script::Script,
     site::Site,
+    situation::Live,
     stages::Stage,
 };
 use crate::graph::when;
@@ -49,7 +49,7 @@ pub fn anchors(layout: &Layout, live: Option<&Live>) -> Vec<usize> {
         machine.facts.is_member() && segment.is_some_and(|segment| segment != labels::NO_SEGMENT)
     };
     let mut candidates: Vec<_> =
-        layout.machines.iter().enumerate().filter(|(_, machine)| may_route_directly(machine)).collect();
+        layout.nodes().iter().enumerate().filter(|(_, machine)| may_route_directly(machine)).collect();
     candidates.sort_by_key(|(index, machine)| (*index != 0, !routes_directly(machine)));
     let mut by_subnet = HashMap::new();
     for (index, machine) in candidates {
@@ -59,20 +59,26 @@ pub fn anchors(layout: &Layout, live: Option<&Live>) -> Vec<usize> {
         true => by_subnet[&machine.member.internal.trunc()],
         false => index,
     };
-    layout.machines.iter().enumerate().map(anchor).collect()
+    layout.nodes().iter().enumerate().map(anchor).collect()
 }
 
-pub async fn connect(site: Site, step: StepContext, anchor: usize) -> Result<()> {
+/// How a node comes by its segment.
+#[derive(Clone)]
+pub enum Path {
+    Tested {
+        anchor: usize,
+    },
+    /// The one that it had before it was rebuilt.
+    Known(String),
+}
+
+pub async fn connect(site: Site, step: StepContext, path: Path) -> Result<()> {
     let (layout, member) = (site.layout(), site.member());
     if registered(&site, &member.node, &step).await?.segment.is_none() {
-        let subnet = member.internal.trunc().to_string();
-        let direct =
-            may_route_directly(site.machine()) && (anchor == site.index || reaches_pods(&site, anchor, &step).await?);
-        step.log(&match direct {
-            true => format!("Routing directly to the nodes of {subnet} that can, and over VXLAN to all others."),
-            false => "Pod-addressed packets do not get through here, so all routes go over VXLAN.".into(),
-        });
-        let segment = if direct { &subnet } else { labels::NO_SEGMENT };
+        let segment = match path {
+            Path::Tested { anchor } => test_segment(&site, anchor, &step).await?,
+            Path::Known(segment) => segment,
+        };
         site.api()
             .await?
             .patch_node(&member.node, json!({"metadata": {"annotations": {labels::SEGMENT: segment}}}))
@@ -81,6 +87,17 @@ pub async fn connect(site: Site, step: StepContext, anchor: usize) -> Result<()>
     let control_plane = registered(&site, &layout.lead().member.node, &step).await?;
     let script = stage(layout, site.machine()).marking().set("TARGET", pod_address(&control_plane)?);
     site.run("network", script, &step).await.map(drop)
+}
+
+async fn test_segment(site: &Site, anchor: usize, step: &StepContext) -> Result<String> {
+    let subnet = site.member().internal.trunc().to_string();
+    let direct =
+        may_route_directly(site.machine()) && (anchor == site.index || reaches_pods(site, anchor, step).await?);
+    step.log(&match direct {
+        true => format!("Routing directly to the nodes of {subnet} that can, and over VXLAN to all others."),
+        false => "Pod-addressed packets do not get through here, so all routes go over VXLAN.".into(),
+    });
+    Ok(if direct { subnet } else { labels::NO_SEGMENT.into() })
 }
 
 async fn reaches_pods(site: &Site, anchor: usize, step: &StepContext) -> Result<bool> {

@@ -19,7 +19,8 @@ const MAX_CLOCK_GAP: Millis = 4 * 60_000;
 const NOTABLE_CLOCK_GAP: Millis = 10_000;
 const FIRST_WITHOUT_CGROUP_V1: u32 = 35;
 const NODE_PORTS: [u16; 5] = [PROXY_PORT, 10248, 10249, KUBELET_PORT, 10256];
-const CONTROL_PLANE_PORTS: [u16; 6] = [API_PORT, 2379, 2380, 2381, 10257, 10259];
+const CONTROL_PLANE_PORTS: [u16; 4] = [API_PORT, ETCD_PROXY_PORT, 10257, 10259];
+const ETCD_PORTS: [u16; 3] = [2379, 2380, 2381];
 
 #[derive(Debug, Default)]
 pub struct Findings {
@@ -50,20 +51,26 @@ struct Check<'a> {
 impl Findings {
     pub fn check_machine(&mut self, purpose: &Purpose, facts: &Facts) {
         let ours = facts.cluster() == Some(purpose.cluster_id);
-        if ours && facts.is_member() {
+        if ours && (facts.is_member() || (purpose.role == Role::Etcd && facts.is_etcd_member())) {
             return;
         }
         let mut check = Check { purpose, facts, findings: self };
         check.platform();
         check.size();
-        check.cgroups();
+        if purpose.role != Role::Etcd {
+            check.cgroups();
+        }
         check.clock();
         match facts.cluster() {
             // What is on it is Slipway's own unfinished work.
             Some(_) if ours => {}
             Some(_) => check.problem(
-                "The machine belongs to another cluster that Slipway made.",
-                "Delete that cluster, or if it is forgotten, run `sudo bash /etc/slipway/reset.sh` on the machine.",
+                format!(
+                    "The machine belongs to another cluster that Slipway made, `{}`.",
+                    facts.mark("name").unwrap_or("unnamed")
+                ),
+                "To adopt that cluster, give a profile its name and its machines. To use the machine otherwise, \
+                 delete that cluster, or run `sudo bash /etc/slipway/reset.sh` on it.",
             ),
             None => {
                 check.other_software();
@@ -77,12 +84,14 @@ impl Findings {
     pub fn check_together(&mut self, machines: &[Machine]) {
         let (mut names, mut addresses) = (HashMap::new(), HashMap::new());
         let control_plane = machines.iter().find(|machine| machine.member.is_control_plane());
-        let count = machines.iter().filter(|machine| machine.member.is_control_plane()).count();
+        let count = |role| machines.iter().filter(|machine| machine.member.role == role).count();
+        let (count, voters) = match count(Role::Etcd) {
+            0 => (count(Role::ControlPlane), "control planes"),
+            members => (members, "members"),
+        };
         if count > 0 && count.is_multiple_of(2) {
-            let cause = format!(
-                "{count} control planes survive no more failures than {}, since etcd needs a majority.",
-                count - 1
-            );
+            let cause =
+                format!("{count} {voters} survive no more failures than {}, since etcd needs a majority.", count - 1);
             self.warnings.push(finding("pools", cause, "Use one, three, five or seven."));
         }
         for Machine { member, facts, .. } in machines {
@@ -168,7 +177,7 @@ impl Check<'_> {
             if memory < 1700 {
                 self.problem(format!("It has {memory} MiB of memory, and a control plane needs 1,700."), REMEDY);
             }
-        } else if memory < 900 {
+        } else if memory < 900 && self.purpose.role == Role::Worker {
             self.warning(
                 format!("It has {memory} MiB of memory, which leaves little for pods."),
                 "Give it 2 GiB or more.",
@@ -244,11 +253,15 @@ impl Check<'_> {
     }
 
     fn ports(&mut self) {
-        let control_plane = self.purpose.role == Role::ControlPlane;
+        let needed = match self.purpose.role {
+            Role::ControlPlane => [&NODE_PORTS[..], &CONTROL_PLANE_PORTS, &ETCD_PORTS].concat(),
+            Role::Worker => NODE_PORTS.into(),
+            Role::Etcd => ETCD_PORTS.into(),
+        };
         let mut taken = self.facts.listeners();
         taken.retain(|listener| match &*listener.protocol {
-            "udp" => listener.port == VXLAN_PORT,
-            _ => NODE_PORTS.contains(&listener.port) || (control_plane && CONTROL_PLANE_PORTS.contains(&listener.port)),
+            "udp" => listener.port == VXLAN_PORT && self.purpose.role != Role::Etcd,
+            _ => needed.contains(&listener.port),
         });
         taken.sort_by_key(|listener| listener.port);
         taken.dedup_by_key(|listener| listener.port);

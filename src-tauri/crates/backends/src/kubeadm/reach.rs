@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, io::ErrorKind, time::Duration};
 
-use slipway_model::Result;
+use slipway_model::{Result, Role};
 use tokio::{net::TcpStream, time::timeout};
 
 use super::{
@@ -22,10 +22,10 @@ const MOST_TARGETS: usize = 256;
 /// Nothing listens yet, so a refusal counts as an answer. Each new node tries the control planes and one neighbour,
 /// and the lead tries the new nodes. A port behind a firewall that the plan opens is not tried.
 pub async fn between_machines(context: &Context, layout: &Layout) -> Findings {
-    let is_new = |machine: &Machine| !machine.facts.is_member();
+    let is_new = |machine: &Machine| !machine.has_joined();
     let (lead, others) = (layout.lead(), layout.others());
     let to_etcd = |from: &Machine| {
-        let peers = layout.control_planes().filter(|to| from.member.is_control_plane() && (is_new(from) || is_new(to)));
+        let peers = layout.etcd_hosts().filter(|to| from.member.role != Role::Worker && (is_new(from) || is_new(to)));
         peers.flat_map(|to| [(to, CLIENT_PORT), (to, PEER_PORT)]).collect::<Vec<_>>()
     };
     let new_nodes = others.iter().filter(|machine| is_new(machine)).take(MOST_TARGETS);
@@ -34,6 +34,9 @@ pub async fn between_machines(context: &Context, layout: &Layout) -> Findings {
         let mut targets = vec![(lead, KUBELET_PORT), (&others[(index + 1) % others.len()], KUBELET_PORT)];
         targets.extend(layout.control_planes().map(|to| (to, API_PORT)).chain(to_etcd(machine)));
         tries.push(attempt(context, machine, targets));
+    }
+    for machine in layout.machines[layout.nodes().len()..].iter().filter(|machine| is_new(machine)) {
+        tries.push(attempt(context, machine, to_etcd(machine)));
     }
     let mut all = Findings::default();
     for found in concurrently(tries).await {
@@ -49,9 +52,11 @@ async fn attempt(context: &Context, from: &Machine, mut targets: Vec<(&Machine, 
     targets.retain(|(to, _)| to.facts.firewall().is_none() && to.member != *member);
     let at = |to: &Machine, port| (format!("{}:{port}", to.member.ip()), to.member.node.clone());
     let tcp: BTreeMap<_, _> = targets.iter().map(|(to, port)| at(to, *port)).collect();
-    let silent = targets.iter().filter(|(to, _)| !to.facts.is_active("slipway-routes"));
+    let silent = targets
+        .iter()
+        .filter(|(to, _)| member.is_node() && to.member.is_node() && !to.facts.is_active("slipway-routes"));
     let udp: BTreeMap<_, _> = silent.map(|(to, _)| at(to, VXLAN_PORT)).collect();
-    let sources = if !facts.is_member() && facts.has_program("curl") { SOURCES } else { "" };
+    let sources = if !from.has_joined() && facts.has_program("curl") { SOURCES } else { "" };
     let mut found = Findings::default();
     if tcp.is_empty() && sources.is_empty() {
         return Ok(found);

@@ -7,6 +7,9 @@ use slipway_engine::StepContext;
 use slipway_model::{Error, ErrorCode, Result};
 use slipway_ssh::{Output, Session};
 
+use super::layout::Member;
+use crate::Context;
+
 const PRELUDE: &str = include_str!("scripts/prelude.sh");
 /// `EX_TEMPFAIL`: the script asks for another attempt.
 const TRY_AGAIN: u32 = 75;
@@ -20,6 +23,11 @@ pub struct Script {
 impl Script {
     pub fn new(body: impl Into<String>) -> Self {
         Self { body: body.into(), variables: BTreeMap::new() }
+    }
+
+    /// With the functions that scripts around kubeadm share.
+    pub fn for_node(body: impl Into<String>) -> Self {
+        Self::new(body).before(include_str!("scripts/node.sh"))
     }
 
     pub fn set(mut self, name: &'static str, value: impl Display) -> Self {
@@ -53,6 +61,10 @@ impl Script {
             text += &format!("{name}={}\n", shlex::try_quote(value).map_err(Error::internal)?);
         }
         Ok(text + &self.body)
+    }
+
+    pub async fn run_on(&self, context: &Context, member: &Member, step: Option<&StepContext>) -> Result<String> {
+        self.run(&context.ssh.session(&member.address, &member.ssh).await?, &member.address, step).await
     }
 
     /// Returns what the script printed on stdout. Its stderr goes to the step's log.

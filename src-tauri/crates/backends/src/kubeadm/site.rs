@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use slipway_cluster::{Api, Identity};
 use slipway_engine::{Step, StepContext};
 use slipway_model::{Error, Result};
-use tokio::sync::OnceCell;
+use tokio::sync::Mutex;
 
 use super::{
     access::Gateway,
@@ -19,10 +19,17 @@ use crate::Context;
 const INSTALL_DEADLINE: Duration = Duration::from_secs(20 * 60);
 const WAIT_DEADLINE: Duration = Duration::from_secs(5 * 60);
 
+/// The way to the API, as far as planning or a step has found it.
+#[derive(Clone, Default)]
+pub struct Link {
+    pub identity: Option<Identity>,
+    pub api: Option<Api>,
+}
+
 struct Shared {
     context: Context,
     layout: Layout,
-    api: OnceCell<Api>,
+    link: Mutex<Link>,
 }
 
 #[derive(Clone)]
@@ -39,9 +46,9 @@ pub trait Attempt: Future<Output = Result<()>> + Send + 'static {}
 impl<Fut: Future<Output = Result<()>> + Send + 'static> Attempt for Fut {}
 
 impl Site {
-    /// One for each of the layout's machines. `api` is a client that planning has connected already.
-    pub fn all(context: &Context, layout: Layout, api: Option<Api>) -> Vec<Self> {
-        let shared = Arc::new(Shared { context: context.clone(), layout, api: OnceCell::new_with(api) });
+    /// One for each of the layout's machines.
+    pub fn all(context: &Context, layout: Layout, link: Link) -> Vec<Self> {
+        let shared = Arc::new(Shared { context: context.clone(), layout, link: Mutex::new(link) });
         (0..shared.layout.machines.len()).map(|index| Self { shared: shared.clone(), index }).collect()
     }
 
@@ -61,22 +68,36 @@ impl Site {
         &self.machine().member
     }
 
-    /// For steps that come after the one that saves it.
+    /// For steps that come after the one that gains it.
     pub async fn identity(&self) -> Result<Identity> {
-        let saved = self.context().saved_identity(&self.layout().id).await?;
-        saved.ok_or_else(|| Error::internal("No credential was saved."))
+        self.shared.link.lock().await.identity.clone().ok_or_else(|| Error::internal("There is no credential yet."))
     }
 
-    /// One client for the whole operation, connected by the first step that needs it.
-    pub async fn api(&self) -> Result<&Api> {
-        let connect = async || Gateway::within(self.context(), self.layout(), self.identity().await?).connect().await;
-        self.shared.api.get_or_try_init(connect).await
+    pub async fn use_identity(&self, identity: Identity) {
+        *self.shared.link.lock().await = Link { identity: Some(identity), api: None };
+    }
+
+    /// One client for the whole operation. Once it has failed, it moves to any control plane that answers.
+    pub async fn api(&self) -> Result<Api> {
+        let identity = self.identity().await?;
+        let mut link = self.shared.link.lock().await;
+        if let Some(api) = link.api.as_ref().filter(|api| !api.is_lost()) {
+            return Ok(api.clone());
+        }
+        match Gateway::within(self.context(), self.layout(), identity).connect().await {
+            Ok(api) => Ok(link.api.insert(api).clone()),
+            Err(error) => link.api.clone().filter(|_| !error.transient).ok_or(error),
+        }
     }
 
     /// Runs a script that only looks.
     pub async fn ask(&self, script: Script, step: Option<&StepContext>) -> Result<String> {
-        let Member { address, ssh, .. } = self.member();
-        script.run(&self.context().ssh.session(address, ssh).await?, address, step).await
+        script.run_on(self.context(), self.member(), step).await
+    }
+
+    /// Waits first for an earlier run of the step `kind`, which may have outlived its connection.
+    pub async fn has_mark(&self, kind: &str, mark: &str, step: &StepContext) -> Result<bool> {
+        Ok(self.run(kind, Script::new(r#"ls "$STATE/marks""#), step).await?.lines().any(|found| found == mark))
     }
 
     /// Runs a script as the step `kind`: after any earlier run of that step, and only on a machine that is ours.
@@ -87,7 +108,7 @@ impl Site {
     pub async fn run_on(&self, member: &Member, kind: &str, script: Script, step: &StepContext) -> Result<String> {
         let script = if kind == "claim" { script } else { script.before("require_claim") };
         let script = script.before(&format!("begin {kind}")).set("CLUSTER", &self.layout().id);
-        script.run(&self.context().ssh.session(&member.address, &member.ssh).await?, &member.address, Some(step)).await
+        script.run_on(self.context(), member, Some(step)).await
     }
 
     /// Writes the machine into the ledger, in place of a former address.
@@ -133,10 +154,6 @@ impl Site {
         self.step_in(&member.address, kind, title, seconds, move |site, step| work(site, about.clone(), step))
     }
 
-    pub fn lead(&self) -> Self {
-        Self { shared: self.shared.clone(), index: 0 }
-    }
-
     /// A script goes on when its connection is lost, so cancelling has to stop it on the machine.
     pub fn script_step<Fut: Attempt>(&self, kind: &str, title: &str, seconds: u64, work: impl Work<Fut>) -> Step {
         let (site, stop) = (self.clone(), Script::new(format!("stop_step {kind}")));
@@ -147,6 +164,15 @@ impl Site {
                     tracing::warn!(%error, "could not stop a step on its machine");
                 }
             }
+        })
+    }
+
+    /// A step that is one script.
+    pub fn plain_step(&self, kind: &'static str, title: &str, seconds: u64, script: Script) -> Step {
+        let script = Arc::new(script);
+        self.script_step(kind, title, seconds, move |site: Site, step| {
+            let script = Script::clone(&script);
+            async move { site.run(kind, script, &step).await.map(drop) }
         })
     }
 

@@ -3,7 +3,8 @@
 
 use std::time::Duration;
 
-use slipway_model::{Action, Result, Role, Version};
+use serde_json::json;
+use slipway_model::{Action, Result, Version};
 
 use super::{
     config, delete, downloads,
@@ -12,14 +13,19 @@ use super::{
     firewall,
     layout::{Layout, Machine, endpoint},
     script::Script,
+    settled::{Description, Settled},
 };
 use crate::graph::{Effects, when};
 
-const DOWNLOAD_TOOLS: [&str; 3] = ["curl", "tar", "gzip"];
+const DOWNLOAD_TOOLS: [&str; 4] = ["curl", "tar", "gzip", "openssl"];
 const NODE_TOOLS: [&str; 2] = ["iptables", "haproxy"];
 
 /// The stages that no other waits for: a machine is prepared once these are done.
-pub const LAST: [&str; 4] = ["firewall", "proxy", "images", "settings"];
+pub const LAST: [&str; 5] = ["firewall", "proxy", "images", "settings", "record"];
+/// Those that take most of the line and the processor.
+pub const HEAVY: [&str; 3] = ["packages", "runtime", "kubernetes"];
+/// `files/slipway-etcd.service` has it too.
+const ETCD_PROGRAMS: &str = "/usr/local/lib/slipway/etcd/bin";
 
 pub struct Stage {
     pub kind: &'static str,
@@ -64,7 +70,7 @@ impl Stage {
 
     /// Nothing if the stage is done on this machine.
     pub fn still_to_do(&self, facts: &Facts) -> Effects {
-        if self.until_joined && facts.is_member() {
+        if self.effects.is_empty() || (self.until_joined && facts.is_member()) {
             return Vec::new();
         }
         if facts.mark(self.kind) != Some(&self.script.digest()) {
@@ -88,11 +94,19 @@ fn add(summary: impl Into<String>) -> Effects {
 pub fn preparation(layout: &Layout, machine: &Machine) -> Result<Vec<Stage>> {
     let facts = &machine.facts;
     let tools: &[_] = if DOWNLOAD_TOOLS.iter().all(|tool| facts.has_program(tool)) { &[] } else { &["packages"] };
+    let firewall = firewall::stage(layout, &machine.member, facts, &layout.leaving);
+    let (claim, packages, etcd) =
+        (claim(layout, machine)?, packages(layout, machine), etcd(layout, machine).after(tools));
+    if !machine.member.is_node() {
+        return Ok(vec![claim, firewall, packages, kubeadm_alone(layout, facts).after(tools), etcd]);
+    }
     Ok(vec![
-        claim(layout, machine)?,
+        claim,
         system(facts).after(if facts.all("no-module").is_empty() { &[] } else { &["packages"] }),
-        firewall::stage(layout, &machine.member, facts, &layout.leaving),
-        packages(layout, facts),
+        firewall,
+        packages,
+        etcd,
+        record(layout, machine),
         runtime(layout, facts).after(tools),
         kubernetes(layout, facts).after(tools),
         containerd().after(&["system", "runtime", "kubernetes"]).after(if facts.is("selinux") {
@@ -100,7 +114,7 @@ pub fn preparation(layout: &Layout, machine: &Machine) -> Result<Vec<Stage>> {
         } else {
             &[]
         }),
-        proxy(layout, facts).after(&["packages"]),
+        proxy(layout, machine).after(&["packages"]),
         images(layout, machine).after(&["containerd"]),
         settings(machine).after(if facts.is_member() { &["containerd", "proxy"] } else { &[] }),
     ])
@@ -109,10 +123,43 @@ pub fn preparation(layout: &Layout, machine: &Machine) -> Result<Vec<Stage>> {
 fn claim(layout: &Layout, machine: &Machine) -> Result<Stage> {
     let member = &machine.member;
     let script = Script::new(include_str!("scripts/claim.sh"))
-        .set("NODE", format!("{} ({})", member.node, member.ip()))
+        .set("NAME", &layout.name)
+        .set("MACHINE", json!(Description::of(member)))
         .set("RESET", delete::reset_script(&layout.id).text()?);
     let effects = add("Mark the machine as this cluster's, in /etc/slipway");
     Ok(Stage { after: Vec::new(), ..Stage::new("claim", "Claim the machine", 1, script, effects) })
+}
+
+fn record(layout: &Layout, machine: &Machine) -> Stage {
+    let script = Script::new(r#"mark settled "$SETTLED""#).set("SETTLED", json!(Settled::of(layout)));
+    let summary = "Keep the cluster's releases and ranges here, for backups and for other operators";
+    Stage::new(
+        "record",
+        "Record the cluster",
+        1,
+        script,
+        when(machine.member.is_control_plane(), Action::Change, summary),
+    )
+}
+
+fn etcd(layout: &Layout, machine: &Machine) -> Stage {
+    let version = layout.resolved.etcd.as_ref().filter(|_| layout.runs_etcd(&machine.member));
+    let files = version.map(|version| downloads::etcd(version, &machine.facts, ETCD_PROGRAMS));
+    let effects = version.map(|version| add(format!("Install etcd {version}, checksum verified")));
+    Stage::new(
+        "etcd-programs",
+        "Install etcd",
+        5,
+        download(layout, files.into_iter().collect()),
+        effects.unwrap_or_default(),
+    )
+}
+
+fn kubeadm_alone(layout: &Layout, facts: &Facts) -> Stage {
+    let version = layout.resolved.kubernetes;
+    let files = downloads::kubernetes(version, facts, downloads::PROGRAMS).into_iter().take(1).collect();
+    let summary = format!("Install kubeadm {version}, which makes etcd's certificates, checksum verified");
+    Stage::new("kubernetes", "Install kubeadm", 5, download(layout, files), install(summary, facts, &["kubeadm"]))
 }
 
 fn system(facts: &Facts) -> Stage {
@@ -125,8 +172,9 @@ fn system(facts: &Facts) -> Stage {
     Stage::new("system", "Set up the kernel", 1, Script::new(include_str!("scripts/system.sh")), effects.concat())
 }
 
-fn packages(layout: &Layout, facts: &Facts) -> Stage {
-    let programs = [&DOWNLOAD_TOOLS[..], &NODE_TOOLS].concat();
+fn packages(layout: &Layout, Machine { member, facts, .. }: &Machine) -> Stage {
+    let mut programs = [&DOWNLOAD_TOOLS[..], if member.is_node() { &NODE_TOOLS } else { &[] }].concat();
+    programs.extend((member.is_control_plane() && layout.backups.is_some()).then_some("age"));
     let rhel = facts.family() == Some(Family::Rhel);
     let mut names: Vec<&str> = programs.iter().copied().filter(|program| !facts.has_program(program)).collect();
     names.extend(layout.packages.iter().map(String::as_str));
@@ -136,7 +184,11 @@ fn packages(layout: &Layout, facts: &Facts) -> Stage {
         true => when(true, Action::Wait, "Confirm that the distribution's packages are installed"),
         false => add(format!("Install {} with {}", names.join(", "), if rhel { "dnf" } else { "apt" })),
     };
-    effects.extend(when(!facts.has_program("haproxy"), Action::Change, "Mask the HAProxy package's own service"));
+    effects.extend(when(
+        member.is_node() && !facts.has_program("haproxy"),
+        Action::Change,
+        "Mask the HAProxy package's own service",
+    ));
     let script = Script::new(include_str!("scripts/packages.sh"))
         .set("FAMILY", if rhel { "rhel" } else { "debian" })
         .set("SELINUX", facts.is("selinux"))
@@ -196,15 +248,15 @@ fn containerd() -> Stage {
     Stage::new("containerd", "Start containerd", 2, script, effects).running("containerd")
 }
 
-fn proxy(layout: &Layout, facts: &Facts) -> Stage {
+fn proxy(layout: &Layout, Machine { member, facts, .. }: &Machine) -> Stage {
     let script = Script::new(include_str!("scripts/proxy.sh"))
-        .set("CONFIG", config::haproxy(layout))
+        .set("CONFIG", config::haproxy(layout, member))
         .set("UNIT", include_str!("files/slipway-api-proxy.service"))
         .set("SELINUX", facts.is("selinux"));
     let effects = [
         match facts.mark("proxy") {
             None => add(format!("Serve the API on {} with HAProxy", endpoint())),
-            Some(_) => when(true, Action::Change, "Point HAProxy at the control planes as they are to be"),
+            Some(_) => when(true, Action::Change, "Point HAProxy at its servers as they are to be"),
         },
         when(
             facts.is("selinux"),
@@ -216,9 +268,9 @@ fn proxy(layout: &Layout, facts: &Facts) -> Stage {
 }
 
 fn images(layout: &Layout, machine: &Machine) -> Stage {
-    let summary = match machine.member.role {
-        Role::ControlPlane => "Pull the control plane's images",
-        Role::Worker => "Pull the pause and kube-proxy images",
+    let summary = match machine.member.is_control_plane() {
+        true => "Pull the control plane's images",
+        false => "Pull the pause and kube-proxy images",
     };
     Stage::new("images", "Pull images", 8, pull(machine, layout.resolved.kubernetes), add(summary)).until_joined()
 }

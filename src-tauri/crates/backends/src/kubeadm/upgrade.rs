@@ -11,7 +11,7 @@ use slipway_engine::StepContext;
 use slipway_model::*;
 
 use super::{
-    access::Gateway, departure, downloads, health, layout::Layout, membership::until, script::Script, site::Site,
+    access::Gateway, departure, downloads, etcd, health, layout::Layout, membership::until, script::Script, site::Site,
     stages,
 };
 use crate::{
@@ -188,19 +188,23 @@ async fn fetch(site: Site, step: StepContext, version: Version) -> Result<()> {
 }
 
 async fn snapshot(site: Site, step: StepContext, version: Version) -> Result<()> {
-    let script = script("snapshot", version).set("NODE", &site.member().node).set("SNAPSHOT", snapshot_path(version));
+    let script = etcd::with_client(script("snapshot", version)).set("SNAPSHOT", snapshot_path(version));
     site.run(&format!("snapshot-{version}"), script, &step).await.map(drop)
 }
 
 async fn restart(site: Site, step: StepContext, version: Version) -> Result<()> {
-    let (kind, name, api) = (format!("kubelet-{version}"), &site.member().node, site.api().await?);
+    let (kind, name) = (format!("kubelet-{version}"), &site.member().node);
     site.run(&kind, script("restart_kubelet", version), &step).await?;
     until(&step, || async {
-        let back =
-            api.node(name).await?.is_some_and(|live| live.node.ready && live.node.version == version.to_string());
+        let back = site
+            .api()
+            .await?
+            .node(name)
+            .await?
+            .is_some_and(|live| live.node.ready && live.node.version == version.to_string());
         Ok(back.then_some(()).ok_or(format!("the node to be Ready as {version}")))
     })
     .await?;
-    until(&step, || async { api.lift_own_cordon(name).await.map(Ok) }).await?;
+    until(&step, || async { site.api().await?.lift_own_cordon(name).await.map(Ok) }).await?;
     site.run(&kind, script("finish", version), &step).await.map(drop)
 }

@@ -17,6 +17,8 @@ fn layout(minor: u32, facts: Facts) -> Layout {
         checksums: Default::default(),
         this_computer: None,
         tunnel_port: 16443,
+        etcd: None,
+        backup_key: None,
     };
     Layout {
         id: "the-cluster-id".into(),
@@ -25,6 +27,10 @@ fn layout(minor: u32, facts: Facts) -> Layout {
         ranges: Ranges::of(&Default::default()).unwrap(),
         api_clients: vec!["203.0.113.0/24".parse().unwrap()],
         node_ranges: vec!["10.77.0.11/32".parse().unwrap(), "10.77.0.12/32".parse().unwrap()],
+        etcd: EtcdPlace::Stacked,
+        api: Default::default(),
+        backups: None,
+        restoring: None,
         packages: vec![],
         drain: Default::default(),
         upgrade_batch: 1,
@@ -99,7 +105,8 @@ fn each_worker_names_its_own_resolver_file() {
 
 #[test]
 fn the_proxy() {
-    insta::assert_snapshot!(config::haproxy(&layout(38, facts(&[], ""))));
+    let layout = layout(38, facts(&[], ""));
+    insta::assert_snapshot!(config::haproxy(&layout, &layout.lead().member));
 }
 
 #[test]
@@ -108,7 +115,7 @@ fn three_control_planes() {
     let control_plane = |name, host| machine(name, host, Role::ControlPlane, facts(&[], ""));
     layout.machines.splice(1..1, [control_plane("gamma", 13), control_plane("delta", 14)]);
     let join = config::join(&layout, &layout.machines[1], &Secret::new("TOKEN")).unwrap();
-    insta::assert_snapshot!(join + &config::haproxy(&layout));
+    insta::assert_snapshot!(join + &config::haproxy(&layout, &layout.lead().member));
 }
 
 #[test]

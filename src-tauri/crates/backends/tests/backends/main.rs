@@ -26,5 +26,14 @@ fn machine(node: &str, host: u8, role: Role, facts: Facts) -> Machine {
     let internal = format!("{address}/16").parse().unwrap();
     let member =
         Member { external: address.clone(), address, ssh: SshSettings::default(), role, node: node.into(), internal };
-    Machine { member, labels: Default::default(), taints: vec![], max_pods: None, facts, recorded: None }
+    Machine {
+        member,
+        labels: Default::default(),
+        taints: vec![],
+        max_pods: None,
+        facts,
+        recorded: None,
+        former: None,
+        unjoin: None,
+    }
 }

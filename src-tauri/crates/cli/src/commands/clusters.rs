@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use console::style;
 use serde_json::json;
-use slipway_model::{ClusterStatus, OperationState, Result};
+use slipway_model::{Cluster, ClusterStatus, OperationState, Result, expiry_warning};
 
 use super::Cli;
 use crate::{progress::waiting, text};
@@ -12,7 +12,9 @@ use crate::{progress::waiting, text};
 impl Cli {
     pub async fn list(&self) -> Result<ExitCode> {
         let empty = "There are no clusters. Create one with `slipway apply FILE`.";
-        self.listing(&self.app.clusters().await?, text::clusters, empty)
+        let table =
+            |clusters: &[Cluster]| text::clusters(clusters) + &clusters.iter().filter_map(expiry).collect::<String>();
+        self.listing(&self.app.clusters().await?, table, empty)
     }
 
     /// An API that cannot be read is a finding, not a failure.
@@ -34,6 +36,10 @@ impl Cli {
     }
 }
 
+fn expiry(cluster: &Cluster) -> Option<String> {
+    expiry_warning(&cluster.name, cluster.expires_at?, text::now()).as_ref().map(text::warning)
+}
+
 fn describe(ClusterStatus { cluster, live }: &ClusterStatus) -> String {
     let name = &cluster.name;
     let version = cluster.kubernetes.as_ref().map(|version| format!(", Kubernetes {version}")).unwrap_or_default();
@@ -47,7 +53,7 @@ fn describe(ClusterStatus { cluster, live }: &ClusterStatus) -> String {
     if !live.nodes.is_empty() {
         sections.push(text::nodes(&live.nodes));
     }
-    sections.extend(live.problem.iter().map(text::warning));
+    sections.extend(live.problem.iter().map(text::warning).chain(expiry(cluster)));
     if let Some(operation) = cluster.operation.as_ref().filter(|operation| operation.state != OperationState::Succeeded)
     {
         let next = match operation.state {

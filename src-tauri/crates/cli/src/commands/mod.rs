@@ -2,6 +2,7 @@
 
 mod access;
 mod activity;
+mod care;
 mod clusters;
 mod credentials;
 mod machines;
@@ -15,7 +16,7 @@ use clap::CommandFactory;
 use serde::Serialize;
 use serde_json::json;
 use slipway_app::App;
-use slipway_model::{Error, Profile, Result};
+use slipway_model::{Error, Profile, Result, Task};
 
 use crate::{
     arguments::{Arguments, Command, DataCommand},
@@ -41,7 +42,7 @@ pub async fn run(Arguments { command, options }: Arguments, output: Output) -> R
         Command::ExecCredential => access::exec_credential(),
         Command::Data(command) => {
             let app = App::open()?;
-            Cli { asker: Asker::new(app.clone(), options), app, output }.run(*command).await
+            Cli { asker: Asker::new(app.clone(), options)?, app, output }.run(*command).await
         }
     }
 }
@@ -55,6 +56,15 @@ impl Cli {
             DataCommand::Cancel { name } => self.cancel(&name).await,
             DataCommand::Watch { name } => self.watch(&name).await,
             DataCommand::Delete { name, skip_unreachable } => self.delete(&name, skip_unreachable).await,
+            DataCommand::Certificates { name } => self.certificates(&name).await,
+            DataCommand::Renew { name } => self.task(&name, Task::Renew).await,
+            DataCommand::Rotate { name, only, batch } => self.task(&name, Task::Rotate { only, batch }).await,
+            DataCommand::Backup { name, to } => self.backup(&name, &to).await,
+            DataCommand::Backups { name, fetch: Some(file), to: Some(to) } => {
+                self.fetch_backup(&name, &file, &to).await
+            }
+            DataCommand::Backups { name, .. } => self.scheduled_backups(&name).await,
+            DataCommand::Restore { name, from, profile } => self.restore(&name, &from, profile.as_deref()).await,
             DataCommand::List => self.list().await,
             DataCommand::Status { name } => self.status(&name).await,
             DataCommand::Forget { name } => self.forget(&name).await,

@@ -79,7 +79,7 @@ impl Cli {
         Ok(operations.into_iter().find(|operation| operation.state == OperationState::Running))
     }
 
-    async fn carry_out(
+    pub async fn carry_out(
         &self,
         prepare: impl AsyncFn() -> Result<Prepared>,
         needs_approval: impl Fn(&Prepared) -> bool,
@@ -145,7 +145,7 @@ impl Cli {
         note(&(operation.error.as_ref().map(text::error).unwrap_or_default() + &ending(operation)));
         let stopped = Error::new(ErrorCode::Cancelled, format!("The operation was {}.", text::word(&operation.state)))
             .about(&operation.cluster)
-            .remedy(format!("Continue with `slipway resume {}`.", operation.cluster));
+            .remedy(next_step(operation));
         self.output
             .result(&Outcome { error: Some(operation.error.as_ref().unwrap_or(&stopped)), ..outcome }, String::new)?;
         // Whatever a step met, the command itself was in order.
@@ -168,10 +168,19 @@ impl Cli {
 }
 
 fn request(plan: &Plan) -> String {
+    let title = text::title(plan.kind, &plan.cluster);
     match plan.kind {
-        OperationKind::Create => format!("Create {}", plan.cluster),
-        OperationKind::Update => format!("Update {}", plan.cluster),
-        OperationKind::Delete => format!("Delete {} and everything that runs on it", plan.cluster),
+        OperationKind::Delete => format!("{title} and everything that runs on it"),
+        OperationKind::Restore => format!("{title}, losing all that changed since the backup"),
+        _ => title,
+    }
+}
+
+/// What continues an operation that stopped short.
+fn next_step(Operation { cluster, kind, .. }: &Operation) -> String {
+    match kind {
+        OperationKind::Backup => "Run the command again.".into(),
+        _ => format!("Continue with `slipway resume {cluster}`."),
     }
 }
 
@@ -184,14 +193,13 @@ fn ending(operation: &Operation) -> String {
         (OperationState::Succeeded, OperationKind::Create) => {
             format!("{} Try `slipway kubectl {name} -- get nodes`.\n", succeeded("Created"))
         }
-        (OperationState::Succeeded, OperationKind::Update) => format!("{}\n", succeeded("Updated")),
-        (OperationState::Succeeded, OperationKind::Delete) => format!("{}\n", succeeded("Deleted")),
+        (OperationState::Succeeded, kind) => format!("{}\n", succeeded(text::verbs(kind).1)),
         (state, _) => {
             let how =
                 if state == OperationState::Failed { "failed".into() } else { format!("was {}", text::word(&state)) };
             format!(
-                "The operation {how} with {steps_done} of {steps_total} steps done, which are kept.\n\
-                 Continue with `slipway resume {name}`.\n"
+                "The operation {how} with {steps_done} of {steps_total} steps done, which are kept.\n{}\n",
+                next_step(operation)
             )
         }
     }

@@ -5,7 +5,7 @@ mod tables;
 
 use console::{Style, style};
 use jiff::{Timestamp, tz::TimeZone};
-pub use plans::{gather, leftovers, plan};
+pub use plans::{gather, leftovers, plan, title, verbs};
 use serde::Serialize;
 use slipway_model::{Error, Millis};
 pub use tables::*;
@@ -54,8 +54,8 @@ pub fn word(variant: &impl Serialize) -> String {
 /// The colour of a state's word.
 pub fn tone(word: &str) -> Style {
     match word {
-        "ready" | "succeeded" | "done" | "healthy" => Style::new().green(),
-        "failed" | "not-ready" | "unreachable" | "unauthorised" | "unfit" => Style::new().red(),
+        "valid" | "ready" | "succeeded" | "done" | "healthy" => Style::new().green(),
+        "expired" | "failed" | "not-ready" | "unreachable" | "unauthorised" | "unfit" => Style::new().red(),
         "creating" | "updating" | "deleting" | "running" => Style::new().cyan(),
         "pending" | "absent" => Style::new().dim(),
         _ => Style::new().yellow(),

@@ -7,17 +7,30 @@ use slipway_model::{Action, Change, Leftover, OperationKind, Plan};
 
 use super::{indent, plain, table, warning};
 
+/// What comes before the cluster's name: to do, and done.
+pub fn verbs(kind: OperationKind) -> (&'static str, &'static str) {
+    match kind {
+        OperationKind::Create => ("Create", "Created"),
+        OperationKind::Update => ("Update", "Updated"),
+        OperationKind::Delete => ("Delete", "Deleted"),
+        OperationKind::Adopt => ("Adopt", "Adopted"),
+        OperationKind::Renew => ("Renew the certificates of", "Renewed the certificates of"),
+        OperationKind::Rotate => ("Rebuild machines of", "Rebuilt machines of"),
+        OperationKind::Backup => ("Back up", "Backed up"),
+        OperationKind::Restore => ("Restore", "Restored"),
+    }
+}
+
+pub fn title(kind: OperationKind, cluster: &str) -> String {
+    format!("{} {cluster}", verbs(kind).0)
+}
+
 pub fn plan(plan: &Plan) -> String {
     let name = plain(&plan.cluster);
     let mut sections = Vec::new();
     if !plan.changes.is_empty() {
-        let verb = match plan.kind {
-            OperationKind::Create => "Create",
-            OperationKind::Update => "Update",
-            OperationKind::Delete => "Delete",
-        };
         let choices = plan.choices.iter().map(|choice| vec![choice.topic.clone(), choice.value.clone()]);
-        sections.push(format!("{}\n{}", style(format!("{verb} {name}")).bold(), indent(&table(&[], choices), 2)));
+        sections.push(format!("{}\n{}", style(title(plan.kind, &name)).bold(), indent(&table(&[], choices), 2)));
         sections.extend(groups(plan).iter().map(|machines| group(machines)));
     }
     sections.push(plan.warnings.iter().map(warning).collect());

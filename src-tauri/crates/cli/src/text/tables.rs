@@ -2,7 +2,8 @@
 
 use console::{Alignment, Style, measure_text_width, pad_str};
 use slipway_model::{
-    Cluster, CredentialUse, HostKey, MachineReport, Millis, Node, Operation, Release, SavedProfile, StepRecord,
+    Certificate, Cluster, CredentialUse, DAY, EXPIRY_WARNING, HostKey, MachineReport, Millis, Node, Operation, Release,
+    SavedProfile, ScheduledBackup, StepRecord,
 };
 
 use super::{duration, now, plain, time, tone, word};
@@ -35,6 +36,31 @@ pub fn clusters(clusters: &[Cluster]) -> String {
         vec![each.name.clone(), word(&each.state), word(&each.backend), version, each.machines.to_string(), created]
     };
     table(&["NAME", "STATE", "BACKEND", "KUBERNETES", "MACHINES", "CREATED"], clusters.iter().map(row))
+}
+
+pub fn certificates(certificates: &[Certificate]) -> String {
+    let row = |each: &Certificate| {
+        let left = each.expires_at - now();
+        let state = if left <= 0 {
+            "expired"
+        } else if left <= EXPIRY_WARNING {
+            "expiring"
+        } else {
+            "valid"
+        };
+        let name = each.name.clone() + if each.authority { " (authority)" } else { "" };
+        let machine = each.machine.clone().unwrap_or("this computer".into());
+        vec![machine, name, state.into(), time(each.expires_at, DATE), (left.max(0) / DAY).to_string()]
+    };
+    table(&["MACHINE", "CERTIFICATE", "STATE", "EXPIRES", "DAYS LEFT"], certificates.iter().map(row))
+}
+
+pub fn scheduled_backups(backups: &[ScheduledBackup]) -> String {
+    let row = |each: &ScheduledBackup| {
+        let size = format!("{:.1} MiB", each.bytes as f64 / f64::from(1 << 20));
+        vec![each.file.clone(), each.machine.clone(), time(each.taken_at, DATE), size]
+    };
+    table(&["BACKUP", "MACHINE", "TAKEN", "SIZE"], backups.iter().map(row))
 }
 
 pub fn nodes(nodes: &[Node]) -> String {

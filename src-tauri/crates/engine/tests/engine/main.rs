@@ -44,8 +44,15 @@ impl Site {
 
 fn start(store: &Store, steps: Vec<Step>, concurrency: usize) -> Result<Running> {
     let (cluster_id, cluster) = ("demo-id".into(), "demo".into());
-    let job =
-        Job { cluster_id, cluster, kind: OperationKind::Create, input: serde_json::Value::Null, steps, concurrency };
+    let job = Job {
+        cluster_id,
+        cluster,
+        kind: OperationKind::Create,
+        input: serde_json::Value::Null,
+        steps,
+        concurrency,
+        companion: None,
+    };
     slipway_engine::start(store, store.lock("demo")?, job)
 }
 

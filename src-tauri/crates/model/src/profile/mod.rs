@@ -1,13 +1,19 @@
 //! A profile says what a cluster should be. Doc comments here become the JSON Schema's descriptions.
 
+mod care;
 mod host;
 mod outline;
 mod parse;
 mod taint;
 mod validate;
+mod validate_control;
 
-use std::{collections::BTreeMap, fmt, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
+pub use care::{Backups, Drain, Upgrade};
 pub use host::Host;
 pub use parse::MAX_PROFILE_BYTES;
 use schemars::JsonSchema;
@@ -36,6 +42,11 @@ pub struct Profile {
     pub kubernetes: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub network: Option<Network>,
+    /// Fixed at creation. Omitted: external if a pool has `role: etcd`, else stacked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub etcd: Option<EtcdMode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub api: Option<ApiSettings>,
     /// How to log in to every machine. A pool or a host may override it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ssh: Option<SshSettings>,
@@ -49,6 +60,9 @@ pub struct Profile {
     pub drain: Option<Drain>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upgrade: Option<Upgrade>,
+    /// Omitted: no scheduled backups.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backups: Option<Backups>,
     /// Not available in this release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub addons: Option<Vec<serde_json::Value>>,
@@ -103,31 +117,45 @@ pub enum NetworkPlugin {
     Routed,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
-#[serde(deny_unknown_fields, expecting = "drain settings, such as `timeout: 300`")]
-#[ts(optional_fields)]
-pub struct Drain {
-    /// Seconds to wait for one node's pods to leave. Omitted: 300.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub timeout: Option<u16>,
-    /// Delete pods whatever their disruption budgets say, and those that nothing would recreate.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub force: Option<bool>,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum EtcdMode {
+    /// A pod on each control plane, which kubeadm manages.
+    #[default]
+    Stacked,
+    /// A service of its own: on the machines of pools with `role: etcd`, or without those on the control planes.
+    External,
 }
 
-impl Drain {
-    pub fn timeout(&self) -> Duration {
-        Duration::from_secs(self.timeout.unwrap_or(300).into())
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields, expecting = "API settings, such as `address: k8s.example.com`")]
+#[ts(optional_fields)]
+pub struct ApiSettings {
+    /// Your balancer or DNS name in front of the control planes' port 6443, as `host` or `host:port`. Kubeconfigs name it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
+    /// More names and IP addresses for the API servers' certificates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub names: Option<Vec<String>>,
+}
+
+impl ApiSettings {
+    /// The host and, if one is given, the port. `None` without an address, or with a port that is no number.
+    pub fn host_and_port(&self) -> Option<(String, Option<u16>)> {
+        let address = self.address.as_deref()?.trim().to_lowercase();
+        let address = address.trim_start_matches("https://").trim_end_matches('/');
+        let bare = |host: &str| host.trim_matches(['[', ']']).to_owned();
+        match address.rsplit_once(':').filter(|(host, _)| !host.contains(':') || host.ends_with(']')) {
+            Some((host, port)) => Some((bare(host), Some(port.parse().ok().filter(|port| *port > 0)?))),
+            None => Some((bare(address), None)),
+        }
     }
-}
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
-#[serde(deny_unknown_fields, expecting = "upgrade settings, such as `batch: 2`")]
-#[ts(optional_fields)]
-pub struct Upgrade {
-    /// How many workers are upgraded at once. Omitted: 1.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub batch: Option<u16>,
+    /// All that the certificates must hold for these settings.
+    pub fn certificate_names(&self) -> BTreeSet<String> {
+        let names = self.names.iter().flatten().map(|name| name.trim().to_lowercase());
+        names.chain(self.host_and_port().map(|(host, _)| host)).collect()
+    }
 }
 
 /// What is omitted comes from `~/.ssh/config`, the agent and the default key files, as with `ssh`.
@@ -180,6 +208,8 @@ pub enum Role {
     ControlPlane,
     #[default]
     Worker,
+    /// A member of an external etcd, and no node.
+    Etcd,
 }
 
 /// Machines that share a role and settings.
@@ -230,6 +260,10 @@ impl Profile {
     /// Every host with its pool, in the profile's order.
     pub fn hosts(&self) -> impl Iterator<Item = (&Pool, &Host)> {
         self.pools.iter().flat_map(|pool| pool.hosts.iter().map(move |host| (pool, host)))
+    }
+
+    pub fn count(&self, role: Role) -> usize {
+        self.pools.iter().filter(|pool| pool.role == role).map(|pool| pool.hosts.len()).sum()
     }
 
     /// A host's own settings over its pool's, over the profile's.

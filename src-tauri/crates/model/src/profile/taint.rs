@@ -5,7 +5,8 @@ use std::{fmt, str::FromStr};
 use super::validate::{is_label_key, is_label_value};
 use crate::Error;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Serialises as Kubernetes writes it.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Taint {
     pub key: String,
     pub value: String,

@@ -13,7 +13,7 @@ use super::*;
 use crate::{Error, ErrorCode, OLDEST_MINOR, VersionRequest};
 
 pub const MAX_MACHINES: usize = 5000;
-const MAX_CONTROL_PLANES: usize = 7;
+pub(super) const MAX_CONTROL_PLANES: usize = 7;
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns in this file are valid")
@@ -76,9 +76,9 @@ impl Profile {
         found.network(self);
         found.ssh("ssh", self.ssh.as_ref());
         found.pools(self);
-        if self.upgrade.as_ref().is_some_and(|upgrade| upgrade.batch == Some(0)) {
-            found.add("upgrade.batch", "A batch has at least one worker.", "Use 1 or more.");
-        }
+        found.etcd(self);
+        found.api(&self.api.clone().unwrap_or_default());
+        found.care(self);
         for (index, package) in self.packages.iter().flatten().enumerate().filter(|(_, name)| !PACKAGE.is_match(name)) {
             let cause = format!("`{package}` is not a package's name.");
             found.add(&format!("packages[{index}]"), cause, "Write one name each, such as nfs-common.");
@@ -88,10 +88,10 @@ impl Profile {
 }
 
 #[derive(Default)]
-struct Problems(Vec<Error>);
+pub(super) struct Problems(Vec<Error>);
 
 impl Problems {
-    fn add(&mut self, path: &str, cause: impl Into<String>, remedy: impl Into<String>) {
+    pub(super) fn add(&mut self, path: &str, cause: impl Into<String>, remedy: impl Into<String>) {
         self.0.push(Error::bad_input(cause).about(path).remedy(remedy));
     }
 
@@ -219,7 +219,7 @@ impl Problems {
                 }
             }
         }
-        match profile.hosts().filter(|(pool, _)| pool.role == Role::ControlPlane).count() {
+        match profile.count(Role::ControlPlane) {
             0 => self.add(
                 "pools",
                 "No machine is a control plane.",

@@ -178,8 +178,7 @@ impl Secrets {
     }
 
     fn entry(&self, name: &str) -> Result<String> {
-        let folder = self.store.property::<String>("folder-id")?;
-        Ok(format!("{}/{name}", folder.ok_or_else(|| Error::internal("The data folder has no id."))?))
+        Ok(format!("{}/{name}", self.store.folder_id()?))
     }
 
     fn fetch(&self, name: &str) -> Result<Option<Zeroizing<Vec<u8>>>> {

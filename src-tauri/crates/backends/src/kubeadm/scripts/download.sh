@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# Installs $DOWNLOADS, a "url sha256 destination" a line. An archive's destination is a folder.
+# Installs $DOWNLOADS, a "url sha256 destination" a line. An archive's destination is a folder, which gets its top two levels.
 # Files are staged beside their destination: temporary folders may be small, or on another disk.
 fetch() {
-  local url=$1 expected=$2 destination=$3 staging actual status=0
+  local url=$1 expected=$2 destination=$3 staging status=0
   [[ $url == *gz ]] && staging=$destination || staging=${destination%/*}
   staging+=/.slipway-${url##*/}
   own "$staging"
@@ -16,8 +16,7 @@ fetch() {
     60 | 77) fail "The machine does not trust the certificate of $url." "Check its clock and its CA certificates." ;;
     *) fail "Could not download $url (curl status $status)." "Check the machine's way to the internet." 75 ;;
   esac
-  actual=$(sha256sum <"$staging/download")
-  [ "${actual%% *}" = "$expected" ] || {
+  [ "$(sha256 <"$staging/download")" = "$expected" ] || {
     rm -rf "$staging"
     fail "$url does not match its maker's checksum, and was not installed." "Look for a proxy that alters downloads."
   }
@@ -29,7 +28,7 @@ fetch() {
     mv "$staging/download" "$staging/files/${destination##*/}"
   fi
   local files=()
-  mapfile -t files < <(find "$staging/files" -type f)
+  mapfile -t files < <(find "$staging/files" -maxdepth 2 -type f)
   own "${files[@]/#*\//${staging%/*}/}"
   sync "${files[@]}"
   mv -f "${files[@]}" "${staging%/*}"

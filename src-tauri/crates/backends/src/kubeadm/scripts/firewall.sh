@@ -21,7 +21,7 @@ if [ "$FIREWALL" = firewalld ]; then
   for when in '' --permanent; do
     command=(firewall-cmd ${when:+"$when"})
     present=$("${command[@]}" --zone=trusted --list-sources | tr ' ' '\n')
-    if want "$(listed "$PODS" "$present")" "${command[@]}" --zone=trusted "--remove-source=$PODS"; then
+    if [ -n "$PODS" ] && want "$(listed "$PODS" "$present")" "${command[@]}" --zone=trusted "--remove-source=$PODS"; then
       "${command[@]}" --zone=trusted "--add-source=$PODS" >/dev/null
     fi
     for zone in $zones; do
@@ -45,7 +45,7 @@ else
     ufw "$@" comment Slipway >/dev/null
     say "ufw $*"
   }
-  add allow from "$PODS"
+  [ -z "$PODS" ] || add allow from "$PODS"
   for rule in $RULES; do
     IFS=, read -r source port protocol <<<"$rule"
     add allow from "${source%/32}" to any port "$port" proto "$protocol"

@@ -3,5 +3,13 @@
 [ ! -e "$STATE/marks/member" ] || { say "The control plane is up already."; exit 0; }
 clear_unfinished
 put "$STATE/kubeadm.yaml" "$CONFIG"
-kubeadm init --config "$STATE/kubeadm.yaml" --skip-token-print >&2
+put_authorities "$PKI"
+flags=(--skip-token-print)
+[ -z "$RESTORING" ] || mark restoring "$RESTORING"
+if [ -n "$RESTORING" ] && [ "$STACKED" = true ]; then
+  take_restored_data
+  # The data is there on purpose.
+  flags+=(--ignore-preflight-errors DirAvailable--var-lib-etcd)
+fi
+kubeadm init --config "$STATE/kubeadm.yaml" "${flags[@]}" >&2
 mark_member

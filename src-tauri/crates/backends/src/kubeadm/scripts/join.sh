@@ -1,10 +1,7 @@
 # shellcheck shell=bash
 [ ! -e "$STATE/marks/member" ] || { say "The machine has joined already."; exit 0; }
 clear_unfinished
-if [ -n "$AUTHORITIES" ]; then
-  mkdir -p /etc/kubernetes/pki
-  printf '%s' "$AUTHORITIES" | base64 -d | tar -x -C /etc/kubernetes/pki
-fi
+put_authorities "$PKI"
 # The token stays in memory, in a folder that only root can read, and only for as long as kubeadm runs.
 trap 'rm -f "$RUN/join.yaml" "$RUN/cluster.yaml"' EXIT
 printf '%s' "$CONFIG" >"$RUN/join.yaml"

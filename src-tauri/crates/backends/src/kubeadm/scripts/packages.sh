@@ -30,6 +30,7 @@ refused() {
   local why status=1
   why=$(grep -E '^(E|Error):' "$RUN/packages.log" | tail -n 1) || true
   if grep -qiE 'Failed to (fetch|download)|Temporary failure' "$RUN/packages.log"; then status=75; fi
+  [[ $FAMILY != rhel || " ${wanted[*]} " != *" age "* ]] || why+=" Scheduled backups need age, which is in EPEL."
   fail "Could not install ${wanted[*]}. $why" "Check the machine's package repositories, and resume." "$status"
 }
 

@@ -56,13 +56,6 @@ replace() {
 
 mark() { printf '%s\n' "$2" | replace "$STATE/marks/$1"; }
 
-# kubeadm flushes nothing that it writes, and the mark must not reach the disk first.
-mark_member() {
-  sync -f /etc/kubernetes /var/lib/kubelet /var/lib/containerd
-  mark version "$VERSION"
-  mark member yes
-}
-
 # Records paths as Slipway's, keeping a copy of what was there for the reset to put back.
 own() {
   local path
@@ -153,20 +146,17 @@ refuse_mounts_below() {
   done
 }
 
-# Clears what an init or join that Slipway began, and that never finished, left behind.
-clear_unfinished() {
-  # kubeadm would copy these into the control plane's pods, which must not reach each other through a proxy.
-  unset {http,https,no}_proxy {HTTP,HTTPS,NO}_PROXY
-  if [ -e "$STATE/marks/begun" ]; then
-    say "Clearing what the unfinished attempt left."
-    systemctl stop kubelet
-    unmount_below /var/lib/kubelet
-    refuse_mounts_below /var/lib/kubelet /var/lib/etcd /etc/kubernetes
-    # Slipway has taken it out of etcd already, through a member that is healthy.
-    kubeadm reset --force --skip-phases remove-etcd-member --cri-socket unix:///run/containerd/containerd.sock >&2
-    rm -rf /var/lib/etcd/member
-  elif [ -e /etc/kubernetes/kubelet.conf ]; then
-    fail "Something else made this machine a Kubernetes node meanwhile." "Slipway leaves it alone; use another machine."
-  fi
-  mark begun yes
+# kubeadm would copy these into the control plane's pods, which must not reach each other through a proxy.
+forget_proxies() { unset {http,https,no}_proxy {HTTP,HTTPS,NO}_PROXY; }
+
+# await SECONDS COMMAND...: fails if the command has not succeeded by then.
+await() {
+  local deadline=$((SECONDS + $1))
+  until "${@:2}"; do
+    ((SECONDS < deadline)) || return 1
+    sleep 0.3
+  done
 }
+
+# openssl uses the processor's SHA instructions, which makes it several times faster than sha256sum.
+sha256() { openssl dgst -sha256 -r | cut -d' ' -f1; }

@@ -11,8 +11,9 @@ done
 find "$STATE/marks" -type f ! -name begun -delete
 
 say "Stopping Kubernetes."
-for unit in kubelet slipway-routes slipway-api-proxy containerd; do
-  grep -qxF "/etc/systemd/system/$unit.service" "$STATE/files" || continue
+units=(slipway-backup.timer {slipway-backup,kubelet,slipway-routes,slipway-api-proxy,slipway-etcd,containerd}.service)
+for unit in "${units[@]}"; do
+  grep -qxF "/etc/systemd/system/$unit" "$STATE/files" || continue
   systemctl disable -q --no-reload "$unit" 2>/dev/null || true
   systemctl stop "$unit" 2>/dev/null || true
   # containerd leaves its shims running when it stops.
@@ -24,7 +25,8 @@ systemctl stop kubepods.slice 'cri-containerd-*.scope' 2>/dev/null || true
 data=(/var/lib/kubelet /run/containerd /var/lib/containerd /var/lib/etcd /etc/kubernetes /var/log/pods /var/log/containers)
 # Until containerd was installed, whatever is in those folders was there before.
 grep -qxF /etc/systemd/system/containerd.service "$STATE/files" || data=()
-for folder in "${data[@]:0:3}"; do unmount_below "$folder"; done
+((${#data[@]})) || ! grep -qxF /etc/systemd/system/slipway-etcd.service "$STATE/files" || data=(/var/lib/etcd)
+((${#data[@]} < 3)) || for folder in "${data[@]:0:3}"; do unmount_below "$folder"; done
 refuse_mounts_below "${data[@]}"
 
 say "Removing the pod network."
@@ -56,7 +58,7 @@ tac "$STATE"/undo* | while IFS= read -r command; do
   (eval "$command") </dev/null >/dev/null 2>&1 || say "Could not undo: $command"
 done
 systemctl daemon-reload
-systemctl reset-failed kubelet containerd slipway-routes slipway-api-proxy 2>/dev/null || true
+systemctl reset-failed "${units[@]}" 2>/dev/null || true
 rmdir /opt/cni/bin /opt/cni /opt/containerd/{bin,lib,} /etc/cni/net.d /etc/cni /var/lib/cni/results /var/lib/cni 2>/dev/null || true
 : >"$STATE/files"
 rm -rf /usr/local/lib/slipway "${REPLACED%/*}" "$STATE" "$RUN"

@@ -3,14 +3,11 @@
 
 # Taken once: after an interrupted upgrade, the first one is the one from before it.
 snapshot() {
-  local pki=/etc/kubernetes/pki/etcd inside=/var/lib/etcd/slipway-snapshot.db
   [ ! -e "$SNAPSHOT" ] || { say "$SNAPSHOT is there already."; return; }
-  in_etcd() { kubectl --kubeconfig /etc/kubernetes/admin.conf -n kube-system exec "etcd-$NODE" -- "$@" >&2; }
-  in_etcd etcdctl --cacert $pki/ca.crt --cert $pki/healthcheck-client.crt --key $pki/healthcheck-client.key snapshot save $inside
-  in_etcd etcdutl snapshot status $inside
   install -d -m 700 "${SNAPSHOT%/*}"
-  (umask 077 && replace "$SNAPSHOT" <$inside)
-  rm $inside
+  snapshot_to "$SNAPSHOT.partial"
+  sync "$SNAPSHOT.partial"
+  mv "$SNAPSHOT.partial" "$SNAPSHOT"
   # Each holds all of the cluster's Secrets, and takes room: only the newest is kept.
   find "${SNAPSHOT%/*}" -name 'before-*.db' ! -path "$SNAPSHOT" -delete
 }
@@ -21,7 +18,7 @@ upgrade_node() {
   [ "$FIRST" != true ] || how=(apply "$VERSION" --yes)
   # From here on the cluster cannot go back, though this node may not have arrived.
   mark upgrading "${VERSION#v}"
-  unset {http,https,no}_proxy {HTTP,HTTPS,NO}_PROXY
+  forget_proxies
   "$STAGING/kubeadm" upgrade "${how[@]}" --patches "$STATE/patches" >&2
   sync -f /etc/kubernetes /var/lib/kubelet
   mark upgraded "$VERSION"

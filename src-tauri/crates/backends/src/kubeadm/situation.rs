@@ -1,0 +1,257 @@
+//! All that planning finds out about a cluster: its machines, its etcd and its API. Nothing here changes any of them.
+
+use std::collections::{HashMap, HashSet};
+
+use slipway_cluster::{Api, Identity, KubeletNames, LiveNode};
+use slipway_model::*;
+use slipway_store::now;
+
+use super::{
+    access::{self, Gateway},
+    certificates,
+    departure::{self, Departure},
+    downloads, edits,
+    etcd::Etcd,
+    layout::{EtcdPlace, Layout, Member, Resolved},
+    observe::{Looks, Survey, look_at_hosts, survey},
+    preflight::{Findings, finding},
+    settled::{Description, Settled, cluster_named},
+    site::Link,
+    strangers, upgrade,
+};
+use crate::Context;
+
+/// What the cluster's API says.
+pub struct Live {
+    pub nodes: HashMap<String, LiveNode>,
+    /// `None` if no member answered.
+    pub etcd: Option<Etcd>,
+    pub has_dns: bool,
+    pub nodes_read_nodes: bool,
+    /// Nodes whose kubelet is waiting for a serving certificate that it may have.
+    pub awaiting_certificate: HashSet<String>,
+}
+
+pub struct Situation {
+    pub record: ClusterRecord,
+    pub layout: Layout,
+    pub findings: Findings,
+    /// The ledger's machines that the profile no longer lists.
+    pub dropped: Vec<Member>,
+    pub departures: Vec<Departure>,
+    pub live: Option<Live>,
+    pub link: Link,
+    /// The credential in `link` came from a control plane, as this computer has none or one that is running out.
+    pub credential_is_new: bool,
+}
+
+/// For applying the record's profile. What cannot be done is refused.
+pub async fn observe(context: &Context, record: ClusterRecord) -> Result<Situation> {
+    let looks = look_at_hosts(context, &record.profile).await;
+    let (record, settled) = learn(context, record, &looks)?;
+    let mut situation = Situation::lay_out(context, record, looks).await?;
+    situation.refuse_unfinished_restore()?;
+    situation.layout.hops = upgrade::hops(context, &mut situation.layout).await?;
+    situation.findings.warnings.extend(certificates::warning(context, &situation.layout)?);
+    let Some(settled) = settled else { return Ok(situation) };
+    if situation.layout.has_begun() {
+        Error::all(settled.refusals(&situation.record.profile)?)?;
+    }
+
+    let saved = context.saved_identity(&situation.record.id).await?;
+    let has_api = saved.is_some() || situation.layout.nodes().iter().any(|machine| machine.facts.is_member());
+    if situation.layout.lead().facts.is_member() {
+        situation.look_inside(context, saved).await?;
+    }
+    situation.see_who_leaves(context).await?;
+    let Situation { layout, departures, live, .. } = &situation;
+    Error::all(edits::refused(&settled, departures, layout, has_api, live.as_ref())?)?;
+    Ok(situation)
+}
+
+/// Takes from the machines what another Slipway has settled: the whole cluster, if this one does not know it, or a
+/// newer release. Returns what the cluster was last approved as, unless it is new.
+pub fn learn(context: &Context, mut record: ClusterRecord, looks: &Looks) -> Result<(ClusterRecord, Option<Settled>)> {
+    let seen = || looks.iter().flatten().map(|(_, facts)| facts);
+    let before = context.store.cluster(&record.profile.name)?;
+    if before.is_none() {
+        let mut control_planes =
+            seen().filter(|facts| Description::found(facts).is_some_and(|found| found.role == Role::ControlPlane));
+        if let Some(id) = control_planes.find_map(|facts| cluster_named(&record.profile.name, facts)) {
+            record.id = id.into();
+        }
+    }
+    let own = before.as_ref().map(Settled::recorded).transpose()?.flatten();
+    let is_current =
+        |found: &Settled| own.as_ref().is_none_or(|own| own.resolved.kubernetes <= found.resolved.kubernetes);
+    let Some(found) = Settled::found(&record.id, seen()).filter(is_current) else {
+        // Nodes of a cluster whose control planes the profile leaves out must not be given a new one.
+        let has_nodes = seen().any(|facts| facts.cluster() == Some(&record.id) && facts.is_member());
+        if own.is_none() && has_nodes {
+            return Err(edits::no_control_plane(&record.profile.name));
+        }
+        return Ok((record, own));
+    };
+    resolve_as(context, &mut record, found.resolved.clone())?;
+    Ok((record, Some(found)))
+}
+
+/// With this computer's own port for the tunnel.
+pub fn resolve_as(context: &Context, record: &mut ClusterRecord, resolved: Resolved) -> Result<()> {
+    let tunnel_port = match Resolved::of(record)? {
+        Some(own) => own.tunnel_port,
+        None => tunnel_port(context, &record.id)?,
+    };
+    record.resolved = serde_json::to_value(Resolved { tunnel_port, ..resolved }).map_err(Error::internal)?;
+    Ok(())
+}
+
+impl Situation {
+    /// From the machines alone. It fails if one could not be looked at; other problems are kept for later.
+    pub async fn lay_out(context: &Context, record: ClusterRecord, looks: Looks) -> Result<Self> {
+        let ledger = Member::recorded(context, &record)?;
+        let Survey { version, machines, findings } = survey(context, &record, &ledger, looks).await?;
+        let Some(version) = version.filter(|_| machines.len() == record.profile.hosts().count()) else {
+            return Err(Error::all(findings.problems)
+                .err()
+                .unwrap_or_else(|| Error::internal("A machine went unreported.")));
+        };
+        let mut resolved = match Resolved::of(&record)? {
+            Some(resolved) => Resolved { kubernetes: version, ..resolved },
+            None => first_choices(context, &record, version).await?,
+        };
+        let external = EtcdPlace::of(&record.profile).is_external();
+        resolved.etcd = external.then(|| resolved.etcd.take().unwrap_or(downloads::ETCD.into()));
+        let layout = Layout::new(&record, resolved, machines)?;
+        let kept: HashSet<_> =
+            layout.machines.iter().filter_map(|machine| Some(&machine.recorded.as_ref()?.address)).collect();
+        let dropped = ledger.into_iter().filter(|member| !kept.contains(&member.address)).collect();
+        let (departures, link) = (Vec::new(), Link::default());
+        Ok(Self { record, layout, findings, dropped, departures, live: None, link, credential_is_new: false })
+    }
+
+    pub fn refuse_unfinished_restore(&self) -> Result<()> {
+        match self.layout.machines.iter().find(|machine| machine.facts.mark("restoring").is_some()) {
+            None => Ok(()),
+            Some(machine) => Err(Error::new(ErrorCode::Conflict, "A restore has begun on it, and is not finished.")
+                .about(&machine.member.address)
+                .remedy("Resume that restore, or restore again.")),
+        }
+    }
+
+    pub async fn see_who_leaves(&mut self, context: &Context) -> Result<()> {
+        let (layout, live) = (&self.layout, self.live.as_ref());
+        self.departures = departure::observe(context, layout, self.dropped.clone(), live).await?;
+        if let Some(live) = live {
+            self.departures.extend(strangers::find(layout, &self.dropped, live, &mut self.findings));
+        }
+        let working = self.departures.iter().filter(|each| !each.is_lost());
+        self.layout.leaving = working.map(|each| each.member.clone()).collect();
+        Ok(())
+    }
+
+    /// Asks etcd and the API. That they do not answer is a warning here: most edits are then refused.
+    async fn look_inside(&mut self, context: &Context, saved: Option<Identity>) -> Result<()> {
+        let identity = self.freshest_identity(context, saved).await?;
+        upgrade::await_api(&Gateway::within(context, &self.layout, identity.clone()), &self.layout).await;
+        let etcd = match Etcd::survey(context, &mut self.layout).await {
+            Ok((etcd, astray)) => {
+                self.offer_rejoins(&etcd, astray);
+                Some(etcd)
+            }
+            Err(error) => {
+                self.findings.warnings.push(error);
+                None
+            }
+        };
+        let gateway = Gateway::within(context, &self.layout, identity.clone());
+        self.link.identity = Some(identity);
+        match async { observe_api(gateway.connect().await?, &self.layout, etcd).await }.await {
+            Ok((api, live)) => (self.link.api, self.live) = (Some(api), Some(live)),
+            Err(error) => self.findings.warnings.push(error),
+        }
+        Ok(())
+    }
+
+    async fn freshest_identity(&mut self, context: &Context, saved: Option<Identity>) -> Result<Identity> {
+        let lead = self.layout.lead();
+        let theirs = lead.facts.certificate("/etc/kubernetes/admin.conf").and_then(slipway_cluster::expiry_of);
+        let is_outdated =
+            |saved: &Identity| saved.expires_at() < Some(now() + EXPIRY_WARNING) && saved.expires_at() < theirs;
+        if let Some(saved) = saved.filter(|saved| !is_outdated(saved)) {
+            return Ok(saved);
+        }
+        self.credential_is_new = true;
+        Identity::from_kubeconfig(&access::admin_kubeconfig(context, &lead.member).await?)
+    }
+
+    fn offer_rejoins(&mut self, etcd: &Etcd, astray: Vec<(String, &str)>) {
+        let (external, release) = (self.layout.etcd.is_external(), self.layout.resolved.kubernetes);
+        for machine in &mut self.layout.machines {
+            let Member { address, node, .. } = machine.member.clone();
+            if let Some((_, how)) = astray.iter().find(|(astray, _)| *astray == address) {
+                let pods = if external { "" } else { ", and its pods," };
+                let summary = format!("It {how}: discard what it has of etcd{pods} so that it can rejoin");
+                machine.plan_to_unjoin(!external, external, release, summary);
+            } else if etcd.has(machine.member.ip()) && machine.has_joined() && !etcd.is_healthy_at(machine.member.ip())
+            {
+                let remedy = format!(
+                    "Look at its log. If its data is damaged: `slipway rotate {} --only {node}`.",
+                    self.layout.name
+                );
+                self.findings.warnings.push(finding(&address, "Its member of etcd is not healthy.", remedy));
+            }
+        }
+        self.layout.sort();
+    }
+}
+
+async fn first_choices(context: &Context, record: &ClusterRecord, kubernetes: Version) -> Result<Resolved> {
+    let profile = &record.profile;
+    let mut this_computer = None;
+    for (pool, host) in profile.hosts().filter(|(pool, _)| pool.role == Role::ControlPlane) {
+        let session = context.ssh.session(&host.address, &profile.ssh_for(pool, host)).await?;
+        // Through a jump host, the machine sees that host and not this computer.
+        this_computer =
+            session.endpoints().filter(|_| !session.is_jumped()).map(|ends| ends.client.to_canonical().into());
+    }
+    Ok(Resolved {
+        kubernetes,
+        stops: Vec::new(),
+        containerd: downloads::CONTAINERD.into(),
+        runc: downloads::RUNC.into(),
+        cni_plugins: downloads::CNI_PLUGINS.into(),
+        checksums: Default::default(),
+        this_computer,
+        tunnel_port: tunnel_port(context, &record.id)?,
+        etcd: None,
+        backup_key: None,
+    })
+}
+
+/// Below the range that systems hand out for outgoing connections, and no other cluster's.
+fn tunnel_port(context: &Context, cluster_id: &str) -> Result<u16> {
+    let others = context.store.clusters()?;
+    let taken: HashSet<u16> = others.iter().filter_map(|other| Some(Resolved::of(other).ok()??.tunnel_port)).collect();
+    let first =
+        16_443 + cluster_id.bytes().fold(0u16, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into())) % 10_000;
+    Ok((first..).find(|port| !taken.contains(port)).unwrap_or(first))
+}
+
+async fn observe_api(api: Api, layout: &Layout, etcd: Option<Etcd>) -> Result<(Api, Live)> {
+    let (nodes, no_dns, nodes_read_nodes, requests) =
+        tokio::try_join!(api.nodes(), api.why_no_dns(), api.nodes_read_nodes(), api.pending_serving_requests())?;
+    let names = layout
+        .machines
+        .iter()
+        .map(|machine| KubeletNames { node: machine.member.node.clone(), address: machine.member.ip() });
+    let awaiting = names.filter(|names| requests.iter().any(|request| names.vouch_for(request)));
+    let live = Live {
+        awaiting_certificate: awaiting.map(|names| names.node).collect(),
+        nodes: nodes.into_iter().map(|live| (live.node.name.clone(), live)).collect(),
+        etcd,
+        has_dns: no_dns.is_none(),
+        nodes_read_nodes,
+    };
+    Ok((api, live))
+}

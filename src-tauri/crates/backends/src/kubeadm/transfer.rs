@@ -1,0 +1,58 @@
+//! Moves a file of any size to or from a machine, a piece at a time, as root.
+
+use std::io::{Read, Write};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use slipway_model::{Error, ErrorCode, Result};
+
+use super::{layout::Member, script::Script};
+use crate::Context;
+
+const PIECE: usize = 3 << 20;
+
+/// `failed` explains an error of `to`. Returns the number of bytes.
+pub async fn download(
+    context: &Context,
+    from: &Member,
+    path: &str,
+    to: &mut impl Write,
+    failed: impl Fn(std::io::Error) -> Error,
+) -> Result<u64> {
+    let read =
+        Script::new(r#"dd if="$FILE" bs="$SIZE" skip="$INDEX" count=1 iflag=fullblock status=none | base64 -w0"#);
+    let mut total = 0;
+    loop {
+        let script = read.clone().set("FILE", path).set("SIZE", PIECE).set("INDEX", total / PIECE as u64);
+        let piece = BASE64_STANDARD.decode(script.run_on(context, from, None).await?).map_err(Error::internal)?;
+        to.write_all(&piece).map_err(&failed)?;
+        total += piece.len() as u64;
+        if piece.len() < PIECE {
+            return Ok(total);
+        }
+    }
+}
+
+/// Into a file that only root can read.
+pub async fn upload(context: &Context, to: &Member, path: &str, mut from: impl Read) -> Result<()> {
+    let begin = Script::new(r#"umask 077; mkdir -p "${FILE%/*}"; : >"$FILE""#);
+    begin.set("FILE", path).run_on(context, to, None).await?;
+    // Each piece has its place, so that one from an attempt that was cut off does no harm.
+    let write = Script::new(
+        r#"printf '%s' "$DATA" | base64 -d | dd of="$FILE" bs="$SIZE" seek="$INDEX" conv=notrunc status=none"#,
+    );
+    for index in 0.. {
+        let mut piece = Vec::new();
+        let unreadable = |error| Error::new(ErrorCode::Storage, format!("The file can no longer be read: {error}."));
+        if (&mut from).take(PIECE as u64).read_to_end(&mut piece).map_err(unreadable)? == 0 {
+            break;
+        }
+        let script = write
+            .clone()
+            .set("FILE", path)
+            .set("SIZE", PIECE)
+            .set("INDEX", index)
+            .set("DATA", BASE64_STANDARD.encode(piece));
+        script.run_on(context, to, None).await?;
+    }
+    Ok(())
+}

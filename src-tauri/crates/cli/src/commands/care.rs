@@ -1,0 +1,59 @@
+//! `certificates`, `backup`, `backups` and `restore`.
+
+use std::{path::Path, process::ExitCode};
+
+use serde_json::json;
+use slipway_model::{Result, Task};
+
+use super::{Cli, path_text};
+use crate::{progress::waiting, text};
+
+impl Cli {
+    pub async fn certificates(&self, name: &str) -> Result<ExitCode> {
+        let look = async || waiting("Reading the certificates", self.app.certificates(name.to_owned())).await;
+        let found = self.asker.report(look, |found| found.problems.iter_mut().collect()).await?;
+        let expiry = found
+            .certificates
+            .first()
+            .and_then(|first| slipway_model::expiry_warning(name, first.expires_at, text::now()));
+        let warnings: String = found.problems.iter().chain(&expiry).map(text::warning).collect();
+        self.output.result(&found, || text::certificates(&found.certificates) + &warnings)
+    }
+
+    /// It changes nothing in the cluster, so only replacing a file is asked about.
+    pub async fn backup(&self, name: &str, to: &Path) -> Result<ExitCode> {
+        let task = Task::Backup { to: path_text(to)? };
+        self.carry_out(
+            async || self.app.prepare_task(name, task.clone()).await,
+            |_| to.metadata().is_ok_and(|found| found.len() > 0),
+        )
+        .await
+    }
+
+    pub async fn scheduled_backups(&self, name: &str) -> Result<ExitCode> {
+        let look = async || waiting("Asking the control planes", self.app.scheduled_backups(name.to_owned())).await;
+        let found = self.asker.report(look, |found| found.problems.iter_mut().collect()).await?;
+        let table = match found.backups.is_empty() {
+            true => "There are no scheduled backups. `backups: {schedule: daily}` in the profile starts them.\n".into(),
+            false => text::scheduled_backups(&found.backups),
+        };
+        self.output.result(&found, || table + &found.problems.iter().map(text::warning).collect::<String>())
+    }
+
+    pub async fn fetch_backup(&self, name: &str, file: &str, to: &Path) -> Result<ExitCode> {
+        let to = path_text(to)?;
+        self.asker
+            .call(async || waiting("Copying", self.app.fetch_backup(name.into(), file.into(), to.clone())).await)
+            .await?;
+        self.output.result(&json!({ "path": to }), || format!("Wrote {}.", text::plain(&to)))
+    }
+
+    pub async fn restore(&self, name: &str, from: &Path, profile: Option<&Path>) -> Result<ExitCode> {
+        let profile = profile.map(slipway_app::read_profile).transpose()?.map(Box::new);
+        self.task(name, Task::Restore { from: path_text(from)?, profile }).await
+    }
+
+    pub async fn task(&self, name: &str, task: Task) -> Result<ExitCode> {
+        self.carry_out(async || self.app.prepare_task(name, task.clone()).await, |_| true).await
+    }
+}
