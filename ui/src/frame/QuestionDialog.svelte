@@ -118,7 +118,8 @@ async function answer() {
         />
         {#if questions[0]?.kind === "backup-passphrase"}
           <Notice tone="warn" icon={Warning} title="A lost passphrase cannot be recovered">
-            Slipway does not save it, and nothing can be restored without it. Keep it away from this computer too.
+            Slipway does not save it, and nothing can be restored without it. Keep it where it will outlast this
+            computer.
           </Notice>
         {/if}
       {/if}

@@ -16,8 +16,9 @@ test("a cluster is marked from thirty days ahead", () => {
 });
 
 test("a certificate's days are never rounded up", () => {
-  const looks = [365 * DAY - 1, 30 * DAY, 1, -DAY].map((at) => expiryLook(at, 0));
+  const looks = [3649 * DAY, 365 * DAY - 1, 30 * DAY, 1, -DAY].map((at) => expiryLook(at, 0));
   expect(looks.map(({ word, tone }) => [word, tone])).toEqual([
+    ["9 years left", "good"],
     ["364 days left", "good"],
     ["30 days left", "warn"],
     ["Under a day left", "warn"],

@@ -11,6 +11,7 @@ export function expiryLook(expiresAt: number, now: number): Look {
   const left = expiresAt - now;
   if (left <= 0) return bad("Expired");
   const days = Math.floor(left / DAY);
+  if (days >= 2 * 365) return good(`${Math.floor(days / 365)} years left`);
   const words = days === 0 ? "Under a day left" : `${count(days, "day")} left`;
   return left > WARNING ? good(words) : warn(words);
 }

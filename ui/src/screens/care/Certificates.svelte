@@ -68,6 +68,7 @@ const first = $derived(certificates[0]);
           {#each groupBy(certificates, ({ machine }) => machine ?? "") as [machine, own] (machine)}
             <tbody>
               {#each own as { name, authority, expiresAt }, index}
+                {const look = $derived(expiryLook(expiresAt, roughlyNow()))}
                 <tr>
                   {#if index === 0}
                     <th scope="rowgroup" rowspan={own.length}>
@@ -91,7 +92,10 @@ const first = $derived(certificates[0]);
                     </span>
                   </td>
                   <td class="muted figures" title={moment(expiresAt)}>{day(expiresAt)}</td>
-                  <td class="small figures"><Status look={expiryLook(expiresAt, roughlyNow())} /></td>
+                  <!-- Colour is kept for the few that need attention. -->
+                  <td class="small figures">
+                    <Status look={look.tone === "good" ? { ...look, tone: "plain" } : look} />
+                  </td>
                 </tr>
               {/each}
             </tbody>

@@ -17,7 +17,7 @@ let typed = $state("");
   {close}
   task={{ kind: "restore", from: backup.path, profile }}
   title="Restore {name}?"
-  text="The cluster goes back to {moment(backup.takenAt)}. Every object made or changed since then is lost for good."
+  text="The cluster goes back to {moment(backup.takenAt)}. All that changed in it since then is lost for good."
   action={{ name: "Restore cluster", danger: true, disabled: typed.trim() !== name }}
 >
   <TextField label="Type {name} to confirm" bind:value={typed} />

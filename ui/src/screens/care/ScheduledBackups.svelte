@@ -91,7 +91,12 @@ async function saveCopy({ file }: ScheduledBackup) {
   <div class="card padded stack"><Status look={busy("Reading the control planes")} /><Skeleton /></div>
 {/if}
 <Command
-  command={commandLine("slipway", "backups", name, ...(newest ? ["--fetch", newest.file, "--to", newest.file] : []))}
+  command={commandLine(
+    "slipway",
+    "backups",
+    name,
+    ...(newest ? ["--fetch", newest.file, "--to", `${name}.backup`] : []),
+  )}
 />
 
 <style>

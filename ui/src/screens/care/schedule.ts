@@ -11,6 +11,6 @@ export const PERIODS = new Map([
 
 export function describeSchedule(backups: Backups): string {
   const { schedule, keep, folder } = { ...USUAL, ...backups };
-  const when = PERIODS.get(schedule) ?? `At ${schedule}`;
+  const when = PERIODS.get(schedule) ?? `On the calendar “${schedule}”`;
   return `${when}. Each control plane keeps its newest${keep === 1 ? "" : ` ${keep}`} in ${folder}.`;
 }

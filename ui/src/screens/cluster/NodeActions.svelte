@@ -30,7 +30,7 @@ async function replace() {
 }
 </script>
 
-<div class="row actions">
+<div class="fields actions">
   <Button compact icon={Rebuild} onclick={() => rebuild(cluster, node)}>Rebuild…</Button>
   <Button compact icon={Retry} onclick={() => (replacing = true)}>Replace…</Button>
   <Button compact icon={Trash} onclick={() => edit(removeHost)}>Remove…</Button>
@@ -49,7 +49,10 @@ async function replace() {
 
 <style>
 .actions {
-  flex-wrap: wrap;
-  gap: 6px;
+  gap: 8px;
+}
+.actions > :global(.button) {
+  gap: 4px;
+  padding: 0;
 }
 </style>

@@ -29,7 +29,7 @@ async function rename(name: string) {
   </p>
   <TextField
     label="Name of the cluster"
-    hint="It must be the name that the cluster was made with. If it is not, each machine says which that was."
+    hint="The name that it was made with. If you are not sure, add a machine: it will say."
     value={session.profile.name}
     problem={session.nameTaken ? NAME_TAKEN : problem}
     onchange={({ currentTarget }) => rename(currentTarget.value.trim())}

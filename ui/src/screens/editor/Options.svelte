@@ -112,7 +112,11 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
 <section class="card padded stack">
   <div>
     <h2>Network</h2>
-    <p class="small muted">The ranges must not overlap a network that the machines use, and cannot be changed later.</p>
+    <p class="small muted">
+      {session.exists
+        ? "The ranges and the domain must be those that the cluster was created with."
+        : "The ranges must not overlap a network that the machines use, and cannot be changed later."}
+    </p>
   </div>
   <div class="fields">
     {@render network("Pod range", "pods")}

@@ -27,6 +27,9 @@ function labelsOf(text: string) {
     <p class="small muted">A region and a zone become the topology labels of a pool's nodes.</p>
   </div>
   {#each profile.pools as pool, index}
+    {#if index > 0}
+      <hr>
+    {/if}
     <div class="fields">
       <TextField label={POOLS[pool.role]} problem={problemAt(`pools[${index}].name`)} bind:value={pool.name} />
       {#each [
@@ -44,7 +47,7 @@ function labelsOf(text: string) {
     </div>
     {#if pool.role === "etcd"}
       <p class="small muted">
-        The machines of {pool.name} run only etcd. They are no nodes, so they have no labels, taints or pods.
+        These machines run only etcd. They are no nodes, so they have no labels, taints or pods.
       </p>
       <Failure problem={session.problems.find(({ subject }) => subject === `pools[${index}]`)} />
     {:else}
@@ -78,3 +81,11 @@ function labelsOf(text: string) {
     {/if}
   {/each}
 </section>
+
+<style>
+hr {
+  margin-top: 4px;
+  border: 0;
+  border-top: 1px solid var(--border);
+}
+</style>
