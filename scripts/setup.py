@@ -25,7 +25,9 @@ DEBIAN_PACKAGES = {
     Needs.PYTHON: "python3-venv",
     Needs.LINTERS: "shellcheck",
     Needs.LAB: "mmdebstrap debian-archive-keyring apt-utils iproute2 nftables openssh-client openssl",
-    Needs.TEST_TOOLS: "webkit2gtk-driver xvfb xauth dbus-daemon gnome-keyring fonts-dejavu-core putty-tools git",
+    Needs.TEST_TOOLS: (
+        "webkit2gtk-driver xvfb xauth xdotool dbus-daemon gnome-keyring fonts-dejavu-core putty-tools git"
+    ),
 }
 REQUIREMENTS = ROOT / "scripts/requirements.txt"
 INSTALLED_REQUIREMENTS = VENV / "requirements.txt"

@@ -14,6 +14,9 @@ from scripts.package import package
 from scripts.setup import Needs, prepare
 from scripts.shell import PYTHON, ROOT, TARGET, cargo, in_lab, options, run
 
+# Much of a scenario is waiting, so three at once fill two cores. A file's tests share a cluster, and keep their order.
+SIDE_BY_SIDE = ["--numprocesses=3", "--dist=loadfile", "--no-loadscope-reorder"]
+
 
 def build_everything() -> list[list[str]]:
     """Both programs and the Rust tests, since cargo cannot download inside the lab. Returns a command for each test."""
@@ -52,7 +55,7 @@ def main(arguments: list[str]) -> None:
     else:
         lint()
         run("npm", "test")
-        commands = [*build_everything(), pytest if chosen.all else [*pytest, "-m", "not slow"]]
+        commands = [*build_everything(), [*pytest, *SIDE_BY_SIDE] if chosen.all else [*pytest, "-m", "not slow"]]
         cargo("test", "--workspace", "--locked", "--doc")
     if chosen.all:
         build_what_users_install()

@@ -46,6 +46,15 @@ def cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
         yield cluster
 
 
+def uids(cluster: Cluster) -> tuple[str, str]:
+    return cluster.uid("namespace", "kube-system"), cluster.uid("secret", "precious")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def identity(cluster: Cluster) -> tuple[str, str]:
+    return uids(cluster)
+
+
 @pytest.fixture(scope="module")
 def backup(cluster: Cluster) -> Path:
     file = cluster.slipway.folder / "kept.backup"
@@ -121,8 +130,22 @@ def test_the_schedule_runs_without_slipway_and_keeps_the_newest(cluster: Cluster
     assert cluster.leaks(PASSPHRASE) == []
 
 
-def test_another_computer_restores_a_scheduled_backup_onto_new_machines(cluster: Cluster) -> None:
-    before = cluster.uid("namespace", "kube-system"), cluster.uid("secret", "precious")
+def test_an_etcd_that_lost_its_data_is_named_and_pushes_out_no_backup(cluster: Cluster) -> None:
+    slipway, control = cluster.slipway, cluster.machines[0]
+    before = slipway.json("backups", "kept")["backups"]
+    control.run("pkill -STOP -x etcd; rm -rf /var/lib/etcd/member; pkill -9 -x etcd")
+    until("it starts anew", lambda: control.run("curl -s 127.0.0.1:2381/health | grep true || true"), pause=1)
+    control.run("! systemctl start slipway-backup.service")
+    after = slipway.json("backups", "kept")
+    assert after["backups"] == before
+    assert "lost the cluster's data" in after["problems"][0]["cause"]
+    (problem,) = problems(slipway, "plan", cluster.profile(), status=1)
+    assert problem["remedy"] == "Restore a backup."
+
+
+def test_another_computer_restores_a_scheduled_backup_onto_new_machines(
+    cluster: Cluster, identity: tuple[str, str]
+) -> None:
     scheduled = cluster.slipway.folder / "scheduled.backup"
     lab("stop", *cluster.machines)
     with booted("10.77.11.23", "10.77.11.24") as new, another_computer(cluster, "heir") as heir:
@@ -131,7 +154,7 @@ def test_another_computer_restores_a_scheduled_backup_onto_new_machines(cluster:
         (problem,) = problems(heir.slipway, *restore, status=2)
         assert "does not list its machines" in problem["cause"]
         heir.slipway.run(*restore, "--profile", heir.profile())
-        assert (heir.uid("namespace", "kube-system"), heir.uid("secret", "precious")) == before
+        assert uids(heir) == identity
         assert heir.slipway.json("plan", heir.profile())["changes"] == []
         heir.check()
         assert heir.leaks(PASSPHRASE) == []

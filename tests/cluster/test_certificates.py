@@ -16,17 +16,23 @@ DAY = 86_400_000
 # Signs each certificate again, with the same key and names, to end in $days days. The lab's clock cannot be moved.
 SHORTEN = r"""
 cd /etc/kubernetes
-sign() { openssl x509 -CA "/root/${1//\//-}.crt" -CAkey "/root/${1//\//-}.key" -days "$days" 2>/dev/null; }
+shopt -s nullglob
+sign() {
+  local ca=/root/${1//\//-} old=$(cat)
+  openssl x509 -pubkey -noout <<<"$old" >/root/public
+  openssl x509 -x509toreq -key $ca.key -copy_extensions copy <<<"$old" |
+    openssl x509 -req -force_pubkey /root/public -copy_extensions copy -CA $ca.crt -CAkey $ca.key -days "$days"
+}
 for file in pki/*.crt pki/etcd/*.crt; do
-  case $file in *ca.crt | *'*'*) continue ;; *etcd*) ca=etcd/ca ;; *front*) ca=front-proxy-ca ;; *) ca=ca ;; esac
-  text=$(sign $ca <"$file") && echo "$text" >"$file"
+  case $file in *ca.crt) continue ;; *etcd*) ca=etcd/ca ;; *front*) ca=front-proxy-ca ;; *) ca=ca ;; esac
+  text=$(sign $ca <"$file"); echo "$text" >"$file"
 done
 for file in $(grep -l client-certificate-data ./*.conf); do
   text=$(awk '/client-certificate-data/ { print $2 }' "$file" | base64 -d | sign ca | base64 -w0)
   sed -i "s|client-certificate-data: .*|client-certificate-data: $text|" "$file"
 done
 for file in /var/lib/kubelet/pki/kubelet-*-current.pem; do
-  text=$(sign ca <"$file" && openssl pkey <"$file") && echo "$text" >"$file"
+  text=$(sign ca <"$file" && openssl pkey <"$file"); echo "$text" >"$file"
 done
 """
 SERVED = "openssl s_client -connect 127.0.0.1:{} </dev/null 2>/dev/null | openssl x509 -noout {} || true"

@@ -130,7 +130,7 @@ def test_a_restore_after_losing_two_of_three_brings_back_what_was_deleted(ha: Si
     slipway.run("backup", "ha", "--to", backup)
     ha.kubectl("delete", "configmap", "precious")
     lost = [ha.machines[letter] for letter in "bc"]
-    lab("rm", *lost)
+    lab("stop", *lost)
     (problem,) = problems(slipway, "apply", ha.profile("d"), *APPROVE, status=1)
     assert "restore a backup" in problem["remedy"]
 
@@ -140,11 +140,12 @@ def test_a_restore_after_losing_two_of_three_brings_back_what_was_deleted(ha: Si
     ha.assert_run_by("d")
     ha.cluster.check()
 
+    # They come back with a majority of the old etcd between them.
     lab("up", *lost)
-    for machine in lost:
-        slipway.run("host-key", "forget", machine.address, "--yes")
+    until("they run again", lambda: all(each.run("pgrep -x etcd || true") for each in lost))
     slipway.apply(ha.profile("dbc"))
     ha.assert_run_by("dbc")
+    assert ha.kubectl("get", "configmap", "precious", "-o", "jsonpath={.data.worth}") == "much"
 
 
 def test_three_control_planes_shrink_to_one(ha: Site) -> None:

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde_json::Value;
 use slipway_backends::{Planned, backend};
 use slipway_model::*;
 
@@ -13,14 +14,19 @@ use crate::{
 
 impl App {
     pub async fn plan_task(&self, name: String, task: Task) -> Result<Plan> {
-        Ok(self.planned_task(&name, &task).await?.plan)
+        Ok(self.planned_task(&name, &task, None).await?.plan)
     }
 
     pub async fn prepare_task(&self, name: &str, task: Task) -> Result<Prepared> {
+        self.prepare_task_from(name, task, None).await
+    }
+
+    /// `progress` is that of the operation that this resumes.
+    pub(crate) async fn prepare_task_from(&self, name: &str, task: Task, progress: Option<Value>) -> Result<Prepared> {
         // The lock's file is named after it.
         let name = self.record_for_task(name, &task).await?.profile.name;
         let lock = self.lock(&name).await?;
-        let planned = self.planned_task(&name, &task).await?;
+        let planned = self.planned_task(&name, &task, progress).await?;
         Ok(Prepared::new(self, lock, planned, Request { skip_unreachable: false, task: Some(task) }))
     }
 
@@ -52,10 +58,14 @@ impl App {
         self.context.passphrases.stand_by(source, passphrase);
     }
 
-    async fn planned_task(&self, name: &str, task: &Task) -> Result<Planned> {
+    async fn planned_task(&self, name: &str, task: &Task, progress: Option<Value>) -> Result<Planned> {
         let record = self.record_for_task(name, task).await?;
         self.last_unless_deleting(&record)?;
-        let progress = self.progress_of(&record, task)?;
+        let progress = match (progress, task) {
+            (Some(progress), _) => progress,
+            (None, Task::Rotate { only, .. }) => self.rotation_so_far(&record, only)?,
+            (None, _) => Value::Null,
+        };
         backend(record.profile.backend())?.plan_task(&self.context, record, task, progress).await
     }
 
@@ -82,19 +92,13 @@ impl App {
         self.record_for(profile)
     }
 
-    /// A task that stopped short goes on when it is asked for again, as when it is resumed.
-    fn progress_of(&self, record: &ClusterRecord, task: &Task) -> Result<serde_json::Value> {
+    /// A rotation that stopped short goes on when it is asked for again, even after other work has mended its cause.
+    fn rotation_so_far(&self, record: &ClusterRecord, only: &[String]) -> Result<Value> {
         let operations = self.store().operations(Some(&record.id), MOST_OPERATIONS)?;
-        let last = operations.iter().find(|operation| operation.kind == task.kind());
-        let Some(last) = last.filter(|last| last.state != OperationState::Succeeded) else {
-            return Ok(Default::default());
-        };
+        let last = operations.iter().find(|operation| operation.kind == OperationKind::Rotate);
+        let Some(last) = last.filter(|last| last.state != OperationState::Succeeded) else { return Ok(Value::Null) };
         let approval = self.approval(last)?;
-        let is_same = match (&approval.request.task, task) {
-            (Some(Task::Rotate { only: before, .. }), Task::Rotate { only, .. }) => before == only,
-            (Some(Task::Restore { from: before, .. }), Task::Restore { from, .. }) => before == from,
-            _ => false,
-        };
-        Ok(if is_same { approval.progress } else { Default::default() })
+        let is_same = matches!(&approval.request.task, Some(Task::Rotate { only: before, .. }) if before == only);
+        Ok(if is_same { approval.progress } else { Value::Null })
     }
 }

@@ -58,7 +58,7 @@ impl App {
         let (record, _) = self.record(name)?;
         let unfinished = self.latest_operation(&record)?.filter(|last| last.state != OperationState::Succeeded);
         let approval = unfinished.as_ref().map(|last| self.approval(last)).transpose()?;
-        let Approval { request, removals, .. } = approval.unwrap_or_default();
+        let Approval { request, removals, progress, .. } = approval.unwrap_or_default();
         if unfinished.is_some_and(|last| last.kind == OperationKind::Delete) {
             // Approving a deletion approves all that it turns out to need.
             let prepared = self.prepare_delete(name, request.skip_unreachable).await?;
@@ -68,9 +68,12 @@ impl App {
         let prepared = match request.task {
             // The machines were chosen when it was approved, and are the record's now.
             Some(Task::Restore { from, .. }) => {
-                self.prepare_task(name, Task::Restore { from, profile: Some(record.profile.into()) }).await?
+                let task = Task::Restore { from, profile: Some(record.profile.into()) };
+                self.prepare_task_from(name, task, Some(progress)).await?
             }
-            Some(task @ (Task::Renew | Task::Rotate { .. })) => self.prepare_task(name, task).await?,
+            Some(task @ (Task::Renew | Task::Rotate { .. })) => {
+                self.prepare_task_from(name, task, Some(progress)).await?
+            }
             Some(Task::Backup { .. }) | None => {
                 let lock = self.lock(name).await?;
                 Prepared::new(self, lock, self.planned(self.record(name)?.0.profile).await?, Request::default())

@@ -24,6 +24,8 @@ pub struct Lease {
     clock_ahead: Millis,
     api: Option<Api>,
     planned_on: LeaseState,
+    /// A hold from before this came out of a backup.
+    void_until: Millis,
 }
 
 impl Lease {
@@ -39,7 +41,12 @@ impl Lease {
             Some(api) => api.lease().await?,
             None => LeaseState::default(),
         };
-        Ok(Self { context: context.clone(), record: record.clone(), me, clock_ahead, api, planned_on })
+        Ok(Self { context: context.clone(), record: record.clone(), me, clock_ahead, api, planned_on, void_until: 0 })
+    }
+
+    pub fn restoring(self, taken_at: Millis) -> Self {
+        // A backup's time is in whole seconds.
+        Self { void_until: taken_at + 1000, ..self }
     }
 
     /// Someone else held it when the plan was made.
@@ -109,7 +116,9 @@ impl Lease {
     }
 
     fn check(&self, state: &LeaseState) -> Result<()> {
-        let Some(holder) = state.holder_at(self.now()).filter(|holder| *holder != self.me) else { return Ok(()) };
+        let holder =
+            state.holder_at(self.now()).filter(|holder| *holder != self.me && state.renewed_at > self.void_until);
+        let Some(holder) = holder else { return Ok(()) };
         Err(Error::new(ErrorCode::Busy, format!("Slipway on {holder} is changing the cluster."))
             .about(&self.record.profile.name)
             .remedy(format!("Wait for it to finish. If it has died, its lease ends within {LEASE_SECONDS} s.")))

@@ -16,7 +16,7 @@ pub const LEASE_SECONDS: i32 = 60;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LeaseState {
     holder: Option<String>,
-    renewed_at: Millis,
+    pub renewed_at: Millis,
     /// `None` if there is no Lease yet.
     version: Option<String>,
 }

@@ -29,7 +29,7 @@ pub struct Gateway<'a> {
     context: &'a Context,
     /// One at the least.
     control_planes: Vec<Member>,
-    /// The user's own way in, as a URL.
+    /// The user's own way in, as a URL, for kubeconfigs.
     balancer: Option<String>,
     identity: Identity,
 }
@@ -90,15 +90,9 @@ impl<'a> Gateway<'a> {
             .unwrap_or_else(|| Error::internal("No control plane.")))
     }
 
-    /// The balancer serves where nothing else is open to this computer.
+    /// Never through the balancer: a restored copy has the same CA and profile as the cluster behind it.
     pub async fn connect(&self) -> Result<Api> {
-        let Some(balancer) = &self.balancer else { return self.race(HEAD_START).await };
-        let balanced = pin!(Api::connect(balancer, &self.identity, None));
-        match select(pin!(self.race(HEAD_START)), balanced).await {
-            Either::Left((Ok(api), _)) | Either::Right((Ok(api), _)) => Ok(api),
-            Either::Left((Err(error), balanced)) => balanced.await.map_err(|_| error),
-            Either::Right((_, own)) => own.await,
-        }
+        self.race(HEAD_START).await
     }
 
     async fn race(&self, head_start: Duration) -> Result<Api> {

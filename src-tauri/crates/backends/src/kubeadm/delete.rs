@@ -52,7 +52,7 @@ pub async fn plan(context: &Context, record: ClusterRecord, skip_unreachable: bo
     let lease = Lease::observe(context, &record, api.clone(), clock_ahead).await?;
     let mut wound_down = Vec::new();
     if let Some(api) = api
-        && api.has_workloads().await?
+        && api.has_workloads().await.unwrap_or(true)
     {
         let step = Step::new(&name, "workloads", "Wind the workloads down", move |step| {
             wind_down(api.clone(), skip_unreachable, step)
@@ -83,16 +83,25 @@ pub async fn plan(context: &Context, record: ClusterRecord, skip_unreachable: bo
 
 /// Services go first, while the controllers that remove their balancers still run.
 async fn wind_down(api: Api, regardless: bool, step: StepContext) -> Result<()> {
-    let staying = until_gone(&step, BALANCERS_DEADLINE, || api.delete_balanced_services()).await?;
-    if !staying.is_empty() && !regardless {
-        let cause =
-            format!("The controllers of these Services have not removed their balancers: {}.", staying.join(", "));
-        let remedy =
-            "Mend those controllers and resume; or delete with --skip-unreachable, and remove the balancers yourself.";
-        return Err(Error::new(ErrorCode::Timeout, cause).remedy(remedy));
+    let why = match until_gone(&step, BALANCERS_DEADLINE, || api.delete_balanced_services()).await {
+        Ok(staying) if staying.is_empty() => None,
+        Ok(staying) => {
+            Some(format!("The controllers of these Services have not removed their balancers: {}.", staying.join(", ")))
+        }
+        Err(error) => Some(format!("The load-balancer Services could not be deleted. {}", error.cause)),
+    };
+    if let Some(why) = why {
+        step.log(&why);
+        if !regardless {
+            let remedy = "Mend that and resume; or delete with --skip-unreachable, and remove the balancers yourself.";
+            return Err(Error::new(ErrorCode::Api, why).remedy(remedy));
+        }
     }
-    // Those of a dead node never go, and the reset ends the others.
-    until_gone(&step, PODS_DEADLINE, || api.delete_workloads()).await.map(drop)
+    // Those of a dead node never go, a webhook may refuse, and the reset ends them all.
+    if let Err(error) = until_gone(&step, PODS_DEADLINE, || api.delete_workloads()).await {
+        step.log(&error.cause);
+    }
+    Ok(())
 }
 
 /// Returns what is still there at the deadline.

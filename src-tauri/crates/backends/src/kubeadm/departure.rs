@@ -12,6 +12,8 @@ use super::{
     facts::Facts,
     layout::{Layout, Member},
     observe::{concurrently, look},
+    preflight::finding,
+    settled::Settled,
     site::Site,
     situation::Live,
 };
@@ -75,6 +77,17 @@ pub async fn observe(
             Ok((_, facts)) if facts.cluster() != Some(&layout.id) => (Found::Strange, facts),
             Ok((_, facts)) if staying().any(|machine| machine.facts.mark("claim") == facts.mark("claim")) => {
                 (Found::Staying, facts)
+            }
+            Ok((_, facts))
+                if Settled::on(&facts).is_some_and(|own| own.resolved.generation > layout.resolved.generation) =>
+            {
+                let cause = "It holds the restored cluster, and the profile's machines only what was there before.";
+                problems.push(finding(
+                    &member.address,
+                    cause,
+                    "Keep it in the profile until the others have rejoined.",
+                ));
+                continue;
             }
             Ok((_, facts)) => (Found::Ours, facts),
             Err(error) if error.code == ErrorCode::Unreachable || (!working && error.question.is_none()) => {

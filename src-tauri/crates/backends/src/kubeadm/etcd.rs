@@ -46,6 +46,9 @@ impl Peer {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Etcd {
     pub members: Vec<Peer>,
+    /// Its only member holds no cluster.
+    #[serde(skip)]
+    pub is_empty: bool,
 }
 
 /// A change of members, in the order in which it is made.
@@ -93,6 +96,7 @@ impl Etcd {
         let mut etcd: Self = serde_json::from_str(list).map_err(|_| {
             Error::new(ErrorCode::Command, format!("Its etcd did not list its members: {list}")).transient()
         })?;
+        etcd.is_empty = healthy.lines().any(|line| line == "empty");
         for peer in &mut etcd.members {
             peer.healthy = healthy.lines().any(|url| url == format!("https://{}:{CLIENT_PORT}", peer.host()));
         }

@@ -9,7 +9,7 @@ use std::{
 use slipway_engine::StepContext;
 use slipway_model::{Error, Result};
 
-use super::{membership::until, site::Site};
+use super::{etcd::Etcd, membership::until, site::Site};
 
 /// A new kubelet may restart the control plane's pods some seconds after it has reported Ready.
 const STEADY_FOR: Duration = Duration::from_secs(10);
@@ -28,6 +28,9 @@ pub async fn await_health(site: Site, step: StepContext, spared: Vec<usize>, ste
         Ok(trouble?.or(unsteady).map_or(Ok(()), Err))
     })
     .await?;
+    if site.layout().etcd.is_external() {
+        until(&step, || unhealthy_member(&site, &spared)).await?;
+    }
     await_leaders(&site, &step).await
 }
 
@@ -40,6 +43,21 @@ pub async fn await_leaders(site: &Site, step: &StepContext) -> Result<()> {
         Ok(leading.then_some(()).ok_or("the controller manager and the scheduler to have leaders".into()))
     })
     .await
+}
+
+/// A stacked one shows as its pod.
+async fn unhealthy_member(site: &Site, spared: &[usize]) -> Result<Result<(), String>> {
+    let layout = site.layout();
+    let needed = layout
+        .machines
+        .iter()
+        .enumerate()
+        .filter(|(index, machine)| layout.is_in_etcd(machine) && !spared.contains(index));
+    let needed: Vec<_> = needed.map(|(_, machine)| &machine.member).collect();
+    let Some(first) = needed.first() else { return Ok(Ok(())) };
+    let etcd = Etcd::look(site.context(), first).await?;
+    let down = needed.iter().find(|member| !etcd.is_healthy_at(member.ip()));
+    Ok(down.map_or(Ok(()), |member| Err(format!("the etcd member {} to be healthy", member.node))))
 }
 
 async fn trouble(site: &Site, spared: &[usize]) -> Result<Option<String>> {

@@ -38,6 +38,8 @@ pub struct Resolved {
     /// This computer as the control plane saw it, for when the profile has no `network.allow`.
     pub this_computer: Option<IpNet>,
     pub tunnel_port: u16,
+    /// How many restores the cluster has had. A machine that missed one holds data that must not come back.
+    pub generation: u32,
     /// The release of an external etcd.
     pub etcd: Option<String>,
     /// What scheduled backups are encrypted with.

@@ -6,7 +6,7 @@
 mod access;
 mod authorities;
 mod backup;
-pub mod certificates;
+mod certificates;
 pub mod config;
 mod delete;
 mod departure;

@@ -38,6 +38,21 @@ pub async fn between_machines(context: &Context, layout: &Layout) -> Findings {
     for machine in layout.machines[layout.nodes().len()..].iter().filter(|machine| is_new(machine)) {
         tries.push(attempt(context, machine, to_etcd(machine)));
     }
+    gather(tries).await
+}
+
+/// For machines that are about to lose their programs, and have to fetch them again.
+pub async fn downloads(context: &Context, machines: Vec<&Machine>) -> Findings {
+    let afresh: Vec<_> =
+        machines.into_iter().map(|machine| Machine { facts: machine.facts.after_reset(), ..machine.clone() }).collect();
+    let mut tries = Vec::new();
+    for machine in &afresh {
+        tries.push(attempt(context, machine, Vec::new()));
+    }
+    gather(tries).await
+}
+
+async fn gather(tries: Vec<impl Future<Output = Result<Findings>>>) -> Findings {
     let mut all = Findings::default();
     for found in concurrently(tries).await {
         let found = found.unwrap_or_else(|error| Findings { problems: vec![error], warnings: Vec::new() });

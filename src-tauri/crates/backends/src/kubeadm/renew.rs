@@ -70,6 +70,14 @@ pub async fn plan(context: &Context, record: ClusterRecord) -> Result<Planned> {
         let cause = "Its clock is more than a day from this computer's, and new certificates are dated by it.";
         warnings.push(finding(&machine.member.address, cause, "Set whichever clock is wrong first."));
     }
+    if [Role::ControlPlane, Role::Etcd]
+        .iter()
+        .any(|role| situation.record.profile.count(*role) < record.profile.count(*role))
+    {
+        let cause =
+            "Part of the control plane is down already, so the API may be away for some seconds at each restart.";
+        warnings.push(finding(&layout.name, cause, "Bring it back or replace it first, if there is time."));
+    }
     warnings.extend(
         silent
             .into_iter()

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use slipway_cluster::{der_of, labels};
 use slipway_engine::StepContext;
 use slipway_model::*;
-use slipway_store::{new_id, now};
+use slipway_store::now;
 
 use super::{
     access::Gateway,
@@ -44,6 +44,13 @@ pub struct Restoring {
     pub authorities: Authorities,
 }
 
+/// What the journal keeps.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+struct Attempt {
+    began_at: Millis,
+    taken_at: Millis,
+}
+
 /// With `onto_own_machines`, those that do not answer are given up. `progress` is the attempt that this continues.
 pub async fn plan(
     context: &Context,
@@ -53,7 +60,15 @@ pub async fn plan(
     progress: serde_json::Value,
 ) -> Result<Planned> {
     let backup = Arc::new(context.open_backup(from).await?);
-    let choices = fit_record(context, &mut record, &backup, from)?;
+    let taken_at = backup.manifest.taken_at;
+    let earlier: Option<Attempt> = serde_json::from_value(progress).map_err(Error::internal)?;
+    if earlier.is_some_and(|earlier| earlier.taken_at != taken_at) {
+        let cause = "This is no longer the backup that the restore began with.";
+        return Err(Error::new(ErrorCode::PlanChanged, cause)
+            .about(from)
+            .remedy("Put that one back, or restore anew."));
+    }
+    let choices = fit_record(context, &mut record, &backup, from, onto_own_machines)?;
     let mut looks = look_at_hosts(context, &record.profile).await;
     let silent = if onto_own_machines { drop_unreachable(&mut record.profile, &mut looks) } else { Vec::new() };
     if let Some(role) = [Role::ControlPlane, Settled::of_backup(&backup)?.etcd.role()]
@@ -70,11 +85,16 @@ pub async fn plan(
     }
 
     let mut situation = Situation::lay_out(context, record, looks).await?;
-    let attempt = continued(&situation.layout, progress.as_str());
-    let resumed = attempt.is_some();
+    let resumed = earlier.is_some_and(|earlier| has_founded(&situation.layout, &earlier.began_at.to_string()));
+    let attempt = earlier.filter(|_| resumed).unwrap_or(Attempt { began_at: now(), taken_at });
+    let progress = serde_json::to_value(attempt).map_err(Error::internal)?;
     let restoring =
-        Restoring { attempt: attempt.unwrap_or_else(new_id), authorities: Authorities(backup.authorities.clone()) };
-    let progress = restoring.attempt.clone().into();
+        Restoring { attempt: attempt.began_at.to_string(), authorities: Authorities(backup.authorities.clone()) };
+    if !resumed {
+        let newest = situation.layout.machines.iter().filter_map(|machine| Settled::on(&machine.facts));
+        let newest = newest.map(|settled| settled.resolved.generation).max().unwrap_or(0);
+        situation.layout.resolved.generation = newest.max(situation.layout.resolved.generation) + 1;
+    }
     if let Some(identity) = context.saved_identity(&situation.record.id).await? {
         situation.link.api = Gateway::within(context, &situation.layout, identity).connect().await.ok();
     }
@@ -97,7 +117,8 @@ pub async fn plan(
     let choices = [choices, situation.settle(context, checked).await?].concat();
     let planned = situation
         .into_plan(context, OperationKind::Restore, choices, |route, departures| add_steps(route, departures, backup));
-    Ok(Planned { progress, ..planned.await? })
+    let planned = planned.await?;
+    Ok(Planned { progress, lease: planned.lease.map(|lease| lease.restoring(taken_at)), ..planned })
 }
 
 impl Settled {
@@ -108,7 +129,13 @@ impl Settled {
 }
 
 /// Gives the record the backup's releases. Returns what that chose.
-fn fit_record(context: &Context, record: &mut ClusterRecord, backup: &Backup, path: &str) -> Result<Vec<Choice>> {
+fn fit_record(
+    context: &Context,
+    record: &mut ClusterRecord,
+    backup: &Backup,
+    path: &str,
+    onto_own_machines: bool,
+) -> Result<Vec<Choice>> {
     let (manifest, settled, name) = (&backup.manifest, Settled::of_backup(backup)?, record.profile.name.clone());
     if manifest.cluster != name {
         let cause = format!("This is a backup of the cluster `{}`, not of `{name}`.", manifest.cluster);
@@ -127,10 +154,14 @@ fn fit_record(context: &Context, record: &mut ClusterRecord, backup: &Backup, pa
     );
     Error::all(refusals)?;
 
-    let age = jiff::SignedDuration::from_mins((now() - manifest.taken_at) / 60_000);
-    let mut choices = vec![choice("Backup", format!("of {}, {age:#} ago", day_of(manifest.taken_at)))];
+    let age = jiff::SignedDuration::from_mins(((now() - manifest.taken_at) / 60_000).max(1));
+    let mut choices = vec![choice("Backup", format!("of {}, about {age:#} old", day_of(manifest.taken_at)))];
     if before.is_none() {
         record.id = manifest.cluster_id.clone();
+    } else if record.id != manifest.cluster_id && onto_own_machines {
+        let cause = format!("This is a backup of another cluster that was also named `{name}`.");
+        let remedy = "To replace this cluster with that one, name the machines to restore onto with a profile.";
+        return Err(Error::bad_input(cause).about(path).remedy(remedy));
     } else if record.id != manifest.cluster_id {
         choices.push(choice("Origin", "an earlier cluster of this name, whose identity replaces this one's"));
     }
@@ -146,10 +177,11 @@ fn fit_record(context: &Context, record: &mut ClusterRecord, backup: &Backup, pa
     Ok(choices)
 }
 
-/// The attempt to go on with: one that has got as far as a control plane on the restored data.
-fn continued(layout: &Layout, attempt: Option<&str>) -> Option<String> {
-    let founded = |machine: &Machine| machine.facts.is_member() && machine.facts.mark("restoring") == attempt;
-    attempt.filter(|_| layout.control_planes().any(founded)).map(Into::into)
+/// The attempt has got as far as a control plane on the restored data, so it must not begin again.
+fn has_founded(layout: &Layout, attempt: &str) -> bool {
+    let is_marked =
+        |machine: &Machine| machine.facts.mark("restoring").or(machine.facts.mark("restored")) == Some(attempt);
+    layout.control_planes().any(|machine| machine.facts.is_member() && is_marked(machine))
 }
 
 /// Decides which machines leave the cluster as it is, to join the restored one.
@@ -163,9 +195,9 @@ fn take_out(layout: &mut Layout, restoring: Restoring, resumed: bool) -> Result<
         let fits =
             same_authority && facts.version() == Some(release) && facts.marked_version("upgrading") <= Some(release);
         // Once the restored cluster is founded, all had left the old one.
-        if resumed && (facts.mark("restoring").is_none_or(|mark| mark == restoring.attempt))
-            || (role == Role::Worker && (fits || !facts.is_member()))
-        {
+        let has_left = resumed && facts.mark("restoring").is_none_or(|mark| mark == restoring.attempt);
+        let has_begun = facts.mark("begun").is_some() || facts.is_etcd_member();
+        if has_left || !has_begun || (role == Role::Worker && (fits || !facts.is_member())) {
             continue;
         }
         let summary = match role {
@@ -204,7 +236,8 @@ fn add_steps(route: &mut Route, departures: &[super::departure::Departure], back
         let summary = "Upload the backup, and make a data folder of it with etcdutl, before anything is stopped";
         route.add(site, step.deadline(TRANSFER_DEADLINE), after, when(true, Action::Add, summary));
     }
-    let finish = Script::new(format!(r#"rm -rf {WORK} "$STATE/marks/restoring""#));
+    let finish = Script::new(format!(r#"mark restored "$RESTORING"; rm -rf {WORK} "$STATE/marks/restoring""#))
+        .set("RESTORING", layout.restore_attempt());
     for site in sites {
         let machine = site.machine();
         let marked = machine.unjoin.is_some()

@@ -16,6 +16,7 @@ use super::{
     plan::last_checks,
     pod_network::Path,
     preflight::finding,
+    reach,
     route::Route,
     site::Site,
     situation::{self, Situation},
@@ -46,9 +47,13 @@ pub async fn plan(
         Some(progress) => progress,
         None => choose(&mut situation, only)?,
     };
-    let checked = last_checks(context, &situation.layout).await;
-    let mut choices = situation.settle(context, checked).await?;
     let order = order(&situation, &progress)?;
+    let to_rebuild =
+        order.iter().map(|index| &situation.layout.machines[*index]).filter(|machine| machine.has_joined());
+    let (checked, cut_off) =
+        tokio::join!(last_checks(context, &situation.layout), reach::downloads(context, to_rebuild.collect()));
+    situation.findings.problems.extend(cut_off.problems);
+    let mut choices = situation.settle(context, checked).await?;
     let batch = batch.map_or(situation.layout.upgrade_batch, usize::from);
     choices.push(choice("Batches", format!("control planes and etcd one at a time, workers {batch} at a time")));
     let planned = situation
@@ -110,7 +115,7 @@ fn order(Situation { layout, live, departures, findings, .. }: &Situation, progr
         );
     };
     let is_pending = |machine: &Machine| {
-        machine.unjoin.is_some() || (!machine.has_joined() && !progress.contains_key(&machine.member.address))
+        (machine.unjoin.is_some() || !machine.has_joined()) && !progress.contains_key(&machine.member.address)
     };
     if !departures.is_empty() || !layout.hops.is_empty() || layout.machines.iter().any(is_pending) {
         return refuse("The cluster is not yet as its profile says.", "Apply the profile, or resume that, first.");
@@ -124,7 +129,7 @@ fn order(Situation { layout, live, departures, findings, .. }: &Situation, progr
         let machine @ Machine { member, .. } = &layout.machines[*index];
         let ready = !member.is_node() || live.nodes.get(&member.node).is_some_and(|live| live.node.ready);
         let voting = !layout.runs_etcd(member) || etcd.is_healthy_at(member.ip());
-        (machine.has_joined() && ready && voting, member.role == Role::Worker)
+        (machine.has_joined() && machine.unjoin.is_none(), ready && voting, member.role == Role::Worker)
     });
     if let Some(first) =
         order.iter().map(|index| &layout.machines[*index].member).find(|member| layout.runs_etcd(member))
@@ -159,9 +164,11 @@ fn add_steps(route: &mut Route, progress: &Progress, order: Vec<usize>, batch: u
         let still_down = batches[turn..].concat().into_iter().filter(|index| down.contains(index));
         let spared = still_down.chain(batch.iter().copied()).collect();
         // Waiting for the cluster's health would keep out a machine that it needs for that.
-        if batch.iter().all(|index| {
-            sites[*index].machine().has_joined() && !(down.contains(index) && sites[*index].member().is_node())
-        }) {
+        let is_in_service = |index: &usize| {
+            let machine = sites[*index].machine();
+            machine.has_joined() && machine.unjoin.is_none() && !(down.contains(index) && machine.member.is_node())
+        };
+        if batch.iter().all(is_in_service) {
             after = check_health(route, turn, spared, after);
         }
         let mut ends = Vec::new();

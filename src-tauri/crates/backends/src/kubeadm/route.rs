@@ -160,7 +160,7 @@ impl<'a> Route<'a> {
             return;
         }
 
-        let mut after = ["etcd-keys", "etcd-programs", "firewall"].map(|kind| site.key(kind)).to_vec();
+        let mut after = ["etcd-keys", "etcd-programs", "firewall", "record"].map(|kind| site.key(kind)).to_vec();
         if joining {
             after.extend(
                 self.firewalls(|other| layout.runs_etcd(other.member())).into_iter().chain(self.made_room.clone()),

@@ -9,7 +9,7 @@ use super::{
     layout::{EtcdPlace, Layout, Member, Ranges, Resolved},
 };
 
-/// A control plane's mark `settled`, which backups carry too.
+/// The mark `settled` of a control plane or a member of etcd, which backups carry too.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settled {
     pub resolved: Resolved,
@@ -29,11 +29,14 @@ impl Settled {
         Ok(Resolved::of(record)?.map(|resolved| Self { resolved, ranges, etcd }))
     }
 
-    /// The newest among the cluster's control planes.
+    pub fn on(facts: &Facts) -> Option<Self> {
+        serde_json::from_str(facts.mark("settled")?).ok()
+    }
+
+    /// The newest among the cluster's machines.
     pub fn found<'a>(cluster_id: &str, machines: impl Iterator<Item = &'a Facts>) -> Option<Self> {
-        let ours = machines.filter(|facts| facts.cluster() == Some(cluster_id) && facts.is_member());
-        ours.filter_map(|facts| serde_json::from_str::<Self>(facts.mark("settled")?).ok())
-            .max_by_key(|each| each.resolved.kubernetes)
+        let ours = machines.filter(|facts| facts.cluster() == Some(cluster_id) && facts.incarnation().is_some());
+        ours.filter_map(Self::on).max_by_key(|each| (each.resolved.generation, each.resolved.kubernetes))
     }
 
     /// The profile's differences from what cannot change.

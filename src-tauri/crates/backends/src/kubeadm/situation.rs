@@ -51,6 +51,7 @@ pub async fn observe(context: &Context, record: ClusterRecord) -> Result<Situati
     let (record, settled) = learn(context, record, &looks)?;
     let mut situation = Situation::lay_out(context, record, looks).await?;
     situation.refuse_unfinished_restore()?;
+    situation.set_aside_the_outdated();
     situation.layout.hops = upgrade::hops(context, &mut situation.layout).await?;
     situation.findings.warnings.extend(certificates::warning(context, &situation.layout)?);
     let Some(settled) = settled else { return Ok(situation) };
@@ -82,8 +83,11 @@ pub fn learn(context: &Context, mut record: ClusterRecord, looks: &Looks) -> Res
         }
     }
     let own = before.as_ref().map(Settled::recorded).transpose()?.flatten();
-    let is_current =
-        |found: &Settled| own.as_ref().is_none_or(|own| own.resolved.kubernetes <= found.resolved.kubernetes);
+    let is_current = |found: &Settled| {
+        own.as_ref().is_none_or(|Settled { resolved: own, .. }| {
+            own.generation != found.resolved.generation || own.kubernetes <= found.resolved.kubernetes
+        })
+    };
     let Some(found) = Settled::found(&record.id, seen()).filter(is_current) else {
         // Nodes of a cluster whose control planes the profile leaves out must not be given a new one.
         let has_nodes = seen().any(|facts| facts.cluster() == Some(&record.id) && facts.is_member());
@@ -139,6 +143,23 @@ impl Situation {
         }
     }
 
+    /// Machines that were away during a restore may even have a majority among themselves, so they get no say.
+    fn set_aside_the_outdated(&mut self) {
+        let Resolved { generation, kubernetes, .. } = self.layout.resolved;
+        for machine in self.layout.machines.iter_mut().filter(|machine| machine.has_joined()) {
+            if Settled::on(&machine.facts).is_some_and(|own| own.resolved.generation < generation) {
+                let summary = "It was away during a restore: discard the cluster as it knew it, so that it can rejoin";
+                machine.plan_to_unjoin(
+                    machine.member.is_node(),
+                    machine.facts.is_etcd_member(),
+                    kubernetes,
+                    summary.into(),
+                );
+            }
+        }
+        self.layout.sort();
+    }
+
     pub async fn see_who_leaves(&mut self, context: &Context) -> Result<()> {
         let (layout, live) = (&self.layout, self.live.as_ref());
         self.departures = departure::observe(context, layout, self.dropped.clone(), live).await?;
@@ -156,6 +177,10 @@ impl Situation {
         upgrade::await_api(&Gateway::within(context, &self.layout, identity.clone()), &self.layout).await;
         let etcd = match Etcd::survey(context, &mut self.layout).await {
             Ok((etcd, astray)) => {
+                if etcd.is_empty {
+                    let cause = "It has lost the cluster's data, and has started again with none.";
+                    return Err(finding("etcd", cause, "Restore a backup."));
+                }
                 self.offer_rejoins(&etcd, astray);
                 Some(etcd)
             }
@@ -224,6 +249,7 @@ async fn first_choices(context: &Context, record: &ClusterRecord, kubernetes: Ve
         checksums: Default::default(),
         this_computer,
         tunnel_port: tunnel_port(context, &record.id)?,
+        generation: 0,
         etcd: None,
         backup_key: None,
     })

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use slipway_model::{Action, Result, Version};
+use slipway_model::{Action, Result, Role, Version};
 
 use super::{
     config, delete, downloads,
@@ -98,7 +98,14 @@ pub fn preparation(layout: &Layout, machine: &Machine) -> Result<Vec<Stage>> {
     let (claim, packages, etcd) =
         (claim(layout, machine)?, packages(layout, machine), etcd(layout, machine).after(tools));
     if !machine.member.is_node() {
-        return Ok(vec![claim, firewall, packages, kubeadm_alone(layout, facts).after(tools), etcd]);
+        return Ok(vec![
+            claim,
+            firewall,
+            packages,
+            record(layout, machine),
+            kubeadm_alone(layout, facts).after(tools),
+            etcd,
+        ]);
     }
     Ok(vec![
         claim,
@@ -138,7 +145,7 @@ fn record(layout: &Layout, machine: &Machine) -> Stage {
         "Record the cluster",
         1,
         script,
-        when(machine.member.is_control_plane(), Action::Change, summary),
+        when(machine.member.role != Role::Worker, Action::Change, summary),
     )
 }
 

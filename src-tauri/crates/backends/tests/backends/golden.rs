@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use slipway_backends::kubeadm::{config, downloads, facts::Facts, layout::*, stages};
+use slipway_backends::kubeadm::{config, downloads, etcd_service, facts::Facts, layout::*, stages};
 use slipway_model::{Role, Secret, Version};
 
 use crate::{facts, machine};
@@ -17,6 +17,7 @@ fn layout(minor: u32, facts: Facts) -> Layout {
         checksums: Default::default(),
         this_computer: None,
         tunnel_port: 16443,
+        generation: 0,
         etcd: None,
         backup_key: None,
     };
@@ -45,8 +46,12 @@ fn layout(minor: u32, facts: Facts) -> Layout {
 
 /// The control plane's changes with their scripts' inputs, leaving out those that are fixed files.
 fn preparation(layout: &Layout) -> String {
+    preparation_of(layout, layout.lead())
+}
+
+fn preparation_of(layout: &Layout, machine: &Machine) -> String {
     let mut text = String::new();
-    for stage in stages::preparation(layout, layout.lead()).unwrap() {
+    for stage in stages::preparation(layout, machine).unwrap().iter().filter(|stage| !stage.effects.is_empty()) {
         writeln!(text, "{}, after [{}]", stage.kind, stage.after.join(", ")).unwrap();
         stage.effects.iter().for_each(|(action, summary)| writeln!(text, "  {action:?}: {summary}").unwrap());
         for (name, value) in stage.script.variables().iter().filter(|(_, value)| !value.starts_with(['#', '['])) {
@@ -138,4 +143,19 @@ fn a_stage_is_done_only_with_its_own_mark_and_its_unit_running() {
     assert_eq!(proxy(&layout).still_to_do(&facts(&[], &marked))[0].1, "Start slipway-api-proxy, which has stopped");
     layout.machines[0].member.internal = "10.77.0.99/16".parse().unwrap();
     assert_eq!(proxy(&layout).still_to_do(&running), proxy(&layout).effects);
+}
+
+#[test]
+fn an_etcd_pool_behind_ufw() {
+    let mut layout = layout(38, facts(&[], ""));
+    (layout.etcd, layout.resolved.etcd) = (EtcdPlace::Pool, Some(downloads::ETCD.into()));
+    layout.api.address = Some("K8s.example.com:443".into());
+    layout.machines.extend(
+        [("one", 21), ("two", 22)].map(|(name, host)| machine(name, host, Role::Etcd, facts(&[], "active\tufw"))),
+    );
+    let member = &layout.machines[2];
+    let text = config::init(&layout).unwrap() + &config::haproxy(&layout, &layout.lead().member);
+    insta::assert_snapshot!(
+        text + &etcd_service::settings(&layout, &member.member, None) + &preparation_of(&layout, member)
+    );
 }

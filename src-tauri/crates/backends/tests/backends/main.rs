@@ -1,6 +1,7 @@
 //! The kubeadm backend's decisions, on probes. `probes/debian.tsv` is a lab machine's, cut down to a small server;
 //! the other machines are edits of it. `tests/cluster` runs the backend for real.
 
+mod backup_file;
 mod checksums;
 mod golden;
 mod preflight;

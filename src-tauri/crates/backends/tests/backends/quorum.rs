@@ -35,5 +35,5 @@ fn changes_that_would_cost_the_quorum_are_refused() {
     assert!(verdict("du", &[1], 0, &[]).contains("lost its quorum"));
     assert_eq!(verdict("duu", &[], 0, &[2]), "Removing 10.0.0.2 would lose the quorum, because 10.0.0.1 is down.");
     assert_eq!(verdict("duu", &[2], 1, &[]), "Removing 10.0.0.2 would lose the quorum, because 10.0.0.1 is down.");
-    assert!(verdict("duu", &[], 2, &[]).contains("while the member at 10.0.0.1 is down"));
+    assert!(verdict("duu", &[], 2, &[]).contains("while the one at 10.0.0.1 is down"));
 }

@@ -22,6 +22,7 @@ fn start(site: &Site, steps: Vec<Step>) -> Running {
         .save_cluster(&ClusterRecord { id: id.clone(), profile, kubernetes, resolved: Value::Null, created_at: 0 })
         .unwrap();
     let job = Job {
+        companion: None,
         cluster_id: id,
         cluster: "demo".into(),
         kind: OperationKind::Create,

@@ -42,18 +42,13 @@ impl Site {
     }
 }
 
+fn job(steps: Vec<Step>, concurrency: usize) -> Job {
+    let (cluster_id, cluster, input) = ("demo-id".into(), "demo".into(), serde_json::Value::Null);
+    Job { cluster_id, cluster, kind: OperationKind::Create, input, steps, concurrency, companion: None }
+}
+
 fn start(store: &Store, steps: Vec<Step>, concurrency: usize) -> Result<Running> {
-    let (cluster_id, cluster) = ("demo-id".into(), "demo".into());
-    let job = Job {
-        cluster_id,
-        cluster,
-        kind: OperationKind::Create,
-        input: serde_json::Value::Null,
-        steps,
-        concurrency,
-        companion: None,
-    };
-    slipway_engine::start(store, store.lock("demo")?, job)
+    slipway_engine::start(store, store.lock("demo")?, job(steps, concurrency))
 }
 
 fn succeeds(kind: &str) -> Step {

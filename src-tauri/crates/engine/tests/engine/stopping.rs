@@ -8,11 +8,11 @@ use std::{
     time::Duration,
 };
 
-use slipway_engine::Step;
+use slipway_engine::{Companion, Job, Step};
 use slipway_model::{Error, ErrorCode, OperationState, StepState::*};
 use slipway_store::Store;
 
-use crate::{Site, hangs, key, start, states, succeeds, until};
+use crate::{Site, hangs, job, key, start, states, succeeds, until};
 
 type Events = Arc<Mutex<Vec<&'static str>>>;
 
@@ -118,4 +118,27 @@ async fn a_killed_process_frees_its_lock_and_is_seen_as_interrupted() {
     let detail = site.store.operation(1).unwrap();
     assert_eq!((detail.operation.state, states(&detail)), (OperationState::Interrupted, vec![Done, Stopped]));
     assert_eq!(site.run(vec![succeeds("b")]).await.operation.state, OperationState::Succeeded);
+}
+
+#[tokio::test]
+async fn a_companion_outlasts_the_steps_and_its_failure_stops_them() {
+    let (site, events) = (Site::new(), Events::default());
+    let run = |steps, companion| {
+        let job = Job { companion: Some(companion), ..job(steps, 1) };
+        site.finish(slipway_engine::start(&site.store, site.store.lock("demo").unwrap(), job).unwrap())
+    };
+    let noted = events.clone();
+    let tidies: Companion = Box::new(|ended| {
+        Box::pin(async move {
+            ended.cancelled().await;
+            noted.lock().unwrap().push("tidied");
+            Ok(())
+        })
+    });
+    assert_eq!(run(vec![succeeds("a")], tidies).await.operation.state, OperationState::Succeeded);
+    assert_eq!(*events.lock().unwrap(), ["tidied"]);
+
+    let fails: Companion = Box::new(|_| Box::pin(async { Err(Error::new(ErrorCode::Busy, "Taken over.")) }));
+    let ended = run(vec![hangs("a")], fails).await.operation;
+    assert_eq!((ended.state, ended.error.unwrap().code), (OperationState::Failed, ErrorCode::Busy));
 }

@@ -1,6 +1,6 @@
 //! What can be wrong with a profile's control plane settings, and with how it is looked after.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, path::Path};
 
 use super::{
     validate::{MAX_CONTROL_PLANES, Problems},
@@ -8,6 +8,15 @@ use super::{
 };
 
 const MAX_CERTIFICATE_NAMES: usize = 100;
+const ERASED_BY_RESET: [&str; 7] = [
+    "/etc/kubernetes",
+    "/etc/slipway",
+    "/usr/local/lib/slipway",
+    "/var/lib/containerd",
+    "/var/lib/etcd",
+    "/var/lib/kubelet",
+    "/var/lib/slipway",
+];
 
 fn is_host(text: &str) -> bool {
     text.parse::<IpAddr>().is_ok() || (is_address(text) && is_domain(text))
@@ -72,6 +81,9 @@ impl Problems {
         if !folder.starts_with('/') || folder.contains(char::is_control) {
             let remedy = "Write a full path on the control planes, such as /var/backups/slipway.";
             self.add("backups.folder", format!("`{}` is not a full path.", folder.escape_debug()), remedy);
+        } else if let Some(erased) = ERASED_BY_RESET.iter().find(|erased| Path::new(folder).starts_with(erased)) {
+            let cause = format!("{erased} is erased when a machine is reset.");
+            self.add("backups.folder", cause, "Use another, such as /var/backups/slipway.");
         }
     }
 }

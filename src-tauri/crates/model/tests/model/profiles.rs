@@ -158,3 +158,38 @@ fn the_largest_cluster_is_read() {
     assert_eq!(Profile::parse(&text).unwrap().hosts().count(), 5000);
     assert!(Profile::parse(&format!("{text}    - one-more\n")).unwrap_err().cause.contains("at most 5000"));
 }
+
+#[test]
+fn an_api_address_is_read_as_people_write_it() {
+    let read = |address: &str| {
+        let profile = Profile::parse(&format!("{GOOD}api: {{address: '{address}'}}")).ok()?;
+        profile.api?.host_and_port()
+    };
+    assert_eq!(read("K8s.Example.com"), Some(("k8s.example.com".into(), None)));
+    assert_eq!(read("https://192.0.2.1:443/"), Some(("192.0.2.1".into(), Some(443))));
+    assert_eq!(read("[2001:db8::1]:8443"), Some(("2001:db8::1".into(), Some(8443))));
+    assert_eq!(read("2001:db8::1"), Some(("2001:db8::1".into(), None)));
+    for wrong in ["", "host:0", "host:port", "http://host", "host/path", "192.0.2", "*.example.com"] {
+        assert_eq!(read(wrong), None, "{wrong}");
+    }
+}
+
+#[test]
+fn settings_for_etcd_names_and_backups_are_checked() {
+    let pool = "  - {name: store, role: etcd, hosts: [10.77.0.21]";
+    for (more, cause) in [
+        (format!("{pool}}}\netcd: stacked"), "a pool has `role: etcd`"),
+        (format!("{pool}, maxPods: 50}}"), "no nodes"),
+        ("api: {names: ['a.example:443']}".into(), "cannot be in a certificate"),
+        ("backups: {schedule: '0 3 * * *'}".into(), "not a schedule"),
+        ("backups: {schedule: \"daily\\nUnit=other.service\"}".into(), "not a schedule"),
+        ("backups: {keep: 0}".into(), "Keeping none"),
+        ("backups: {folder: /var/lib/slipway/backups}".into(), "erased when a machine is reset"),
+        ("backups: {folder: backups}".into(), "not a full path"),
+    ] {
+        let error = Profile::parse(&format!("{GOOD}{more}")).unwrap_err();
+        assert!(error.cause.contains(cause), "{more}: {error}");
+    }
+    Profile::parse(&format!("{GOOD}{pool}}}\napi: {{names: ['*.a.example']}}\nbackups: {{schedule: 'Mon 03:00'}}"))
+        .unwrap();
+}

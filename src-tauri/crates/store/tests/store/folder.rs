@@ -124,3 +124,19 @@ fn the_revision_moves_with_every_write_and_only_then() {
     store.clone().save_cluster(&cluster("mine")).unwrap();
     assert_ne!(store.revision().unwrap(), second);
 }
+
+#[test]
+fn a_folder_of_the_first_schema_opens_with_its_clusters() {
+    let folder = tempfile::tempdir().unwrap();
+    let first = Connection::open(folder.path().join("slipway.db")).unwrap();
+    first.execute_batch(include_str!("../../migrations/001_initial.sql")).unwrap();
+    let row = r#"INSERT INTO clusters VALUES ('demo-id', 'demo', '{"name": "demo"}', NULL, '{"port": 7443}', 1)"#;
+    first.execute_batch(&format!("{row}; PRAGMA user_version = 1")).unwrap();
+    drop(first);
+    let store = Store::open(folder.path()).unwrap();
+    assert_eq!(store.clusters().unwrap(), [crate::cluster("demo")]);
+    assert_eq!(store.expiry("demo-id").unwrap(), None);
+    store.note_expiry("demo-id", 9).unwrap();
+    store.save_cluster(&crate::cluster("demo")).unwrap();
+    assert_eq!(store.expiry("demo-id").unwrap(), Some(9));
+}

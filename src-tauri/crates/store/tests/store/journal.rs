@@ -158,3 +158,23 @@ fn each_log_keeps_its_tail_and_can_be_paged() {
     assert_eq!([&first[0].step, &first[1].step], ["quiet", "loud"]);
     assert_eq!(store.logs(journal.id(), None, first[1].id, 1).unwrap()[0].text, "51");
 }
+
+#[test]
+fn a_backup_that_has_ended_hides_no_unfinished_work() {
+    let (_folder, store) = new_store();
+    store.save_cluster(&cluster("demo")).unwrap();
+    let creation = begin(&store, &[]).finish(OperationState::Failed, None).unwrap();
+    let input = serde_json::Value::Null;
+    let new = NewOperation {
+        cluster_id: "demo-id",
+        cluster: "demo",
+        kind: OperationKind::Backup,
+        input: &input,
+        steps: vec![],
+    };
+    let backup = store.begin_operation(store.lock("demo").unwrap(), &new).unwrap();
+    assert_eq!(store.latest_operation("demo-id").unwrap().unwrap().kind, OperationKind::Backup);
+    assert!(!backup.finish(OperationState::Failed, None).unwrap().resumable);
+    let latest = store.latest_operation("demo-id").unwrap().unwrap();
+    assert_eq!((latest.id, latest.resumable), (creation.id, true));
+}

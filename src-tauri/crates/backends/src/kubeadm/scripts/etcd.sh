@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2317 # `await` calls the inner functions.
 # Talks to etcd's JSON gateway, which needs neither the API server nor etcdctl.
 ETCD_PKI=/etc/kubernetes/pki
 ETCD=https://127.0.0.1:2379
@@ -15,12 +15,21 @@ etcd() {
 
 is_healthy() { [[ $(etcd 3 "${1:-$ETCD}/health" 2>/dev/null) == *'"health":"true"'* ]]; }
 
-# Prints the members, then the client URL of each that is healthy.
+# It answers, and lacks what kubeadm writes as it founds a cluster.
+is_empty() {
+  local key answer
+  key=$(printf /registry/configmaps/kube-system/kubeadm-config | base64 -w0)
+  answer=$(etcd 5 -d "{\"key\": \"$key\", \"count_only\": true, \"serializable\": true}" "$ETCD/v3/kv/range" 2>/dev/null) || return 1
+  [[ $answer == *'"header"'* && $answer != *'"count":"1"'* ]]
+}
+
+# Prints the members, then the client URL of each that is healthy, and "empty" if a lone one is.
 members() {
   local list url
   list=$(etcd 5 -d '{}' "$ETCD/v3/cluster/member/list" 2>&1) ||
     fail "Its etcd does not answer: $list" "Look at etcd's log: in /var/log/pods, or the journal of slipway-etcd." 75
   printf '%s\n' "${list//$'\n'/}"
+  if [[ $list != *peerURLs*peerURLs* ]] && is_empty; then echo empty; fi
   while read -r url; do
     { ! is_healthy "$url" || echo "$url"; } &
   done < <(grep -oE 'https://[0-9.]+:2379' <<<"$list")
@@ -50,11 +59,11 @@ snapshot_to() {
 # A founding member that lost its data would start again as a cluster of one, and serve an empty Kubernetes.
 guard_founder() {
   local manifest=/etc/kubernetes/manifests/etcd.yaml flag=--initial-cluster-state=existing
-  if ! grep -qe $flag $manifest; then
+  if ! grep -qe "$flag" $manifest; then
     # The kubelet ignores files whose names begin with a dot.
     sed -E "s/^(\s*- )--initial-cluster=.*/&\n\1$flag/" $manifest | (umask 077 && replace "${manifest%/*}/.etcd.yaml")
     mv "${manifest%/*}/.etcd.yaml" $manifest
   fi
-  guarded() { grep -qsae '--initial-cluster-state=[e]xisting' /proc/[0-9]*/cmdline && is_healthy; }
+  guarded() { grep -qsa 'initial-cluster-state=[e]xisting' /proc/*/cmdline && is_healthy; }
   await 240 guarded || fail "etcd did not come back." "Look at its log, in /var/log/pods."
 }

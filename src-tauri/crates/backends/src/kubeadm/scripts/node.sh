@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2317 # Other scripts use $PKI, and `await` calls the inner functions.
 # What the scripts around kubeadm share.
 PKI=/etc/kubernetes/pki
 RESTORED=/var/lib/slipway/restore
@@ -67,7 +67,7 @@ stop_control_plane() {
   ids=$(ctr -n k8s.io containers ls -q "$filter")
   [ -n "$ids" ] || return 0
   signal() { for id in $ids; do ctr -n k8s.io tasks kill -s "$1" "$id" 2>/dev/null || true; done; }
-  stopped() { [ -z "$(ctr -n k8s.io tasks ls | grep RUNNING | grep -F "$ids")" ]; }
+  stopped() { ! ctr -n k8s.io tasks ls | grep RUNNING | grep -F "$ids" >/dev/null; }
   signal SIGTERM
   # An API server would wait a minute for its watches.
   await 5 stopped || { signal SIGKILL && await 30 stopped; }

@@ -39,10 +39,12 @@ restart_control_plane() {
 }
 
 restart_etcd() {
+  local was_healthy=true
+  is_healthy || was_healthy=false
   start_unit slipway-etcd
   verify_served etcd 2379 "$STATE/pki/etcd/server.crt"
   # Before the next one restarts. Where all had expired, the majority comes back only with that next one.
-  await 20 is_healthy || say "etcd has no healthy majority yet."
+  ! $was_healthy || await 120 is_healthy || fail "etcd is not healthy again." "Look at the journal of slipway-etcd, and resume."
 }
 
 # The API server takes up a new certificate without a restart.

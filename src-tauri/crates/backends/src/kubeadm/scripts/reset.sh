@@ -27,7 +27,7 @@ data=(/var/lib/kubelet /run/containerd /var/lib/containerd /var/lib/etcd /etc/ku
 grep -qxF /etc/systemd/system/containerd.service "$STATE/files" || data=()
 ((${#data[@]})) || ! grep -qxF /etc/systemd/system/slipway-etcd.service "$STATE/files" || data=(/var/lib/etcd)
 ((${#data[@]} < 3)) || for folder in "${data[@]:0:3}"; do unmount_below "$folder"; done
-refuse_mounts_below "${data[@]}"
+refuse_mounts_below "${data[@]}" /usr/local/lib/slipway "${REPLACED%/*}" "$STATE"
 
 say "Removing the pod network."
 for namespace in /run/netns/cni-*; do [ ! -e "$namespace" ] || ip netns del "${namespace##*/}" || true; done

@@ -3,7 +3,12 @@
 [ -z "$RESTORING" ] || { earlier=$(cat "$STATE/marks/restoring" 2>/dev/null || true) && mark restoring "$RESTORING"; }
 # shellcheck disable=SC2086
 (cd "$STATE/marks" && rm -f $MARKS && sync .)
-if [ "$NODE" = true ] && [ -e "$STATE/marks/begun" ]; then stop_control_plane; fi
+if [ "$NODE" = true ] && [ -e "$STATE/marks/begun" ]; then
+  # Or the old cluster would come back with the next boot.
+  rm -f /etc/kubernetes/manifests/{etcd,kube-apiserver,kube-controller-manager,kube-scheduler}.yaml
+  sync -f /etc
+  stop_control_plane
+fi
 if [ "$ETCD" = true ] && [ -e "$STATE/etcd.env" ]; then systemctl disable -q --now slipway-etcd; fi
 # A second restore after one that stopped short would keep only what the first had brought.
 if [ -n "$RESTORING" ] && [ -z "$earlier" ] && [ -e /var/lib/etcd/member/snap/db ]; then
