@@ -120,10 +120,11 @@ class Window:
             return xdotool("search", "--onlyvisible", "--name", title)
 
         dialog = self.wait(f"the dialog {title!r} opens", shown)
-        xdotool("windowfocus", "--sync", dialog, "key", "ctrl+a", "type", str(path))
+        xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "type", str(path))
 
         def accepted() -> bool:
-            xdotool("key", "Return", "sleep", "0.5")
+            # GTK needs a moment to look the path up before it takes it.
+            xdotool("sleep", "0.5", "key", "Return", "sleep", "0.5")
             return not shown()
 
         self.wait(f"the dialog {title!r} closes", accepted)

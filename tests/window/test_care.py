@@ -1,4 +1,4 @@
-"""Looking after a cluster from the window: certificates, backups, a restore, a rebuild and a hand-over."""
+"""Looking after a cluster from the window: certificates, backups, restores, a rebuild and a hand-over."""
 
 import contextlib
 import sqlite3
@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import Slipway
-from support.lab import Machine, check, kubectl, lab_key
+from support.lab import Machine, check, kubectl, lab, lab_key
 from support.leaks import leaks_below
 from window.driver import CONTROL, ENTER, ESCAPE, TAB, Window
 from window.flows import DIALOG, LONG, await_nodes
@@ -30,12 +30,13 @@ def test_a_cluster_is_renewed_backed_up_restored_rebuilt_and_adopted(
     _renew(window, control, worker)
 
     kubectl(slipway.kubeconfig(NAME), "create", "configmap", "precious", "--from-literal=kept=yes")
-    backup = slipway.folder / "by hand.backup"
+    precious = _uid(slipway, "configmap", "precious")
+    backup, scheduled = slipway.folder / "by hand.backup", slipway.folder / "scheduled.backup"
     _back_up(window, backup)
-    _schedule(window, control, slipway.folder / "scheduled.backup")
+    _schedule(window, control, scheduled)
     kubectl(slipway.kubeconfig(NAME), "delete", "configmap", "precious")
     _restore(window, backup)
-    assert kubectl(slipway.kubeconfig(NAME), "get", "configmap", "precious", "-o=jsonpath={.data.kept}") == "yes"
+    assert _uid(slipway, "configmap", "precious") == precious
 
     before = _uid(slipway, "node", worker.name)
     _rebuild(window, worker)
@@ -43,12 +44,22 @@ def test_a_cluster_is_renewed_backed_up_restored_rebuilt_and_adopted(
     assert leaks_below(slipway.data, [PASSPHRASE]) == []
 
     identity = _uid(slipway, "namespace", "kube-system")
-    window.press(CONTROL, "k")
-    window.click_to_quit("Quit")
-    slipway.environment["SLIPWAY_HOME"] = str(slipway.folder / "another computer")
-    _adopt(open_window(), control, worker)
+    window = _on_another_computer(window, slipway, open_window, "second")
+    _adopt(window, control, worker)
     assert _uid(slipway, "namespace", "kube-system") == identity
     check(slipway.kubeconfig(NAME), 2)
+
+    _lose(window, control, worker)
+    window = _on_another_computer(window, slipway, open_window, "third")
+    _restore_elsewhere(window, scheduled, *machines("10.77.3.103"))
+    assert _uid(slipway, "configmap", "precious") == precious
+
+
+def _on_another_computer(window: Window, slipway: Slipway, open_window: Callable[..., Window], name: str) -> Window:
+    window.press(CONTROL, "k")
+    window.click_to_quit("Quit")
+    slipway.environment["SLIPWAY_HOME"] = str(slipway.folder / name)
+    return open_window()
 
 
 def _uid(slipway: Slipway, kind: str, name: str) -> str:
@@ -196,13 +207,17 @@ def _rebuild(window: Window, worker: Machine) -> None:
     await_nodes(window, 2)
 
 
-def _adopt(window: Window, control: Machine, worker: Machine) -> None:
-    window.click("Adopt a cluster")
-    window.fill("Name of the cluster", "another" + TAB)
+def _list_machines(window: Window, *machines: Machine) -> None:
     window.fill("User", "ops" + TAB)
     window.choose("Another key file")
     window.fill("Key file", str(lab_key()) + TAB)
-    window.fill("Addresses", f"{control.address} {worker.address}" + ENTER)
+    window.fill("Addresses", " ".join(machine.address for machine in machines) + ENTER)
+
+
+def _adopt(window: Window, control: Machine, worker: Machine) -> None:
+    window.click("Adopt a cluster")
+    window.fill("Name of the cluster", "another" + TAB)
+    _list_machines(window, control, worker)
     window.click("Trust all 2 keys")
     window.see(NAME, f"[aria-label='{control.address}']")
     window.photograph("adopt-wrong-name")
@@ -214,3 +229,35 @@ def _adopt(window: Window, control: Machine, worker: Machine) -> None:
     window.photograph("adopt-plan")
     window.click("Adopt")
     await_nodes(window, 2)
+
+
+def _lose(window: Window, control: Machine, worker: Machine) -> None:
+    lab("stop", control)
+    window.click("Certificates")
+    window.see(worker.address, "table", LONG)
+    window.see("Not every machine could be read")
+    window.see("Unreachable", "main > header", LONG)
+    assert window.offers("Renew…")
+    window.photograph("certificates-unreachable")
+    lab("stop", worker)
+
+
+def _restore_elsewhere(window: Window, backup: Path, machine: Machine) -> None:
+    window.photograph("first-run")
+    window.click("Restore from a backup")
+    window.click("Browse…")
+    window.answer_file_dialog("Choose a backup", backup)
+    window.fill("Passphrase", PASSPHRASE + ENTER)
+    window.see("This backup names no machines")
+    window.click("Choose machines…")
+    _list_machines(window, machine)
+    window.click(f"Trust {machine.address}")
+    window.see("Debian", "article")
+    window.click("Continue")
+    window.click("Review the plan…")
+    window.fill(f"Type {NAME} to confirm", NAME)
+    window.see(machine.address, ".changes")
+    window.photograph("restore-elsewhere-plan")
+    window.click("Restore cluster")
+    _await_success(window, f"Restored {NAME}")
+    await_nodes(window, 1)
