@@ -93,10 +93,8 @@ class Window:
 
     def paste(self, label: str, text: str) -> None:
         """Paste into a field, through the desktop's real clipboard."""
-        self.script(ON_NEXT_KEY_COPY, text)
         self._use("input, textarea", label, "click", {})
-        self.press(CONTROL)
-        self.wait("the text is on the clipboard", lambda: self.script("return window.copied"))
+        self._copy(text)
         self.press(CONTROL, "v")
 
     def choose(self, option: str) -> None:
@@ -109,8 +107,8 @@ class Window:
         up = [{"type": "keyUp", "value": key} for key in reversed(keys)]
         self._post("actions", {"actions": [{"type": "key", "id": "keyboard", "actions": down + up}]})
 
-    def answer_file_dialog(self, title: str, path: Path) -> None:
-        """The desktop's own dialog is out of WebDriver's reach, so this types at the screen."""
+    def choose_file(self, button: str, title: str, path: Path) -> None:
+        """Answer the dialog that `button` opens. It is out of WebDriver's reach, so this presses real keys."""
 
         def xdotool(*arguments: str) -> str:
             argv = ["xdotool", *arguments]
@@ -119,11 +117,13 @@ class Window:
         def shown() -> str:
             return xdotool("search", "--onlyvisible", "--name", title)
 
+        self._copy(str(path))
+        self.click(button)
         dialog = self.wait(f"the dialog {title!r} opens", shown)
-        xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "type", str(path))
+        # Pasted, since GTK's completion garbles a path that is typed fast.
+        xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "ctrl+v")
 
         def accepted() -> bool:
-            # GTK needs a moment to look the path up before it takes it.
             xdotool("sleep", "0.5", "key", "Return", "sleep", "0.5")
             return not shown()
 
@@ -149,6 +149,11 @@ class Window:
         with contextlib.suppress(WebDriverError):
             self.click(name)
         until("the program has quit", self._has_quit, PATIENCE)
+
+    def _copy(self, text: str) -> None:
+        self.script(ON_NEXT_KEY_COPY, text)
+        self.press(CONTROL)
+        self.wait("the text is on the clipboard", lambda: self.script("return window.copied"))
 
     def _has_quit(self) -> bool:
         try:

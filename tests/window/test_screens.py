@@ -260,8 +260,7 @@ def test_control_plane_backup_and_pool_settings_need_no_yaml(slipway: Slipway, w
 def test_a_file_that_is_no_backup_is_refused(slipway: Slipway, window: Window) -> None:
     (slipway.folder / "notes.backup").write_text("Not a backup.")
     window.click("Restore from a backup")
-    window.click("Browse…")
-    window.answer_file_dialog("Choose a backup", slipway.folder / "notes.backup")
+    window.choose_file("Browse…", "Choose a backup", slipway.folder / "notes.backup")
     window.see("notes.backup", "[role=alert]")
     window.photograph("restore-refused")
     assert not window.offers("Choose machines…")
