@@ -10,6 +10,7 @@ from support import etcd
 from support.cli import APPROVE
 from support.cluster import Cluster, problems, site
 from support.lab import Machine, lab
+from support.network import turn_ufw_on
 from support.state import unchanged
 from support.waiting import until
 
@@ -50,6 +51,7 @@ class Site:
 def ha(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Site]:
     with site(tmp_path_factory, "ha", *(f"10.77.10.{host}" for host in range(11, 16))) as cluster:
         ha = Site(cluster, dict(zip("abcdw", cluster.machines, strict=True)))
+        turn_ufw_on(ha.machines["d"])
         cluster.slipway.apply(ha.profile("a"))
         ha.kubectl("create", "namespace", "earlier")
         ha.identity = ha.uids()
@@ -152,5 +154,6 @@ def test_three_control_planes_shrink_to_one(ha: Site) -> None:
     ha.cluster.slipway.apply(ha.profile("d"))
     ha.assert_run_by("d")
     ha.cluster.check()
+    assert "2379" not in ha.machines["d"].run("ufw status")
     for letter in "bc":
         assert ha.machines[letter].run("pgrep 'kube|etcd' || ls /var/lib/etcd /etc/slipway 2>/dev/null || true") == ""

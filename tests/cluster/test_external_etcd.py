@@ -11,16 +11,16 @@ from support import etcd
 from support.cli import APPROVE, profile_of
 from support.cluster import Cluster, problems, site
 from support.lab import Machine, kubectl, lab, run
+from support.network import turn_ufw_on
 from support.waiting import until
 
 pytestmark = pytest.mark.slow
 
-UFW = "apt-get update -qq; apt-get install -qy --no-install-recommends ufw </dev/null; ufw allow 22; ufw --force enable"
 POOL = dict(zip("abcd", (Machine(f"10.77.11.{host}") for host in range(42, 46)), strict=True))
 
 
-def profile(cluster: Cluster, members: str) -> Path:
-    settings = profile_of(cluster.name, *cluster.machines)
+def profile(cluster: Cluster, members: str, **more: str) -> Path:
+    settings = profile_of(cluster.name, *cluster.machines, **more)
     settings["pools"].append({"name": "store", "role": "etcd", "hosts": [POOL[letter].address for letter in members]})
     (path := cluster.slipway.folder / "pooled.json").write_text(json.dumps(settings))
     return path
@@ -40,8 +40,8 @@ class TestOnAPool:
         with site(tmp_path_factory, "pooled", "10.77.11.41", *(each.address for each in POOL.values())) as cluster:
             cluster.machines = cluster.machines[:1]
             for letter in "bd":
-                POOL[letter].run(UFW)
-            cluster.slipway.apply(profile(cluster, "abc"))
+                turn_ufw_on(POOL[letter])
+            cluster.slipway.apply(profile(cluster, "abc", kubernetes="1.33.4"))
             cluster.kubectl("create", "configmap", "precious", "--from-literal=worth=much")
             yield cluster
 
@@ -76,6 +76,11 @@ class TestOnAPool:
             cluster.slipway.run(*command, "--yes")
             assert not before & certificates()
             assert_stored_by(cluster, "bcd")
+
+    def test_kubernetes_is_upgraded_above_it(self, cluster: Cluster) -> None:
+        cluster.slipway.apply(profile(cluster, "bcd", kubernetes="1.34.3"))
+        assert [node["version"] for node in cluster.slipway.json("status", "pooled")["nodes"]] == ["1.34.3"]
+        assert_stored_by(cluster, "bcd")
 
     def test_a_restore_works_with_one_member_left(self, cluster: Cluster) -> None:
         backup = cluster.slipway.folder / "pooled.backup"

@@ -6,6 +6,7 @@ import pytest
 
 from support.cli import APPROVE
 from support.cluster import Cluster, site
+from support.network import turn_ufw_on
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +23,7 @@ def rules(cluster: Cluster) -> tuple[str, str]:
 @pytest.fixture(scope="module")
 def bare(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
     with site(tmp_path_factory, "walled", "10.77.8.41", "10.77.8.42", "10.77.8.43") as cluster:
-        cluster.machines[0].run(f"{INSTALL} ufw; ufw allow 22/tcp; ufw --force enable")
+        turn_ufw_on(cluster.machines[0])
         cluster.machines[1].run(f"{INSTALL} firewalld netbase; systemctl start firewalld")
         yield cluster
 

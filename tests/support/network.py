@@ -8,6 +8,12 @@ from support.lab import Machine, run
 PODS = "10.244.0.0/16"
 
 
+def turn_ufw_on(machine: Machine) -> None:
+    """With SSH alone let in."""
+    install = "apt-get update -qq; apt-get install -qy --no-install-recommends ufw </dev/null"
+    machine.run(f"export DEBIAN_FRONTEND=noninteractive; {install}; ufw allow 22/tcp; ufw --force enable")
+
+
 @contextlib.contextmanager
 def _dropping(family: str, hook: str, machines: tuple[Machine, ...], *matches: str) -> Iterator[None]:
     table = f"{family} {machines[0].name}"

@@ -36,6 +36,11 @@ impl Graph {
         self.steps.push(step.after(waits));
     }
 
+    /// For a step that comes early, but can only be added late.
+    pub fn list_first(&mut self, key: &str) {
+        self.changes.sort_by_key(|change| change.step != key);
+    }
+
     /// Lanes are shown in the order of their first steps. The plan opens with the machines that lose something.
     pub fn show_last(&mut self, lane: &str) {
         let prefix = Step::key_of(lane, "");

@@ -29,6 +29,7 @@ mod renew;
 mod restore;
 mod rotate;
 mod route;
+mod route_etcd;
 mod schedule;
 mod script;
 mod settled;

@@ -4,10 +4,10 @@ use slipway_model::*;
 
 use super::{
     delete,
-    departure::Found,
+    departure::{Departure, Found},
     downloads,
-    layout::{API_PORT, Layout},
-    preflight::finding,
+    layout::{API_PORT, Layout, Resolved},
+    preflight::{Findings, finding},
     reach,
     route::Route,
     site::Site,
@@ -41,7 +41,7 @@ pub async fn plan(context: &Context, record: ClusterRecord) -> Result<Planned> {
 }
 
 /// What has to go over the network: the downloads' checksums, and whether the machines reach each other.
-pub struct Checked(super::layout::Resolved, super::preflight::Findings);
+pub struct Checked(Resolved, Findings);
 
 pub async fn last_checks(context: &Context, layout: &Layout) -> Checked {
     let supported = layout.machines.iter().map(|machine| &machine.facts).filter(|facts| facts.architecture().is_some());
@@ -79,7 +79,7 @@ impl Situation {
         context: &Context,
         kind: OperationKind,
         choices: Vec<Choice>,
-        add_steps: impl FnOnce(&mut Route, &[super::departure::Departure]) -> Result<()>,
+        add_steps: impl FnOnce(&mut Route, &[Departure]) -> Result<()>,
     ) -> Result<Planned> {
         let Self { record, layout, findings, departures, live, link, credential_is_new, .. } = self;
         let lease = Lease::observe(context, &record, link.api.clone(), layout.lead().facts.clock_ahead).await?;

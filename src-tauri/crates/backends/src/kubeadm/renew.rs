@@ -15,7 +15,7 @@ use super::{
     authorities::Authorities,
     certificates,
     config::{self, EXTERNAL_PKI},
-    etcd_service, health,
+    etcd, etcd_service, health,
     membership::{self, until},
     observe::{drop_unreachable, look_at_hosts},
     preflight::finding,
@@ -119,7 +119,7 @@ fn add_steps(route: &mut Route, record: ClusterRecord) {
     let in_control = || joined.iter().filter(|site| site.member().role != Role::Worker);
     let mut after: Vec<_> = in_control().map(|site| site.key("renew")).collect();
     for site in in_control().filter(|site| site.machine().facts.is_etcd_member()) {
-        let step = site.plain_step("restart-etcd", "Restart etcd", 4, super::etcd::with_client(script("restart_etcd")));
+        let step = site.plain_step("restart-etcd", "Restart etcd", 4, etcd::with_client(script("restart_etcd")));
         route.add(
             site,
             step,
@@ -130,7 +130,7 @@ fn add_steps(route: &mut Route, record: ClusterRecord) {
     }
     let away = if layout.control_planes().count() == 1 { ", so that the API is away for some seconds," } else { "" };
     for site in in_control().filter(|site| site.member().is_control_plane()) {
-        let step = site.plain_step("restart", "Restart the control plane", 20, script("restart_control_plane"));
+        let step = site.plain_step("restart", "Restart the control plane", 20, script("take_up_certificates"));
         route.add(
             site,
             step,

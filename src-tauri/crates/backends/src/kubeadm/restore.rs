@@ -14,7 +14,7 @@ use super::{
     access::Gateway,
     authorities::Authorities,
     backup::TRANSFER_DEADLINE,
-    departure::Found,
+    departure::{Departure, Found},
     downloads,
     etcd::peer_url,
     layout::{Layout, Machine, Resolved},
@@ -143,16 +143,9 @@ fn fit_record(
     }
     let before = context.store.cluster(&name)?;
     let own = before.as_ref().map(Settled::recorded).transpose()?.flatten();
-    let mut refusals = settled.refusals(&record.profile)?;
-    refusals.extend(
-        own.iter()
-            .filter(|_| refusals.is_empty())
-            .map(|own| own.refusals(&record.profile))
-            .next()
-            .transpose()?
-            .unwrap_or_default(),
-    );
-    Error::all(refusals)?;
+    for fixed in [&settled].into_iter().chain(&own) {
+        Error::all(fixed.refusals(&record.profile)?)?;
+    }
 
     let age = jiff::SignedDuration::from_mins(((now() - manifest.taken_at) / 60_000).max(1));
     let mut choices = vec![choice("Backup", format!("of {}, about {age:#} old", day_of(manifest.taken_at)))];
@@ -221,7 +214,7 @@ fn take_out(layout: &mut Layout, restoring: Restoring, resumed: bool) -> Result<
     Ok(())
 }
 
-fn add_steps(route: &mut Route, departures: &[super::departure::Departure], backup: Arc<Backup>) -> Result<()> {
+fn add_steps(route: &mut Route, departures: &[Departure], backup: Arc<Backup>) -> Result<()> {
     let (sites, layout) = (route.sites, route.layout());
     let founder = layout.etcd_founder().and_then(|founder| sites.iter().find(|site| *site.member() == founder.member));
     route.may_destroy = founder.iter().map(|site| site.key("upload")).collect();
@@ -235,6 +228,7 @@ fn add_steps(route: &mut Route, departures: &[super::departure::Departure], back
             ["claim", "packages"].map(|kind| site.key(kind)).into_iter().filter(|_| site.machine().unjoin.is_none());
         let summary = "Upload the backup, and make a data folder of it with etcdutl, before anything is stopped";
         route.add(site, step.deadline(TRANSFER_DEADLINE), after, when(true, Action::Add, summary));
+        route.graph.list_first(&site.key("upload"));
     }
     let finish = Script::new(format!(r#"mark restored "$RESTORING"; rm -rf {WORK} "$STATE/marks/restoring""#))
         .set("RESTORING", layout.restore_attempt());

@@ -7,7 +7,7 @@ use slipway_model::{Action, Error, ErrorCode, Result, Role};
 
 use super::{
     departure::{self, Departure},
-    etcd, etcd_service, firewall, health,
+    firewall,
     layout::{Layout, Machine},
     membership,
     pod_network::{self, Path},
@@ -73,11 +73,11 @@ impl<'a> Route<'a> {
         self.elsewhere([Step::key_of(&self.layout().name, "revive")])
     }
 
-    fn firewalls(&self, of: impl Fn(&Site) -> bool) -> Vec<String> {
+    pub(super) fn firewalls(&self, of: impl Fn(&Site) -> bool) -> Vec<String> {
         self.elsewhere(self.sites.iter().filter(|site| of(site)).map(|site| site.key("firewall")))
     }
 
-    fn founds_cluster(&self, site: &Site) -> bool {
+    pub(super) fn founds_cluster(&self, site: &Site) -> bool {
         site.index == 0 && !site.machine().facts.is_member()
     }
 
@@ -142,42 +142,6 @@ impl<'a> Route<'a> {
         }
     }
 
-    /// Makes a member of an external etcd, or gives a control plane its keys to one.
-    pub fn enter_external_etcd(&mut self, site: &Site, machine: &Machine) {
-        let (layout, Machine { member, facts, .. }) = (self.layout(), machine);
-        let (is_host, founder) = (layout.runs_etcd(member), layout.etcd_founder());
-        if !layout.etcd.is_external() || !(is_host || member.is_control_plane()) {
-            return;
-        }
-        let joining = is_host && !facts.is_etcd_member();
-        let mut after = vec![site.key("kubernetes"), site.key("packages")];
-        let other_founder = founder.filter(|founder| founder.member != *member);
-        after.extend(other_founder.map(|founder| Step::key_of(&founder.member.address, "etcd-keys")));
-        let step = site.script_step("etcd-keys", "Make etcd's certificates", 3, etcd_service::make_keys);
-        let needed = joining || (!is_host && !facts.is_member());
-        self.add(site, step, after, when(needed, Action::Add, "Make its certificates for etcd"));
-        if !is_host {
-            return;
-        }
-
-        let mut after = ["etcd-keys", "etcd-programs", "firewall", "record"].map(|kind| site.key(kind)).to_vec();
-        if joining {
-            after.extend(
-                self.firewalls(|other| layout.runs_etcd(other.member())).into_iter().chain(self.made_room.clone()),
-            );
-            after.extend(std::mem::replace(&mut self.etcd_changed, vec![site.key("etcd-join")]));
-            let summary =
-                if founder.is_some() && other_founder.is_none() { "Start etcd's first member" } else { "Join etcd" };
-            let step = site.script_step("etcd-join", summary, 6, etcd_service::join);
-            self.add(site, step, after, when(true, Action::Add, format!("{summary}, as the service slipway-etcd")));
-        } else {
-            let step = site.plain_step("etcd-join", "Start etcd", 2, Script::new("start_unit slipway-etcd"));
-            let effects =
-                when(!facts.is_active("slipway-etcd"), Action::Change, "Start slipway-etcd, which has stopped");
-            self.add(site, step, after, effects);
-        }
-    }
-
     pub fn enter(&mut self, site: &Site, machine: &Machine) {
         let (layout, Machine { member, facts, .. }) = (self.layout(), machine);
         let (name, new) = (&member.node, !facts.is_member());
@@ -192,7 +156,8 @@ impl<'a> Route<'a> {
         }
         let (step, summary) = if self.founds_cluster(site) {
             let step = site.script_step("init", "Start the control plane", 20, membership::init);
-            (step, format!("Start the control plane as node {name} (kubeadm init)"))
+            let restored = if layout.restoring.is_some() { ", on the backup's data and keys" } else { "" };
+            (step, format!("Start the control plane as node {name}{restored} (kubeadm init)"))
         } else if member.is_control_plane() {
             let also = if layout.etcd.is_external() { "" } else { " and a member of etcd" };
             let step = site.script_step("join", "Join the control plane", 30, membership::join);
@@ -296,24 +261,6 @@ impl<'a> Route<'a> {
         let needed = self.has_lapsed(machine) || !node.is_some_and(|node| node.node.ready);
         self.add(site, step, [site.key("network")], when(needed, Action::Wait, "Wait until the node is Ready"));
         ["certificate", "names", "labels", "ready"].map(|kind| site.key(kind)).into()
-    }
-
-    /// It restarts a member, so it waits until there are others. Returns the steps, if there are any.
-    pub fn guard_etcd(&mut self, after: &[String]) -> Vec<String> {
-        let (layout, mut guarded) = (self.layout(), Vec::new());
-        for site in self.sites.iter().filter(|_| !layout.etcd.is_external() && layout.control_planes().count() > 1) {
-            let facts = &site.machine().facts;
-            if self.founds_cluster(site) || (facts.is_member() && facts.is("etcd-unguarded") && !site.is_upgrading()) {
-                let step = site.script_step("etcd-guard", "Guard etcd's first member", 15, async |site: Site, step| {
-                    site.run("etcd-guard", etcd::with_client(Script::new("guard_founder")), &step).await?;
-                    health::await_leaders(&site, &step).await
-                });
-                let summary = "Restart its etcd so that it can never found another cluster, should it lose its data";
-                self.add(site, step, [after, &guarded].concat(), when(true, Action::Change, summary));
-                guarded = vec![site.key("etcd-guard")];
-            }
-        }
-        guarded
     }
 
     pub fn schedule_backups(&mut self, site: &Site, machine: &Machine, after: Vec<String>) -> Result<()> {

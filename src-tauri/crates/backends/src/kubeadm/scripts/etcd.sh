@@ -55,15 +55,3 @@ snapshot_to() {
     fail "etcd's snapshot does not match its checksum." "Check that ${1%/*} has room." 75
   say "Took a snapshot of $(du -h "$1" | cut -f1), which matches its checksum."
 }
-
-# A founding member that lost its data would start again as a cluster of one, and serve an empty Kubernetes.
-guard_founder() {
-  local manifest=/etc/kubernetes/manifests/etcd.yaml flag=--initial-cluster-state=existing
-  if ! grep -qe "$flag" $manifest; then
-    # The kubelet ignores files whose names begin with a dot.
-    sed -E "s/^(\s*- )--initial-cluster=.*/&\n\1$flag/" $manifest | (umask 077 && replace "${manifest%/*}/.etcd.yaml")
-    mv "${manifest%/*}/.etcd.yaml" $manifest
-  fi
-  guarded() { grep -qsa 'initial-cluster-state=[e]xisting' /proc/*/cmdline && is_healthy; }
-  await 240 guarded || fail "etcd did not come back." "Look at its log, in /var/log/pods."
-}

@@ -73,6 +73,19 @@ stop_control_plane() {
   await 5 stopped || { signal SIGKILL && await 30 stopped; }
 }
 
+# restart_control_plane COMMAND...: runs the command while it is stopped.
+restart_control_plane() {
+  trap 'systemctl start kubelet' EXIT
+  stop_control_plane
+  "$@"
+  systemctl start kubelet
+}
+
+await_api_server() {
+  await 240 curl -fsk --noproxy '*' --max-time 3 -o /dev/null https://127.0.0.1:6443/readyz ||
+    fail "The API server did not become ready." "Check that a majority of etcd's members is up, and resume."
+}
+
 # serves PORT FILE: whether a TLS client on this machine is shown the certificate that is in the file.
 serves() {
   local shown

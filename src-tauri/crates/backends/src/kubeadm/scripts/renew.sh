@@ -27,15 +27,12 @@ renew_kubelets() {
   verify_served "The kubelet" 10250 "$KUBELET_PKI/kubelet-server-current.pem"
 }
 
-# They read their client certificates only as they start.
-restart_control_plane() {
-  trap 'systemctl start kubelet' EXIT
-  stop_control_plane
-  systemctl start kubelet
+# The control plane's programs read their client certificates only as they start.
+take_up_certificates() {
+  restart_control_plane true
   [ ! -e /etc/kubernetes/manifests/etcd.yaml ] || verify_served etcd 2379 "$PKI/etcd/server.crt"
   verify_served "The API server" 6443 "$PKI/apiserver.crt"
-  await 240 curl -fsk --noproxy '*' --max-time 3 -o /dev/null https://127.0.0.1:6443/readyz ||
-    fail "The API server did not become ready." "Check that a majority of etcd's members is up, and resume."
+  await_api_server
 }
 
 restart_etcd() {
