@@ -15,6 +15,8 @@ pub const OWNED_LABELS: &str = "slipway.dev/labels";
 pub const OWNED_TAINTS: &str = "slipway.dev/taints";
 /// An annotation: the node is cordoned because Slipway is draining it.
 pub const CORDONED: &str = "slipway.dev/cordoned";
+/// An annotation of a pod, which is changed only to make its kubelet look at it again.
+pub const HURRIED: &str = "slipway.dev/hurried";
 /// An annotation: nodes with the same value route to each other's pods directly. [`NO_SEGMENT`] equals nothing.
 pub const SEGMENT: &str = "slipway.dev/segment";
 pub const NO_SEGMENT: &str = "none";

@@ -7,11 +7,12 @@ use k8s_openapi::api::{
 };
 use kube::{
     ResourceExt,
-    api::{DeleteParams, ListParams},
+    api::{DeleteParams, ListParams, Patch, PatchParams},
 };
+use serde_json::json;
 use slipway_model::{Millis, Result};
 
-use crate::Api;
+use crate::{Api, labels};
 
 impl Api {
     /// `None` once cluster DNS is available.
@@ -30,12 +31,33 @@ impl Api {
 
     /// `None` once kube-proxy, without which no Service answers, runs on the node.
     pub async fn why_no_services(&self, node: &str) -> Result<Option<String>> {
-        let on_node = ListParams::default().labels("k8s-app=kube-proxy").fields(&format!("spec.nodeName={node}"));
         Ok(self
-            .system_pods(on_node)
+            .kube_proxy_on(node)
             .await?
-            .first()
+            .as_ref()
             .map_or(Some("kube-proxy has no pod here yet".into()), why_not_ready))
+    }
+
+    /// A new kubelet fails a pod that arrives before it has read the Services, and tries again only after ten seconds,
+    /// or when the pod changes. So this changes a pod that is still being created, once a second at the most.
+    pub async fn hurry_kube_proxy(&self, node: &str) -> Result<()> {
+        let Some(pod) = self.kube_proxy_on(node).await? else { return Ok(()) };
+        let containers = pod.status.iter().flat_map(|status| status.container_statuses.iter().flatten());
+        let reason =
+            containers.filter_map(|container| container.state.as_ref()?.waiting.as_ref()?.reason.as_deref()).next();
+        let now = jiff::Timestamp::now().as_second().to_string();
+        if matches!(reason, Some("ContainerCreating" | "CreateContainerConfigError"))
+            && pod.annotations().get(labels::HURRIED) != Some(&now)
+        {
+            let patch = Patch::Merge(json!({"metadata": {"annotations": {labels::HURRIED: now}}}));
+            self.request(self.system::<Pod>().patch(&pod.name_any(), &PatchParams::default(), &patch)).await?;
+        }
+        Ok(())
+    }
+
+    async fn kube_proxy_on(&self, node: &str) -> Result<Option<Pod>> {
+        let on_node = ListParams::default().labels("k8s-app=kube-proxy").fields(&format!("spec.nodeName={node}"));
+        Ok(self.system_pods(on_node).await?.into_iter().next())
     }
 
     /// While a node has no kube-proxy, its Services go on sending to pods that a drain has stopped.

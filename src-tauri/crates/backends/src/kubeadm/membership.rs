@@ -103,7 +103,7 @@ async fn join_afresh(site: &Site, step: &StepContext) -> Result<()> {
     // kubeadm refuses to join under the name of a Node that is Ready, as a half-joined machine's may be.
     if let Some(live) = api.node(&member.node).await? {
         member.check_name_against(&live.node, &layout.id)?;
-        api.delete_node(&member.node).await?;
+        api.remove_node_and_its_pods(&member.node).await?;
     }
     let mut authorities = Authorities::default();
     if member.is_control_plane() {
@@ -168,6 +168,9 @@ pub async fn await_ready(site: Site, step: StepContext) -> Result<()> {
     let name = &site.member().node;
     until(&step, || async {
         let api = site.api().await?;
+        if let Err(error) = api.hurry_kube_proxy(name).await {
+            tracing::debug!(%error, "kube-proxy is left to start in its own time");
+        }
         Ok(match api.node(name).await? {
             None => Err(format!("the node {name} to register")),
             Some(live) if !live.node.ready => Err(format!("the node to be Ready ({})", live.why_not_ready())),

@@ -29,6 +29,7 @@ pub async fn plan(context: &Context, record: ClusterRecord) -> Result<Planned> {
     let mut choices = situation.settle(context, checked).await?;
     choices.splice(0..0, layout_choices(&situation.layout, direct?));
     situation.warn_of_departures();
+    situation.findings.warnings.extend(situation.layout.resolved.kubernetes.end_of_life_warning(crate::today()));
     let kind = match (founded, known) {
         (true, false) => OperationKind::Adopt,
         (true, true) => OperationKind::Update,
@@ -59,7 +60,6 @@ impl Situation {
     pub async fn settle(&mut self, context: &Context, Checked(mut resolved, findings): Checked) -> Result<Vec<Choice>> {
         Error::all(std::mem::take(&mut self.findings.problems).into_iter().chain(findings.problems))?;
         self.findings.warnings.extend(findings.warnings);
-        self.findings.warnings.extend(resolved.kubernetes.end_of_life_warning(crate::today()));
         let mut choices = Vec::new();
         resolved.backup_key = resolved.backup_key.filter(|_| self.layout.backups.is_some());
         if self.layout.backups.is_some() && resolved.backup_key.is_none() {

@@ -50,7 +50,11 @@ pub fn converge(route: &mut Route, departures: &[Departure], api_is_down: bool) 
     let guarded = route.guard_etcd(&in_service);
     let mut settled = [&[lead.key("network")], &route.made_room[..], &guarded].concat();
     let mut working = departures.iter().filter(|departure| !departure.is_lost()).peekable();
-    if working.peek().is_some() {
+    // A node that joins again has lost its pods, which may have been CoreDNS's.
+    let rejoining = layout.nodes().iter().any(|machine| {
+        !machine.facts.is_member() && live.is_some_and(|live| live.nodes.contains_key(&machine.member.node))
+    });
+    if rejoining || working.peek().is_some() {
         settled.extend(in_service.iter().cloned().chain(nodes.iter().map(|site| site.key("proxy"))));
     }
     for departure in working {
@@ -64,7 +68,8 @@ pub fn converge(route: &mut Route, departures: &[Departure], api_is_down: bool) 
         route.add(site, site.stage_step_about(site.member(), "withdraw", &stage), settled.clone(), effects);
     }
     let step = lead.cluster_step("dns", "Wait for cluster DNS", 10, membership::await_dns);
-    let needed = !departures.is_empty() || !layout.hops.is_empty() || !live.is_some_and(|live| live.has_dns);
+    let needed =
+        rejoining || !departures.is_empty() || !layout.hops.is_empty() || !live.is_some_and(|live| live.has_dns);
     in_service.extend(guarded.into_iter().chain([step.key().into()]));
     route.graph.add(&layout.name, step, settled, when(needed, Action::Wait, "Wait until cluster DNS is available"));
     for site in &nodes[..layout.control_planes().count()] {
