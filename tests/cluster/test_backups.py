@@ -101,6 +101,7 @@ def test_a_restore_in_place_undoes_later_changes_in_spite_of_a_kill(cluster: Clu
     assert "restore has begun" in problem["cause"]
     slipway.run("resume", "kept", *passphrase(cluster))
     assert cluster.uid("secret", "precious") == precious
+    assert control.run("grep -ac namespaces/later /var/lib/slipway/snapshots/before-restore.db") != "0\n"
     assert "later" not in cluster.kubectl("get", "namespaces")
     assert slipway.json("plan", cluster.profile())["changes"] == []
     cluster.check()
@@ -141,6 +142,11 @@ def test_an_etcd_that_lost_its_data_is_named_and_pushes_out_no_backup(cluster: C
     assert "lost the cluster's data" in after["problems"][0]["cause"]
     (problem,) = problems(slipway, "plan", cluster.profile(), status=1)
     assert problem["remedy"] == "Restore a backup."
+    with another_computer(cluster, "rescuer") as rescuer:
+        problems(
+            rescuer.slipway, "apply", rescuer.profile(backups={**SCHEDULE, "schedule": "daily"}), *APPROVE, status=1
+        )
+        assert rescuer.slipway.json("backups", "kept")["backups"] == before
 
 
 def test_another_computer_restores_a_scheduled_backup_onto_new_machines(

@@ -43,6 +43,7 @@ def test_control_planes_go_in_turn_and_workers_in_a_batch(cluster: Cluster) -> N
 def test_restoring_an_earlier_backup_undoes_the_upgrade(cluster: Cluster) -> None:
     cluster.slipway.run("restore", "large", "--from", cluster.slipway.folder / "before.backup", "--yes", timeout=1200)
     assert versions(cluster) == {"1.33.4"}
+    assert not any("before-1.34.3.db" in each.run("ls /var/lib/slipway/snapshots") for each in cluster.machines[:3])
     assert etcd.members(cluster.machines[0]) == etcd.names(*cluster.machines[:3])
     assert cluster.slipway.json("plan", cluster.profile(control_planes=3, kubernetes="1.33.4"))["changes"] == []
     cluster.check()

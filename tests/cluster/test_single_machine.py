@@ -43,7 +43,8 @@ def test_forget_touches_nothing_and_lists_what_remains(cluster: Cluster) -> None
         assert machine.address in slipway.run("forget", "solo", "--yes").text
         assert slipway.json("list") == []
         slipway.run("status", "solo", status=2)
-        # Now it is somebody else's cluster, even under the same name.
-        found = problems(slipway, "apply", cluster.profile(), *APPROVE, status=1)
-    assert any("cluster" in problem["cause"] and problem["subject"] == machine.address for problem in found), found
+        # Under another name it is somebody else's cluster; under its own it can be adopted again.
+        found = problems(slipway, "apply", slipway.profile("other", machine), *APPROVE, status=1)
+        assert slipway.json("plan", cluster.profile())["kind"] == "adopt"
+    assert any("`solo`" in problem["cause"] and problem["subject"] == machine.address for problem in found), found
     assert kubectl(kubeconfig, "get", "--raw", "/readyz") == "ok"

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from support.lab import Machine
 
-# Left out is what a running machine or any login changes: logs, sessions, pods' data and the route keeper's heartbeat.
+# Left out is what a running machine or any look at it changes: logs, sessions, pods' data, a heartbeat and a lock.
 SNAPSHOT = r"""
 find / /var /run -xdev \( -path /var/log -o -path /var/lib/etcd -o -path /var/lib/containerd \
   -o -path /var/lib/kubelet/pods -o -path /run/containerd -o -path /run/systemd -o -path /run/log -o -path /run/user \
-  -o -path /run/sudo -o -path /run/utmp -o -path '/run/motd*' -o -path /run/slipway/routed \) -prune \
+  -o -path /run/sudo -o -path /run/utmp -o -path '/run/motd*' -o -path /run/slipway/routed \
+  -o -path /run/ufw.lock \) -prune \
   -o -type d -printf 'folder %p %m %u\n' -o -printf 'file %p %m %u %s %T@\n' 2>/dev/null || true
 systemctl show '*.service' --property=Id,MainPID,ExecMainStartTimestampMonotonic |
   awk -v RS= '!/Id=(user|systemd-)/ { $1 = $1; print "service", $0 }'

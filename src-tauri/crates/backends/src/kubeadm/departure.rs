@@ -79,7 +79,8 @@ pub async fn observe(
                 (Found::Staying, facts)
             }
             Ok((_, facts))
-                if Settled::on(&facts).is_some_and(|own| own.resolved.generation > layout.resolved.generation) =>
+                if facts.incarnation().is_some()
+                    && Settled::on(&facts).is_some_and(|own| own.resolved.generation > layout.resolved.generation) =>
             {
                 let cause = "It holds the restored cluster, and the profile's machines only what was there before.";
                 problems.push(finding(

@@ -68,7 +68,7 @@ pub async fn plan(
             .about(from)
             .remedy("Put that one back, or restore anew."));
     }
-    let choices = fit_record(context, &mut record, &backup, from, onto_own_machines)?;
+    let mut choices = fit_record(context, &mut record, &backup, from, onto_own_machines)?;
     let mut looks = look_at_hosts(context, &record.profile).await;
     let silent = if onto_own_machines { drop_unreachable(&mut record.profile, &mut looks) } else { Vec::new() };
     if let Some(role) = [Role::ControlPlane, Settled::of_backup(&backup)?.etcd.role()]
@@ -90,6 +90,15 @@ pub async fn plan(
     let progress = serde_json::to_value(attempt).map_err(Error::internal)?;
     let restoring =
         Restoring { attempt: attempt.began_at.to_string(), authorities: Authorities(backup.authorities.clone()) };
+    // Another operator may have given the schedule a new passphrase since this record or this backup.
+    let found = Settled::found(&situation.record.id, situation.layout.machines.iter().map(|machine| &machine.facts));
+    match found.and_then(|found| found.resolved.backup_key) {
+        Some(key) => situation.layout.resolved.backup_key = Some(key),
+        None if situation.layout.backups.is_some() && situation.layout.resolved.backup_key.is_some() => {
+            choices.push(choice("Backups' passphrase", "the one that the schedule had before"));
+        }
+        None => {}
+    }
     if !resumed {
         let newest = situation.layout.machines.iter().filter_map(|machine| Settled::on(&machine.facts));
         let newest = newest.map(|settled| settled.resolved.generation).max().unwrap_or(0);
@@ -230,8 +239,7 @@ fn add_steps(route: &mut Route, departures: &[Departure], backup: Arc<Backup>) -
         route.add(site, step.deadline(TRANSFER_DEADLINE), after, when(true, Action::Add, summary));
         route.graph.list_first(&site.key("upload"));
     }
-    let finish = Script::new(format!(r#"mark restored "$RESTORING"; rm -rf {WORK} "$STATE/marks/restoring""#))
-        .set("RESTORING", layout.restore_attempt());
+    let finish = Script::for_node(include_str!("scripts/restore_end.sh")).set("RESTORING", layout.restore_attempt());
     for site in sites {
         let machine = site.machine();
         let marked = machine.unjoin.is_some()

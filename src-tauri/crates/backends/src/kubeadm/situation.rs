@@ -9,10 +9,10 @@ use slipway_store::now;
 use super::{
     access::{self, Gateway},
     certificates,
-    departure::{self, Departure},
+    departure::{self, Departure, Found},
     downloads, edits,
     etcd::Etcd,
-    layout::{EtcdPlace, Layout, Member, Resolved},
+    layout::{EtcdPlace, Layout, Machine, Member, Resolved},
     observe::{Looks, Survey, look_at_hosts, survey},
     preflight::{Findings, finding},
     settled::{Description, Settled, cluster_named},
@@ -48,6 +48,7 @@ pub struct Situation {
 /// For applying the record's profile. What cannot be done is refused.
 pub async fn observe(context: &Context, record: ClusterRecord) -> Result<Situation> {
     let looks = look_at_hosts(context, &record.profile).await;
+    let last_restore = Resolved::of(&record)?.map_or(0, |own| own.generation);
     let (record, settled) = learn(context, record, &looks)?;
     let mut situation = Situation::lay_out(context, record, looks).await?;
     situation.refuse_unfinished_restore()?;
@@ -66,6 +67,12 @@ pub async fn observe(context: &Context, record: ClusterRecord) -> Result<Situati
     }
     situation.see_who_leaves(context).await?;
     let Situation { layout, departures, live, .. } = &situation;
+    let is_silent = |each: &&Departure| each.found == Found::Unreachable && each.member.role != Role::Worker;
+    if let Some(silent) = departures.iter().find(is_silent).filter(|_| last_restore > layout.resolved.generation) {
+        let cause =
+            "It does not answer, and may hold the restored cluster; the profile's machines missed that restore.";
+        return Err(finding(&silent.member.address, cause, "Bring it back, or restore onto those machines."));
+    }
     Error::all(edits::refused(&settled, departures, layout, has_api, live.as_ref())?)?;
     Ok(situation)
 }
@@ -146,8 +153,18 @@ impl Situation {
     /// Machines that were away during a restore may even have a majority among themselves, so they get no say.
     fn set_aside_the_outdated(&mut self) {
         let Resolved { generation, kubernetes, .. } = self.layout.resolved;
+        let missed =
+            |machine: &Machine| Settled::on(&machine.facts).is_some_and(|own| own.resolved.generation < generation);
+        let newest = self
+            .layout
+            .control_planes()
+            .filter(|machine| !missed(machine))
+            .filter_map(|machine| machine.facts.version())
+            .max();
         for machine in self.layout.machines.iter_mut().filter(|machine| machine.has_joined()) {
-            if Settled::on(&machine.facts).is_some_and(|own| own.resolved.generation < generation) {
+            // A worker has no such record, and is out of date only if the restore undid an upgrade.
+            let is_ahead = generation > 0 && newest.is_some() && machine.facts.version() > newest;
+            if missed(machine) || is_ahead {
                 let summary = "It was away during a restore: discard the cluster as it knew it, so that it can rejoin";
                 machine.plan_to_unjoin(
                     machine.member.is_node(),
@@ -173,13 +190,17 @@ impl Situation {
 
     /// Asks etcd and the API. That they do not answer is a warning here: most edits are then refused.
     async fn look_inside(&mut self, context: &Context, saved: Option<Identity>) -> Result<()> {
+        let is_adopting = saved.is_none();
         let identity = self.freshest_identity(context, saved).await?;
         upgrade::await_api(&Gateway::within(context, &self.layout, identity.clone()), &self.layout).await;
         let etcd = match Etcd::survey(context, &mut self.layout).await {
             Ok((etcd, astray)) => {
                 if etcd.is_empty {
                     let cause = "It has lost the cluster's data, and has started again with none.";
-                    return Err(finding("etcd", cause, "Restore a backup."));
+                    let empty = finding("etcd", cause, "Restore a backup.");
+                    // Adopting it is the way to its scheduled backups.
+                    self.findings.warnings.push(empty.clone());
+                    return if is_adopting { Ok(()) } else { Err(empty) };
                 }
                 self.offer_rejoins(&etcd, astray);
                 Some(etcd)

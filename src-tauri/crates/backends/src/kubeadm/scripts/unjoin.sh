@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Stops this machine being a node ($NODE) or a member of an external etcd ($ETCD), so that it can join afresh.
-[ -z "$RESTORING" ] || { earlier=$(cat "$STATE/marks/restoring" 2>/dev/null || true) && mark restoring "$RESTORING"; }
+[ -z "$RESTORING" ] || mark restoring "$RESTORING"
 # shellcheck disable=SC2086
 (cd "$STATE/marks" && rm -f $MARKS && sync .)
 if [ "$NODE" = true ] && [ -e "$STATE/marks/begun" ]; then
@@ -11,8 +11,9 @@ if [ "$NODE" = true ] && [ -e "$STATE/marks/begun" ]; then
 fi
 if [ "$ETCD" = true ] && [ -e "$STATE/etcd.env" ]; then systemctl disable -q --now slipway-etcd; fi
 # A second restore after one that stopped short would keep only what the first had brought.
-if [ -n "$RESTORING" ] && [ -z "$earlier" ] && [ -e /var/lib/etcd/member/snap/db ]; then
+if [ -n "$RESTORING" ] && [ ! -e "$STATE/marks/data-kept" ] && [ -e /var/lib/etcd/member/snap/db ]; then
   install -d -m 700 /var/lib/slipway/snapshots
   (umask 077 && replace /var/lib/slipway/snapshots/before-restore.db </var/lib/etcd/member/snap/db)
   say "Kept etcd's present data as /var/lib/slipway/snapshots/before-restore.db."
 fi
+[ -z "$RESTORING" ] || mark data-kept yes
