@@ -152,7 +152,7 @@ def test_a_passphrase_and_a_sudo_password_are_asked_once_for_all_machines(
     window.fill("Passphrase", "key-for-tests" + ENTER)
     window.gone(DIALOG)
     for machine in both:
-        window.see("sudo", f"[aria-label='{machine.address}']")
+        window.see("sudo asks", f"[aria-label='{machine.address}']")
     window.photograph("machines-asking")
     window.click("Enter it…")
     window.fill("Password", "sudo-for-tests" + ENTER)
