@@ -27,8 +27,14 @@ pub enum ErrorCode {
     Busy,
     Unreachable,
     Unauthorised,
-    /// The cluster knows the user, who lacks a right.
+    /// The cluster or the cloud knows the user, who lacks a right.
     Forbidden,
+    /// A cloud account may not have more of something.
+    Quota,
+    /// A cloud has no such machine to spare.
+    Capacity,
+    /// A cloud refused a request for another reason, or failed.
+    Cloud,
     HostKeyChanged,
     /// A machine is not fit to be a node.
     Preflight,

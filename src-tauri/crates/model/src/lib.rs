@@ -1,7 +1,9 @@
 //! Slipway's vocabulary: profiles, clusters, operations, errors and their validation. Nothing here does I/O.
 
+mod account;
 mod addresses;
 mod care;
+mod catalogue;
 mod cluster;
 mod credential;
 mod doctor;
@@ -18,8 +20,10 @@ mod secret;
 mod settings;
 mod version;
 
+pub use account::*;
 pub use addresses::*;
 pub use care::*;
+pub use catalogue::*;
 pub use cluster::*;
 pub use credential::*;
 pub use doctor::*;
