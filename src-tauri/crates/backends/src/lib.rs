@@ -48,7 +48,7 @@ impl Planned {
     fn new(record: ClusterRecord, kind: OperationKind, mut graph: graph::Graph) -> Self {
         let cluster = record.profile.name.clone();
         graph.show_last(&cluster);
-        let plan = Plan { cluster, kind, changes: graph.changes, choices: vec![], warnings: vec![], left: vec![] };
+        let plan = Plan { cluster, kind, changes: graph.changes, choices: vec![], warnings: vec![], left: vec![], estimate: None };
         Self { record, plan, steps: graph.steps, progress: serde_json::Value::Null, lease: None }
     }
 }

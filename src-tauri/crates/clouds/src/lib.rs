@@ -4,6 +4,7 @@
 //! `converge` does the rest for all of them: the ledger, looking before creating again, and the order of deletion.
 
 mod accounts;
+pub mod assignments;
 mod cloud;
 mod controller;
 pub mod converge;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Error, OperationKind};
+use crate::{Error, Estimate, OperationKind};
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -17,6 +17,16 @@ pub struct Plan {
     pub warnings: Vec<Error>,
     /// What a deletion has to leave behind.
     pub left: Vec<Leftover>,
+    /// What the cluster's cloud resources will cost, if it has any.
+    pub estimate: Option<Estimate>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Deletion {
+    pub skip_unreachable: bool,
+    /// The cloud disks of the cluster's volume claims go too, with their data.
+    pub delete_volumes: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]

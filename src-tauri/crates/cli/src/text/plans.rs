@@ -132,7 +132,7 @@ mod tests {
         let (choices, warnings, left) = Default::default();
         console::set_colors_enabled(false);
         let text =
-            plan(&Plan { cluster: "demo".into(), kind: OperationKind::Create, changes, choices, warnings, left });
+            plan(&Plan { cluster: "demo".into(), kind: OperationKind::Create, changes, choices, warnings, left, estimate: None });
         let sections = [
             "Create demo",
             "a\n  + Start",

@@ -19,6 +19,19 @@ pub struct Host {
     pub name: Option<String>,
     pub internal: Option<String>,
     pub ssh: Option<SshSettings>,
+    /// No profile can say this.
+    pub made: Option<Made>,
+}
+
+/// What a cloud knows of a machine that Slipway made there.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Made {
+    pub provider: String,
+    pub provider_id: Option<String>,
+    pub zone: Option<String>,
+    pub size: String,
+    /// The range from which a balancer that cannot filter passes clients on to it.
+    pub proxied_from: Option<ipnet::Ipv4Net>,
 }
 
 impl Host {
@@ -53,8 +66,8 @@ struct HostDetails {
 impl Serialize for Host {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.clone() {
-            Self { address, name: None, internal: None, ssh: None } => HostEntry::Address(address),
-            Self { address, name, internal, ssh } => {
+            Self { address, name: None, internal: None, ssh: None, .. } => HostEntry::Address(address),
+            Self { address, name, internal, ssh, .. } => {
                 HostEntry::Details(Box::new(HostDetails { address, name, internal, ssh }))
             }
         }
@@ -84,7 +97,7 @@ impl<'de> Visitor<'de> for HostVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Host, A::Error> {
         let HostDetails { address, name, internal, ssh } = HostDetails::deserialize(MapAccessDeserializer::new(map))?;
-        Ok(Host { address, name, internal, ssh })
+        Ok(Host { address, name, internal, ssh, made: None })
     }
 }
 

@@ -6,6 +6,7 @@ mod outline;
 mod parse;
 mod taint;
 mod validate;
+mod validate_cloud;
 mod validate_control;
 
 use std::{
@@ -14,13 +15,14 @@ use std::{
 };
 
 pub use care::{Backups, Drain, Upgrade};
-pub use host::Host;
+pub use host::{Host, Made};
 pub use parse::MAX_PROFILE_BYTES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use taint::Taint;
 use ts_rs::TS;
 pub use validate::{MAX_MACHINES, is_address, is_domain, is_node_name, overlap};
+pub use validate_cloud::{DEFAULT_DISK_GIB, LONGEST_CLOUD_POOL_NAME};
 
 pub const DEFAULT_PODS: &str = "10.244.0.0/16";
 pub const DEFAULT_SERVICES: &str = "10.96.0.0/12";
@@ -47,7 +49,9 @@ pub struct Profile {
     pub etcd: Option<EtcdMode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub api: Option<ApiSettings>,
-    /// How to log in to every machine. A pool or a host may override it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cloud: Option<CloudSettings>,
+    /// How to log in to your own machines. A pool or a host may override it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ssh: Option<SshSettings>,
     #[serde(default)]
@@ -107,7 +111,7 @@ pub struct Network {
     /// The cluster's DNS domain. Omitted: cluster.local.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub domain: Option<String>,
-    /// Ranges that may reach the API through a firewall that Slipway opens. Omitted: this computer's address.
+    /// Ranges that may reach the API through a firewall that Slipway opens, and on a cloud SSH too. Omitted: this computer's address.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allow: Option<Vec<String>>,
 }
@@ -139,6 +143,15 @@ pub struct ApiSettings {
     /// More names and IP addresses for the API servers' certificates.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub names: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(deny_unknown_fields, expecting = "cloud settings, such as `controller: true`")]
+#[ts(optional_fields)]
+pub struct CloudSettings {
+    /// Run the cloud's own controller, which gives Services their balancers. Fixed at creation. Omitted: false.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub controller: Option<bool>,
 }
 
 impl ApiSettings {
@@ -234,24 +247,43 @@ pub struct Pool {
     /// The most pods on each of the pool's nodes, from 10 to 250. Omitted: 110.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_pods: Option<u16>,
-    /// Becomes the label topology.kubernetes.io/region.
+    /// Becomes the label topology.kubernetes.io/region. On a cloud, it is where the machines are made.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub region: Option<String>,
-    /// Becomes the label topology.kubernetes.io/zone.
+    /// Becomes the label topology.kubernetes.io/zone. Omitted on a cloud: the machines are spread over zones.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub zone: Option<String>,
-    /// For cloud pools. Not available in this release.
+    /// The cloud account in which Slipway makes the pool's machines, instead of `hosts`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub account: Option<String>,
-    /// For cloud pools. Not available in this release.
+    /// The provider's name for a machine's size. A change replaces the machines, one at a time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<String>,
-    /// For cloud pools. Not available in this release.
+    /// How many machines the cloud pool has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<u32>,
-    /// For cloud pools. Not available in this release.
+    /// A family, such as debian-12, or an image's id. Omitted: the newest Ubuntu 24.04 at creation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub image: Option<String>,
+    /// GiB of each machine's disk, unless its size comes with one. Omitted: 50.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disk: Option<u32>,
+    /// The id or name of a network that you have in the region. Omitted: Slipway makes one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub network: Option<String>,
+    /// The ids or names of the subnets to use in `network`. Omitted: the first in each zone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subnets: Option<Vec<String>>,
+}
+
+impl Pool {
+    pub fn is_on_cloud(&self) -> bool {
+        self.account.is_some()
+    }
+
+    pub fn machines(&self) -> usize {
+        if self.is_on_cloud() { self.count.unwrap_or(0) as usize } else { self.hosts.len() }
+    }
 }
 
 impl Profile {
@@ -265,7 +297,15 @@ impl Profile {
     }
 
     pub fn count(&self, role: Role) -> usize {
-        self.pools.iter().filter(|pool| pool.role == role).map(|pool| pool.hosts.len()).sum()
+        self.pools.iter().filter(|pool| pool.role == role).map(Pool::machines).sum()
+    }
+
+    pub fn machines(&self) -> usize {
+        self.pools.iter().map(Pool::machines).sum()
+    }
+
+    pub fn has_cloud_controller(&self) -> bool {
+        self.cloud.as_ref().is_some_and(|cloud| cloud.controller == Some(true))
     }
 
     /// A host's own settings over its pool's, over the profile's.

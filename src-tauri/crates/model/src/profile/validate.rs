@@ -81,6 +81,7 @@ impl Profile {
         found.network(self);
         found.ssh("ssh", self.ssh.as_ref());
         found.pools(self);
+        found.cloud(self);
         found.etcd(self);
         found.api(&self.api.clone().unwrap_or_default());
         found.care(self);
@@ -162,7 +163,7 @@ impl Problems {
         }
         self.sized_range("network.services", services, 12, 28);
         if let Some(pods) = self.sized_range("network.pods", pods, 8, 24) {
-            let (room, machines) = (1usize << (24 - pods.prefix_len()), profile.hosts().count());
+            let (room, machines) = (1usize << (24 - pods.prefix_len()), profile.machines());
             if room < machines {
                 let cause = format!("Each node takes a /24, so {pods} holds {room} of these {machines} machines.");
                 self.add("network.pods", cause, "Use a wider range; it cannot be changed later.");
@@ -201,7 +202,7 @@ impl Problems {
     }
 
     fn pools(&mut self, profile: &Profile) {
-        if profile.hosts().count() > MAX_MACHINES {
+        if profile.machines() > MAX_MACHINES {
             return self.add("pools", format!("A cluster has at most {MAX_MACHINES} machines."), "Split it in two.");
         }
         let mut taken = HashSet::new();
@@ -242,9 +243,6 @@ impl Problems {
     fn pool(&mut self, path: &str, pool: &Pool) {
         self.name(&format!("{path}.name"), &pool.name);
         self.ssh(&format!("{path}.ssh"), pool.ssh.as_ref());
-        if pool.account.is_some() || pool.size.is_some() || pool.count.is_some() || pool.image.is_some() {
-            self.unsupported(path, "Making machines on a cloud", "List existing machines under `hosts`.");
-        }
         const LABEL_RULE: &str = "Use up to 63 letters, digits and inner `-`, `_` or `.`.";
         for (key, value) in [("region", &pool.region), ("zone", &pool.zone)] {
             if value.as_ref().is_some_and(|value| !is_label_value(value)) {
