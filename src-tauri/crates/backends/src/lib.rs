@@ -1,5 +1,6 @@
 //! A backend turns a profile into steps. It observes and decides; the engine runs what it returns.
 
+mod accounts;
 pub mod backup_file;
 pub mod doctor;
 mod drain;
@@ -7,11 +8,13 @@ mod graph;
 pub mod imported;
 pub mod kubeadm;
 mod lease;
+mod memo;
 mod passphrases;
 mod releases;
 
 use std::{path::Path, sync::Arc};
 
+pub use accounts::{Accounts, account_secret};
 use async_trait::async_trait;
 pub use lease::Lease;
 pub use passphrases::Passphrases;
@@ -31,6 +34,7 @@ pub struct Context {
     pub releases: Arc<Releases>,
     pub passphrases: Arc<Passphrases>,
     pub sign_ins: Arc<imported::SignIns>,
+    pub accounts: Arc<Accounts>,
 }
 
 pub struct Planned {

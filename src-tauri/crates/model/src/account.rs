@@ -1,9 +1,11 @@
-//! Cloud accounts. Their credentials are never in these types.
+//! Cloud accounts. Credentials come in through these types, and never go out.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Error, Millis};
+use crate::{Error, MarkedResource, Millis, Result, Secret};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -49,6 +51,16 @@ pub struct ProviderInfo {
     pub fields: Vec<Field>,
 }
 
+impl ProviderInfo {
+    pub fn field(&self, key: &str) -> Result<&Field> {
+        self.fields.iter().find(|field| field.key == key).ok_or_else(|| {
+            let keys: Vec<_> = self.fields.iter().map(|field| field.key).collect();
+            Error::bad_input(format!("An account of {} has no field named `{key}`.", self.title))
+                .remedy(format!("Use one of {}.", keys.join(", ")))
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Field {
     pub key: &'static str,
@@ -76,4 +88,58 @@ impl Field {
     pub fn long(self) -> Self {
         Self { long: true, ..self }
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct AccountUse {
+    #[serde(flatten)]
+    pub account: Account,
+    /// Those that have a pool in it, or still have resources there.
+    pub clusters: Vec<String>,
+    pub profiles: Vec<String>,
+}
+
+/// Credentials as a provider or its tools wrote them.
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum AccountFile {
+    File { path: String },
+    Text { text: Secret },
+}
+
+/// One account of a file, without its values.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct AccountEntry {
+    pub name: String,
+    /// Why it cannot be used.
+    pub problem: Option<Error>,
+    /// A command that using it runs on this computer. Show it, and pass it back as `approved`.
+    pub runs: Option<String>,
+    /// The keys of the required fields that the file leaves out.
+    pub missing: Vec<String>,
+}
+
+/// A problem with one field has that field's key as its subject, and one with the endpoint has `endpoint`.
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct NewAccount {
+    pub file: Option<AccountFile>,
+    /// Which of the file's. Null: the one named like the account, the only one, or `default`.
+    pub entry: Option<String>,
+    /// By key. Those that are not blank take the place of the file's.
+    pub fields: BTreeMap<String, Secret>,
+    /// When credentials are replaced, null keeps the account's endpoint and an empty one removes it.
+    pub endpoint: Option<String>,
+    /// The entry's command, as the user saw and approved it.
+    pub approved: Option<String>,
+}
+
+/// What Slipway made in an account for clusters that this computer does not know.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
+pub struct AccountSearch {
+    pub resources: Vec<MarkedResource>,
+    /// The regions that were searched in full.
+    pub searched: Vec<String>,
+    /// One for each region that was not, with the region as its subject.
+    pub failed: Vec<Error>,
 }

@@ -11,8 +11,11 @@ const FILE: &str = "slipway.db";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Append only: `user_version` counts how many of these a database has had.
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/001_initial.sql"), include_str!("../migrations/002_expiry.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/001_initial.sql"),
+    include_str!("../migrations/002_expiry.sql"),
+    include_str!("../migrations/003_accounts.sql"),
+];
 
 /// Lets `?` take both SQLite's errors and Slipway's own inside a transaction.
 pub enum Fault {

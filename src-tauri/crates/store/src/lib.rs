@@ -1,5 +1,6 @@
 //! The data folder, which the window and the command line share: SQLite, one lock per cluster, and secrets.
 
+mod accounts;
 mod clusters;
 mod columns;
 mod credentials;

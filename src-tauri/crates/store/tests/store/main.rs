@@ -1,5 +1,6 @@
 //! The store, on real folders.
 
+mod accounts;
 mod folder;
 mod journal;
 mod records;
