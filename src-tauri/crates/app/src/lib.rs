@@ -1,6 +1,7 @@
 //! The product's API. The window and the command line are thin faces of [`App`].
 
 mod access;
+mod accounts;
 mod api;
 mod care;
 mod clusters;
@@ -22,6 +23,7 @@ use std::{
 };
 
 pub use access::LocalKubectl;
+pub use accounts::{choose_entry, read_account_text};
 pub use api::JsonStream;
 pub use fleet::{Alerts, NodeLoads, Standing, harmless};
 pub use prepared::Prepared;
@@ -87,6 +89,7 @@ impl App {
             releases: Arc::default(),
             passphrases: Arc::default(),
             sign_ins: Arc::default(),
+            accounts: Arc::default(),
         };
         if let Some(passphrase) = passphrase {
             context.passphrases.stand_by("the one in SLIPWAY_PASSPHRASE", passphrase);

@@ -49,10 +49,11 @@ macro_rules! interface {
 
 mod access;
 mod care;
+mod clouds;
 mod fleet;
 mod general;
 
-const SUBJECTS: [Subject; 4] = [general::SUBJECT, access::SUBJECT, care::SUBJECT, fleet::SUBJECT];
+const SUBJECTS: [Subject; 5] = [general::SUBJECT, access::SUBJECT, care::SUBJECT, fleet::SUBJECT, clouds::SUBJECT];
 
 type Call = fn(&App, Value) -> futures::future::BoxFuture<'_, Result<Value>>;
 type Subscribe = fn(&App, Value) -> Result<JsonStream>;
