@@ -113,6 +113,19 @@ impl Asker {
         dialogue.interact().map(Secret::new).map_err(|_| declined())
     }
 
+    pub fn has_terminal(&self) -> bool {
+        self.terminal
+    }
+
+    /// One line from the terminal, which may be empty.
+    pub fn typed(&self, prompt: &str, is_hidden: bool) -> Result<Secret> {
+        if !is_hidden {
+            return read_line(&format!("{prompt}: ")).map(|line| Secret::new(line.trim()));
+        }
+        let dialogue = dialoguer::Password::new().with_prompt(prompt).allow_empty_password(true).report(false);
+        dialogue.interact().map(Secret::new).map_err(|_| declined())
+    }
+
     /// Whether another answer could differ from the last.
     pub fn can_ask_again(&self, question: &Question) -> bool {
         self.terminal && self.file_for(question).is_none()

@@ -1,12 +1,14 @@
 //! Every command and flag. Doc comments here are the help text.
 
 mod access;
+mod accounts;
 mod care;
 mod fleet;
 
 use std::path::PathBuf;
 
 pub use access::*;
+pub use accounts::*;
 pub use care::*;
 use clap::{Args, Parser, Subcommand};
 pub use fleet::*;
@@ -77,6 +79,11 @@ pub enum DataCommand {
         /// A profile, in YAML or JSON
         file: PathBuf,
     },
+    /// Show what a profile's cloud resources would cost in a month
+    Price {
+        /// A profile, in YAML or JSON
+        file: PathBuf,
+    },
     /// Create or adopt a cluster from a profile, or bring it in line with one
     Apply {
         /// A profile, in YAML or JSON
@@ -140,6 +147,9 @@ pub enum DataCommand {
     },
     /// List the Kubernetes releases that can be installed
     Releases,
+    /// Keep cloud accounts, and see what they offer
+    #[command(subcommand)]
+    Account(AccountCommand),
     /// Keep SSH keys and passwords
     #[command(subcommand)]
     Credential(CredentialCommand),

@@ -1,6 +1,7 @@
 //! Sends each command to the function that does it.
 
 mod access;
+mod accounts;
 mod activity;
 mod care;
 mod clusters;
@@ -55,6 +56,7 @@ impl Cli {
     async fn run(&self, command: DataCommand) -> Result<ExitCode> {
         match command {
             DataCommand::Plan { file } => self.plan(&file).await,
+            DataCommand::Price { file } => self.price(&file).await,
             DataCommand::Apply { file } => self.apply(&file).await,
             DataCommand::Resume { name } => self.resume(&name).await,
             DataCommand::Cancel { name } => self.cancel(&name).await,
@@ -73,6 +75,7 @@ impl Cli {
             }
             DataCommand::Releases => self.releases().await,
             DataCommand::HostKey(command) => self.host_key(command).await,
+            DataCommand::Account(command) => self.account(command).await,
             DataCommand::Credential(command) => self.credential(command).await,
             DataCommand::Profile(command) => self.profile(command).await,
             DataCommand::Settings(changes) => self.settings(changes).await,

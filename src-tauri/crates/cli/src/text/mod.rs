@@ -1,9 +1,11 @@
 //! Turns the model's types into text for people.
 
+mod accounts;
 mod fleet;
 mod plans;
 mod tables;
 
+pub use accounts::*;
 use console::{Style, style};
 pub use fleet::*;
 use jiff::{Timestamp, tz::TimeZone};

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use console::style;
 use slipway_model::{Action, Change, Leftover, OperationKind, Plan};
 
-use super::{indent, plain, table, warning};
+use super::{estimate, indent, plain, table, warning};
 
 /// What comes before the cluster's name: to do, and done.
 pub fn verbs(kind: OperationKind) -> (&'static str, &'static str) {
@@ -34,6 +34,7 @@ pub fn plan(plan: &Plan) -> String {
         let choices = plan.choices.iter().map(|choice| vec![choice.topic.clone(), choice.value.clone()]);
         sections.push(format!("{}\n{}", style(title(plan.kind, &name)).bold(), indent(&table(&[], choices), 2)));
         sections.extend(groups(plan).iter().map(|machines| group(machines)));
+        sections.extend(plan.estimate.iter().map(estimate));
     }
     sections.push(plan.warnings.iter().map(warning).collect());
     sections.push(leftovers("This will be left behind:", &plan.left));
@@ -131,8 +132,15 @@ mod tests {
         ];
         let (choices, warnings, left) = Default::default();
         console::set_colors_enabled(false);
-        let text =
-            plan(&Plan { cluster: "demo".into(), kind: OperationKind::Create, changes, choices, warnings, left, estimate: None });
+        let text = plan(&Plan {
+            cluster: "demo".into(),
+            kind: OperationKind::Create,
+            changes,
+            choices,
+            warnings,
+            left,
+            estimate: None,
+        });
         let sections = [
             "Create demo",
             "a\n  + Start",

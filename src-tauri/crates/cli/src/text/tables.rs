@@ -159,6 +159,6 @@ pub fn took(started_at: Option<Millis>, finished_at: Option<Millis>) -> String {
     started_at.map(|start| duration(finished_at.unwrap_or_else(now) - start)).unwrap_or_default()
 }
 
-fn gibibytes(bytes: u64) -> String {
+pub fn gibibytes(bytes: u64) -> String {
     format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30))
 }
