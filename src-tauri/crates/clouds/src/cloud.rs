@@ -38,6 +38,10 @@ pub trait Cloud: Send + Sync {
     async fn image(&self, region: &str, id: &str) -> Result<Image>;
     /// From the provider's own price list. What that does not say is left unknown.
     async fn prices(&self, region: &str, sizes: &[String]) -> Result<Prices>;
+    /// How many GiB are paid for, at [`Prices::disk_gib`], where disks are billed in steps.
+    fn billed_disk_gib(&self, gib: u32) -> u32 {
+        gib
+    }
 
     /// All that may carry a mark. Each kind comes after those that it depends on, and is removed before them.
     fn kinds(&self) -> &'static [Kind];
