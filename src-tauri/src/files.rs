@@ -71,6 +71,11 @@ pub async fn pick_kubeconfigs(window: Window) -> Result<Option<Vec<PathBuf>>> {
 }
 
 #[tauri::command]
+pub async fn pick_account_file(window: Window) -> Result<Option<PathBuf>> {
+    show(dialog(&window, "Choose a file of credentials"), Dialog::blocking_pick_file).await
+}
+
+#[tauri::command]
 pub async fn pick_backup(window: Window) -> Result<Option<PathBuf>> {
     show(backup_dialog(&window, "Choose a backup"), Dialog::blocking_pick_file).await
 }

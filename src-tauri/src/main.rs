@@ -84,6 +84,7 @@ fn run(desktop: Desktop) -> tauri::Result<()> {
             closing::quit,
             files::pick_key_file,
             files::pick_kubeconfigs,
+            files::pick_account_file,
             files::pick_backup,
             files::pick_backup_target,
             files::open_profile,

@@ -10,8 +10,17 @@ import { changed, onEachChange } from "$lib/state/live.svelte";
 import { confirm } from "$lib/state/prompts.svelte";
 import { go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
-import { clusters, dropPulsesOfForgotten, profiles, settings, watchFleet } from "$lib/state/world.svelte";
+import {
+  accounts,
+  clusters,
+  dropPulsesOfForgotten,
+  profiles,
+  providers,
+  settings,
+  watchFleet,
+} from "$lib/state/world.svelte";
 import { operationTitle } from "$lib/status";
+import AccountDialogs from "../screens/accounts/AccountDialogs.svelte";
 import CareDialogs from "../screens/care/CareDialogs.svelte";
 import Dock from "../screens/dock/Dock.svelte";
 import { createFrom } from "../screens/editor/session.svelte";
@@ -26,7 +35,8 @@ import { onShortcut } from "./shortcuts";
 let paletteOpen = $state(false);
 let askingToClose = false;
 
-for (const value of [clusters, profiles, settings]) onEachChange(value.refresh);
+for (const value of [clusters, profiles, settings, accounts]) onEachChange(value.refresh);
+void providers.refresh();
 
 $effect(() => {
   if (clusters.value) untrack(dropPulsesOfForgotten);
@@ -88,6 +98,7 @@ onMount(watchFleet);
       <Drawer />
     </div>
   </div>
+  <AccountDialogs />
   <CareDialogs />
   <Import />
   {#if paletteOpen}

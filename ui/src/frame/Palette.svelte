@@ -2,16 +2,30 @@
 <script lang="ts">
 import { Command, Dialog } from "bits-ui";
 import { call, desktop } from "$lib/api/client";
-import type { Cluster, Theme } from "$lib/api/generated";
+import type { AccountUse, Cluster, Theme } from "$lib/api/generated";
 import * as icons from "$lib/icons";
 import { MODIFIER } from "$lib/keyboard";
 import { resume } from "$lib/operations";
 import { type ClusterTab, go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
-import { clusters, isImported, profiles, settings } from "$lib/state/world.svelte";
+import { accounts, clusters, isImported, profiles, settings } from "$lib/state/world.svelte";
+import {
+  addAccount,
+  checkAccount,
+  removeAccount,
+  replaceAccount,
+  searchAccount,
+} from "../screens/accounts/opening.svelte";
 import { backUp, renew, restore, rotate } from "../screens/care/begin.svelte";
 import { exportKubeconfig, mergeKubeconfig } from "../screens/cluster/kubeconfig";
-import { adoptCluster, createFrom, editCluster, newCluster, openProfileFile } from "../screens/editor/session.svelte";
+import {
+  adoptCluster,
+  createFrom,
+  editCluster,
+  newCluster,
+  onCloud,
+  openProfileFile,
+} from "../screens/editor/session.svelte";
 import { openImport } from "../screens/import/opening.svelte";
 import { SECTIONS } from "./shortcuts";
 
@@ -58,6 +72,17 @@ function entriesOf(cluster: Cluster): Entry[] {
   ];
 }
 
+function accountEntries(account: AccountUse): Entry[] {
+  const { name } = account;
+  return [
+    { name: `Create a cluster in the account ${name}`, icon: icons.Cloud, run: () => onCloud(name) },
+    { name: `Check the account ${name}`, icon: icons.Shield, run: () => checkAccount(account) },
+    { name: `Find leftovers in ${name}`, icon: icons.Search, run: () => searchAccount(account) },
+    { name: `Replace the credentials of ${name}`, icon: icons.Key, run: () => replaceAccount(account) },
+    { name: `Remove the account ${name}`, icon: icons.Trash, run: () => removeAccount(account) },
+  ];
+}
+
 const entries: Entry[] = $derived([
   { name: "New cluster", icon: icons.Add, run: newCluster, key: "N" },
   ...SECTIONS.map(({ screen, name, icon }, index) => ({ name, icon, run: () => go({ screen }), key: `${index + 1}` })),
@@ -67,6 +92,8 @@ const entries: Entry[] = $derived([
     icon: icons.File,
     run: () => createFrom(profile),
   })),
+  ...(accounts.value ?? []).flatMap(accountEntries),
+  { name: "Add a cloud account", icon: icons.Cloud, run: () => addAccount() },
   { name: "Create a cluster from a file", icon: icons.Folder, run: () => openProfileFile() },
   { name: "Import a kubeconfig", icon: icons.Import, run: openImport },
   { name: "Adopt a cluster", icon: icons.Adopt, run: adoptCluster },

@@ -1,5 +1,6 @@
 <!-- @component The oldest open prompt, and the passing note. -->
 <script lang="ts">
+import Command from "$lib/components/Command.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import Modal from "$lib/components/Modal.svelte";
 import Prose from "$lib/components/Prose.svelte";
@@ -15,7 +16,7 @@ import QuestionDialog from "./QuestionDialog.svelte";
   {:else if prompt.kind === "failure"}
     <Modal topmost title={prompt.title} {close}><Failure problem={prompt.problem} /></Modal>
   {:else}
-    {const { title, text, items, action, dismiss } = $derived(prompt.confirmation)}
+    {const { title, text, items, command, action, dismiss } = $derived(prompt.confirmation)}
     <Modal
       topmost
       {title}
@@ -30,6 +31,9 @@ import QuestionDialog from "./QuestionDialog.svelte";
             <li class="wrap"><Prose text={item} /></li>
           {/each}
         </ul>
+      {/if}
+      {#if command}
+        <Command {command} />
       {/if}
     </Modal>
   {/if}

@@ -7,6 +7,9 @@ import { groupBy } from "./format";
 export type Line = { action: Action; summary: string; only?: string[] };
 export type ChangeGroup = { subjects: string[]; steps: number; lines: Line[] };
 
+/** A step that is for no one machine of a cloud has "account/region" as its subject and its lane. */
+export const isSite = (subject: string) => subject.includes("/");
+
 /**
  * Machines that take the same steps become one group, in which a change that reads the same for all is told once.
  * The cluster's own changes come last.
@@ -16,7 +19,11 @@ export function foldChanges({ cluster, changes }: Pick<Plan, "cluster" | "change
   const alike = groupBy(
     groupBy(ordered, (change) => change.subject),
     ([subject, own]) =>
-      JSON.stringify([subject === cluster, own.map(({ action, step }) => [action, step.split("/").at(-1)])]),
+      JSON.stringify([
+        subject === cluster,
+        isSite(subject),
+        own.map(({ action, step }) => [action, step.split("/").at(-1)]),
+      ]),
   );
   return [...alike.values()].map((members) => {
     const first = members[0]?.[1] ?? [];

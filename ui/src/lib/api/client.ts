@@ -39,6 +39,7 @@ export const desktop = {
   openingProfile: () => command<Profile | null>("opening_profile"),
   pickKeyFile: () => command<string | null>("pick_key_file"),
   pickKubeconfigs: () => command<string[] | null>("pick_kubeconfigs"),
+  pickAccountFile: () => command<string | null>("pick_account_file"),
   saveSupportBundle: (name: string) => command<string | null>("save_support_bundle", { name }),
   pickBackup: () => command<string | null>("pick_backup"),
   pickBackupTarget: (suggested: string) => command<string | null>("pick_backup_target", { suggested }),

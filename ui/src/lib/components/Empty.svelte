@@ -4,11 +4,11 @@ import type { Snippet } from "svelte";
 import type { Icon } from "../icons";
 import Command from "./Command.svelte";
 
-type Props = { icon: Icon; title: string; text: string; command?: string; children?: Snippet };
-let { icon: Glyph, title, text, command, children }: Props = $props();
+type Props = { icon: Icon; title: string; text: string; command?: string; compact?: boolean; children?: Snippet };
+let { icon: Glyph, title, text, command, compact, children }: Props = $props();
 </script>
 
-<div class="empty">
+<div class={["empty", { compact }]}>
   <div class="badge"><Glyph /></div>
   <h2>{title}</h2>
   <p class="muted">{text}</p>
@@ -28,6 +28,9 @@ let { icon: Glyph, title, text, command, children }: Props = $props();
   gap: 4px;
   padding: 11vh 24px 40px;
   text-align: center;
+}
+.compact {
+  padding-block: 28px;
 }
 .badge {
   display: grid;

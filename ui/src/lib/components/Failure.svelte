@@ -1,7 +1,7 @@
 <!-- @component A problem, if there is one, as a notice. -->
 <script lang="ts">
 import type { ErrorCode, Problem } from "../api/generated";
-import { Failed, type Icon, Lock, Retry, Unreachable } from "../icons";
+import { CloudOff, Failed, Gauge, type Icon, Lock, Retry, Unreachable } from "../icons";
 import Button from "./Button.svelte";
 import Notice from "./Notice.svelte";
 import ProblemList from "./ProblemList.svelte";
@@ -14,6 +14,8 @@ const ICONS: Partial<Record<ErrorCode, Icon>> = {
   forbidden: Lock,
   "needs-answer": Lock,
   "secrets-unavailable": Lock,
+  quota: Gauge,
+  capacity: CloudOff,
 };
 </script>
 

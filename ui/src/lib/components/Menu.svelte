@@ -4,11 +4,12 @@ import { DropdownMenu } from "bits-ui";
 import { ChevronDown, type Icon, More } from "../icons";
 
 type Item = { name: string; icon: Icon; run: () => void; risky?: boolean };
-let { items, label, text }: { items: Item[]; label?: string; text?: string } = $props();
+type Props = { items: Item[]; label?: string; text?: string; compact?: boolean; align?: "start" | "end" };
+let { items, label, text, compact, align = "end" }: Props = $props();
 </script>
 
 <DropdownMenu.Root>
-  <DropdownMenu.Trigger class={text ? "button" : "button quiet square"} aria-label={label}>
+  <DropdownMenu.Trigger class={["button", { compact, "quiet square": !text }]} aria-label={label}>
     {#if text}
       {text}<ChevronDown />
     {:else}
@@ -16,7 +17,7 @@ let { items, label, text }: { items: Item[]; label?: string; text?: string } = $
     {/if}
   </DropdownMenu.Trigger>
   <DropdownMenu.Portal>
-    <DropdownMenu.Content class="menu" align="end" sideOffset={4} preventScroll={false}>
+    <DropdownMenu.Content class="menu" {align} sideOffset={4} preventScroll={false}>
       {#each items as item}
         <DropdownMenu.Item class={["menu-item", { risky: item.risky }]} onSelect={() => item.run()}>
           <item.icon />{item.name}

@@ -1,10 +1,11 @@
-<!-- @component A plan's warnings, choices and changes. -->
+<!-- @component A plan's warnings, price, choices and changes. -->
 <script lang="ts">
 import type { Action, Plan } from "../api/generated";
 import { count, some } from "../format";
-import { Add, Change, Clusters, Minus, Server, Wait, Warning } from "../icons";
-import { foldChanges } from "../plan";
+import { Add, Change, Cloud, Clusters, Minus, Server, Wait, Warning } from "../icons";
+import { foldChanges, isSite } from "../plan";
 import type { Look } from "../status";
+import EstimateView from "./EstimateView.svelte";
 import Notice from "./Notice.svelte";
 import ProblemList from "./ProblemList.svelte";
 import Prose from "./Prose.svelte";
@@ -30,6 +31,9 @@ const ACTIONS: Record<Action, Look> = {
     {/each}
   </Notice>
 {/if}
+{#if plan.estimate}
+  <EstimateView estimate={plan.estimate} />
+{/if}
 {#if plan.choices.length > 0}
   <dl class="card padded facts">
     {#each plan.choices as { topic, value }}
@@ -43,12 +47,16 @@ const ACTIONS: Record<Action, Look> = {
     <header class="row">
       {#if subjects[0] === plan.cluster}
         <Clusters class="muted" />
+      {:else if subjects.every(isSite)}
+        <Cloud class="muted" />
       {:else}
         <Server class="muted" />
       {/if}
       <strong class="mono grow" title={subjects.join(", ")}>{some(subjects, 12)}</strong>
       <span class="small muted figures"
-        >{count(steps, "step")}{subjects.length > 1 ? ` on each of ${subjects.length} machines` : ""}</span
+        >{count(steps, "step")}{subjects.length > 1
+          ? ` on each of ${count(subjects.length, subjects.every(isSite) ? "region" : "machine")}`
+          : ""}</span
       >
     </header>
     <ul>

@@ -8,6 +8,8 @@ export type Confirmation = {
   text: string;
   /** What will be lost or left. */
   items?: string[];
+  /** What does the same from a terminal. */
+  command?: string;
   action: string;
   dismiss?: string;
 };

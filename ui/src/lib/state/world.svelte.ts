@@ -8,10 +8,17 @@ import { changed, Live } from "./live.svelte";
 export const clusters = new Live(() => call("clusters"));
 export const settings = new Live(() => call("settings"));
 export const profiles = new Live(() => call("profiles"));
+export const accounts = new Live(() => call("accounts"));
+/** Read once: they are part of the program. */
+export const providers = new Live(() => call("providers"));
 /** Read only on demand: asking may wake the keyring. */
 export const secrets = new Live(() => call("secrets_state"));
 
 export const clusterNames = () => clusters.value?.map((cluster) => cluster.name) ?? [];
+
+export const accountsOf = (provider: string) => accounts.value?.filter((each) => each.provider === provider) ?? [];
+export const providerTitle = (provider: string) =>
+  providers.value?.find(({ id }) => id === provider)?.title ?? provider;
 
 /** Slipway has only its kubeconfig: no machines, profile, certificates or backups. */
 export const isImported = (cluster: Cluster) => cluster.backend === "imported";

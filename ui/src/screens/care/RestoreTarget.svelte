@@ -10,7 +10,7 @@ import { some } from "$lib/format";
 import { File } from "$lib/icons";
 import { live } from "$lib/state/live.svelte";
 import { clusterNames, profiles } from "$lib/state/world.svelte";
-import { machinesOf, withoutMachines } from "../editor/draft";
+import { isOnCloud, machinesOf, withoutMachines } from "../editor/draft";
 import { type ChosenBackup, restoreOnto } from "../editor/session.svelte";
 import RestoreDialog from "./RestoreDialog.svelte";
 
@@ -30,9 +30,10 @@ let reviewing = $state(false);
       {const profile = $derived(own.value)}
       <Setting
         name={known ? "On the cluster's machines" : "On the machines that the backup names"}
-        text="{some(
-          machinesOf(profile).map(({ address }) => address),
-        )}. Any that do not answer are dropped; the plan says which."
+        text="{some([
+          ...machinesOf(profile).map(({ address }) => address),
+          ...profile.pools.filter(isOnCloud).map(({ name }) => `the pool ${name}`),
+        ])}. Any that do not answer are dropped; the plan says which."
       >
         <div class="row">
           <Button onclick={() => restoreOnto(backup, profile)}>Change them…</Button>

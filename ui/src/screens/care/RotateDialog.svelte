@@ -3,11 +3,12 @@
 import type { Profile } from "$lib/api/generated";
 import NumberField from "$lib/components/NumberField.svelte";
 import { count } from "$lib/format";
+import { isOnCloud, sizeOf } from "../editor/draft";
 import TaskDialog from "./TaskDialog.svelte";
 
 let { profile, close }: { profile: Profile; close: () => void } = $props();
 
-const pools = $derived(profile.pools.filter(({ hosts }) => hosts.length > 0));
+const pools = $derived(profile.pools.filter((pool) => sizeOf(pool) > 0));
 let chosen = $derived(pools.map(({ name }) => name));
 let batch = $state<number>();
 
@@ -19,16 +20,19 @@ const only = $derived(chosen.length === pools.length ? [] : chosen);
   {close}
   task={chosen.length > 0 ? { kind: "rotate", only, batch: batch ?? null } : undefined}
   title="Rotate the machines of {profile.name}?"
-  text="In turn, each is drained, reset and joined again. What pods keep in emptyDir volumes is lost."
+  text={pools.some(isOnCloud)
+    ? "In turn, each is drained. A cloud machine is deleted with its disk, and a new one takes its place; one of your own is reset and joined again."
+    : "In turn, each is drained, reset and joined again. What pods keep in emptyDir volumes is lost."}
   action={{ name: "Rotate machines", danger: true }}
 >
   <div class="fields">
     <fieldset>
       <legend class="small muted">Pools</legend>
-      {#each pools as { name, hosts } (name)}
+      {#each pools as pool (pool.name)}
+        {const name = $derived(pool.name)}
         <label class="row">
           <input type="checkbox" aria-label={name} value={name} bind:group={chosen}>
-          <span class="clip">{name}</span><span class="small muted figures">{count(hosts.length, "machine")}</span>
+          <span class="clip">{name}</span><span class="small muted figures">{count(sizeOf(pool), "machine")}</span>
         </label>
       {/each}
     </fieldset>

@@ -107,7 +107,7 @@ const toggleTunnel = () =>
         {#if !imported}
           <Setting
             name="Delete this cluster"
-            text="Resets its machines so that they can be used again. Every workload is lost."
+            text="Deletes what Slipway made on a cloud, and resets your own machines. Every workload is lost."
             ><Button kind="risky" onclick={remove}>Delete…</Button></Setting
           >
         {/if}

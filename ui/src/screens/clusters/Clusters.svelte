@@ -13,7 +13,7 @@ import { arrowKeys } from "$lib/keyboard";
 import { Order } from "$lib/state/order.svelte";
 import { clusters, pulses } from "$lib/state/world.svelte";
 import { restore } from "../care/begin.svelte";
-import { adoptCluster, newCluster, onMyMachines } from "../editor/session.svelte";
+import { adoptCluster, newCluster, onCloud, onMyMachines } from "../editor/session.svelte";
 import Where from "../editor/Where.svelte";
 import { openImport } from "../import/opening.svelte";
 import FleetRow from "./FleetRow.svelte";
@@ -30,7 +30,7 @@ const shown = $derived(sortedBy(sortedBy(found, KEYS.Name), KEYS[order.column], 
 </script>
 
 {#if clusters.value?.length === 0}
-  <div class="content"><Where chooseMachines={onMyMachines} /></div>
+  <div class="content"><Where chooseMachines={onMyMachines} chooseAccount={onCloud} /></div>
 {:else}
   <Header title="Clusters">
     <SearchBox label="Filter clusters" bind:value={search} />

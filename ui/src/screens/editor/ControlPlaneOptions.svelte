@@ -4,7 +4,7 @@ import type { ApiSettings } from "$lib/api/generated";
 import Field from "$lib/components/Field.svelte";
 import TextField from "$lib/components/TextField.svelte";
 import { listOf } from "$lib/format";
-import { machinesOf, patched, problemsAt } from "./draft";
+import { countMachines, patched, problemsAt } from "./draft";
 import type { Session } from "./session.svelte";
 
 let { session }: { session: Session } = $props();
@@ -12,7 +12,7 @@ let { session }: { session: Session } = $props();
 const profile = $derived(session.profile);
 const problemAt = (path: string) => problemsAt(session.problems, path)[0];
 const setApi = (change: ApiSettings) => (profile.api = patched(profile.api, change));
-const dedicated = $derived(machinesOf(profile).some(({ pool }) => pool.role === "etcd"));
+const dedicated = $derived(countMachines(profile, "etcd") > 0);
 </script>
 
 <section class="card padded stack">

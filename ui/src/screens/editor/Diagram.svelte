@@ -1,30 +1,63 @@
 <!-- @component The cluster to be, from this computer down to its workers. It follows every edit. -->
 <script lang="ts">
+import type { Pool, Role } from "$lib/api/generated";
 import Status from "$lib/components/Status.svelte";
-import { bytes, count } from "$lib/format";
-import { ControlPlane, Etcd, Laptop, Server, Tunnel } from "$lib/icons";
-import { DEFAULT_NETWORK, loginOf, machinesOf } from "./draft";
+import { bytes, count, some } from "$lib/format";
+import { Balancer, ControlPlane, Etcd, Laptop, Server, Tunnel } from "$lib/icons";
+import { countMachines, DEFAULT_NETWORK, isOnCloud, loginOf, machinesOf, sizeOf } from "./draft";
+import Price from "./Price.svelte";
 import type { Session } from "./session.svelte";
+import { sitesOf } from "./sites";
+import { describe } from "./sizes";
 
 let { session }: { session: Session } = $props();
 
-const SHOWN_PER_POOL = 8;
+const shownOf = (pool: Pool) => Math.min(sizeOf(pool), isOnCloud(pool) ? 3 : 8);
 
 const profile = $derived(session.profile);
 const machines = $derived(machinesOf(profile));
 const pools = $derived(
-  profile.pools.filter(({ hosts }) => hosts.length > 0).toSorted((a, b) => a.role.localeCompare(b.role)),
+  profile.pools.filter((pool) => sizeOf(pool) > 0).toSorted((a, b) => a.role.localeCompare(b.role)),
 );
 const login = $derived(machines[0] ? loginOf(profile, machines[0]) : profile.ssh);
-const systems = $derived([...session.probes.reports.values()].flatMap(({ system }) => system ?? []));
+const sites = $derived(sitesOf(profile));
+const balanced = $derived(
+  sites.some(
+    (site) =>
+      countMachines(site, "control-plane") > 1 && session.offers.catalogue(site).value?.balancing.kind !== "unavailable",
+  ),
+);
+const systems = $derived([
+  ...[...session.probes.reports.values()].flatMap(({ system }) => system ?? []),
+  ...profile.pools.flatMap((pool) => {
+    const size = session.offers.size(pool);
+    const added = sizeOf(pool) - (session.formerOf(pool)?.count ?? 0);
+    return size && added > 0 ? Array.from({ length: added }, () => size) : [];
+  }),
+]);
 const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => sum + system[of], 0);
 </script>
 
+{#snippet glyph(role: Role)}
+  {#if role === "worker"}
+    <Server class="muted" />
+  {:else if role === "etcd"}
+    <span class="row toned" data-tone="busy"><Etcd /></span>
+  {:else}
+    <span class="row toned" data-tone="busy"><ControlPlane /></span>
+  {/if}
+{/snippet}
+
 <aside aria-label="The cluster to be">
+<div class="drawing">
   <div class="row card stop"><Laptop class="muted" />This computer</div>
-  <div class="wire"><span class="clip">SSH{login?.user ? ` as ${login.user}` : ""}</span></div>
+  <div class="wire"><span class="clip">{sites.length > 0 ? `SSH and API${profile.network?.allow ? ` from ${some(profile.network.allow, 1)}` : ""}` : `SSH${login?.user ? ` as ${login.user}` : ""}`}</span></div>
   {#if login?.jump && login.jump !== "none"}
     <div class="row card stop"><Tunnel class="muted" /><code class="clip">{login.jump}</code></div>
+    <div class="wire"></div>
+  {/if}
+  {#if balanced}
+    <div class="row card stop"><Balancer class="muted" />Balancer</div>
     <div class="wire"></div>
   {/if}
   <div class="card cluster">
@@ -39,17 +72,21 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
       {/if}
       <div class={["pool", { first: index === 0 }]}>
         <h3 class="row">
-          <span class="grow clip">{pool.name}{pool.zone ? ` · ${pool.zone}` : ""}</span>{pool.hosts.length}
+          <span class="grow clip">{[pool.name, pool.account, pool.zone ?? (pool.account && pool.region)].filter(Boolean).join(" · ")}</span>{sizeOf(pool)}
         </h3>
-        {#each machines.filter((machine) => machine.pool === pool).slice(0, SHOWN_PER_POOL) as { address, name }}
+        {#if isOnCloud(pool)}
+          {const size = $derived(session.offers.size(pool))}
+          {#each { length: shownOf(pool) } as _}
+            <div class="row node">
+              {@render glyph(pool.role)}
+              <code class="grow clip">{pool.size ?? "…"}</code>
+              <span class="faint figures amounts">{size ? describe(size) : ""}</span>
+            </div>
+          {/each}
+        {/if}
+        {#each machines.filter((machine) => machine.pool === pool).slice(0, shownOf(pool)) as { address, name }}
           <div class="row node">
-            {#if pool.role === "worker"}
-              <Server class="muted" />
-            {:else if pool.role === "etcd"}
-              <span class="row toned" data-tone="busy"><Etcd /></span>
-            {:else}
-              <span class="row toned" data-tone="busy"><ControlPlane /></span>
-            {/if}
+            {@render glyph(pool.role)}
             <code class="grow clip"
               >{name ?? session.probes.reports.get(address)?.system?.hostname.toLowerCase() ?? address}</code
             >
@@ -58,14 +95,14 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
             {/if}
           </div>
         {/each}
-        {#if pool.hosts.length > SHOWN_PER_POOL}
-          <p class="small faint">and {pool.hosts.length - SHOWN_PER_POOL} more</p>
+        {#if sizeOf(pool) > shownOf(pool)}
+          <p class="small faint">and {sizeOf(pool) - shownOf(pool)} more</p>
         {/if}
       </div>
     {:else}
       <p class="pool first small faint vacant">Machines appear here as you add them.</p>
     {/each}
-    {#if machines.filter(({ pool }) => pool.role !== "etcd").length === 1}
+    {#if countMachines(profile) - countMachines(profile, "etcd") === 1}
       <p class="small muted alone">With no workers, the control plane runs your workloads too.</p>
     {/if}
     <dl class="facts small">
@@ -89,21 +126,31 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
       {count(total("cores"), "core")} · {bytes(total("memoryBytes"))}
     </p>
   {/if}
+</div>
+  {#if sites.length > 0}
+    <Price {session} />
+  {/if}
 </aside>
 
 <style>
 aside {
   display: flex;
   flex-direction: column;
-  align-items: center;
-  padding: 20px;
-  overflow-y: auto;
   border-left: 1px solid var(--border);
   background:
     radial-gradient(var(--border) 1px, transparent 1px) 0 0 / 14px 14px,
     var(--sunken);
 }
-aside > * {
+.drawing {
+  display: flex;
+  flex: 1;
+  flex-direction: column;
+  align-items: center;
+  min-height: 0;
+  padding: 20px;
+  overflow-y: auto;
+}
+.drawing > * {
   flex: none;
   max-width: 100%;
 }
@@ -159,6 +206,9 @@ h3 {
   border: 1px solid var(--border);
   border-radius: var(--radius);
   background: var(--sunken);
+}
+.amounts {
+  font-size: 11px;
 }
 .facts {
   gap: 2px 8px;

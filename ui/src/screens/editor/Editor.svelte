@@ -17,11 +17,12 @@ import RestoreDialog from "../care/RestoreDialog.svelte";
 import Adoption from "./Adoption.svelte";
 import Diagram from "./Diagram.svelte";
 import DraftYaml from "./DraftYaml.svelte";
-import { machinesOf } from "./draft";
+import { countMachines } from "./draft";
 import Machines from "./Machines.svelte";
 import Options from "./Options.svelte";
 import Review from "./Review.svelte";
 import { finish, type Session, type Stage } from "./session.svelte";
+import { isComplete } from "./sites";
 import Where from "./Where.svelte";
 
 let { session }: { session: Session } = $props();
@@ -37,7 +38,8 @@ const STAGES: Record<Session["purpose"], Stage[]> = {
 
 const stages = $derived(STAGES[session.purpose]);
 const index = $derived(stages.indexOf(session.stage));
-const machines = $derived(machinesOf(session.profile));
+const machines = $derived(countMachines(session.profile));
+const described = $derived(machines > 0 && session.profile.pools.every(isComplete));
 const troubled = $derived([...session.probes.reports.values()].filter((report) => report.problems.length > 0).length);
 const parent: { name: string; route: Route } = $derived.by(() => {
   const { purpose, profile, saved, backup } = session;
@@ -75,6 +77,12 @@ $effect(() => {
   return () => (current = false);
 });
 
+$effect(() => {
+  // A plan is not changed while it is being read.
+  if (session.stage === "review") for (const pool of session.profile.pools) session.offers.settle(pool);
+  session.offers.follow(session.profile);
+});
+
 function apply() {
   const approved = plan?.changes;
   if (!approved) return;
@@ -107,8 +115,8 @@ async function save() {
 }
 
 async function discard() {
-  const losing = session.purpose !== "update" && session.purpose !== "profile" && machines.length > 0;
-  const text = `Its ${count(machines.length, "machine")} and settings are dropped. No machine has been changed.`;
+  const losing = session.purpose !== "update" && session.purpose !== "profile" && machines > 0;
+  const text = `Its ${count(machines, "machine")} and settings are dropped. No machine has been changed.`;
   if (losing && !(await confirm({ title: "Discard this draft?", text, action: "Discard", dismiss: "Keep editing" })))
     return;
   finish(session);
@@ -126,7 +134,7 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
           type="button"
           class={["row stage", { passed: at < index }]}
           aria-current={at === index ? "step" : undefined}
-          disabled={applying.busy || (machines.length === 0 && at > stages.indexOf("machines"))}
+          disabled={applying.busy || (!described && at > stages.indexOf("machines"))}
           onclick={() => (session.stage = stage)}
         >
           <span class="number"
@@ -143,7 +151,9 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
 </Header>
 
 {#if session.stage === "where"}
-  <div class="content"><Where chooseMachines={() => (session.stage = "machines")} /></div>
+  <div class="content">
+    <Where chooseMachines={() => session.placeOn()} chooseAccount={(account) => session.placeOn(account)} />
+  </div>
 {:else}
   <div class="columns">
     {#key session.stage}
@@ -178,7 +188,7 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
       <Button icon={Back} disabled={applying.busy} onclick={() => step(-1)}>Back</Button>
     {/if}
     {#if index < stages.length - 1}
-      <Button kind="primary" disabled={machines.length === 0} onclick={() => step(1)}>Continue</Button>
+      <Button kind="primary" disabled={!described} onclick={() => step(1)}>Continue</Button>
     {:else if session.purpose === "profile"}
       <Button kind="primary" onclick={save}>Save profile</Button>
     {:else if session.backup}

@@ -11,8 +11,9 @@ import { day, listOf } from "$lib/format";
 import { Warning } from "$lib/icons";
 import { Live } from "$lib/state/live.svelte";
 import CareOptions from "./CareOptions.svelte";
+import CloudOptions from "./CloudOptions.svelte";
 import ControlPlaneOptions from "./ControlPlaneOptions.svelte";
-import { DEFAULT_NETWORK, patched, problemsAt } from "./draft";
+import { DEFAULT_NETWORK, isOnCloud, patched, problemsAt } from "./draft";
 import PoolOptions from "./PoolOptions.svelte";
 import { NAME_TAKEN, type Session } from "./session.svelte";
 
@@ -23,6 +24,7 @@ onMount(() => void releases.refresh());
 
 const profile = $derived(session.profile);
 const built = $derived(session.purpose === "update");
+const onCloud = $derived(profile.pools.some(isOnCloud));
 const restoring = $derived(session.purpose === "restore");
 const minorOf = (version: string) => version.replace(/^v/i, "").split(".").slice(0, 2).join(".");
 const stable = $derived(releases.value?.[0]);
@@ -109,6 +111,10 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
   />
 </section>
 
+{#if onCloud}
+  <CloudOptions {session} />
+{/if}
+
 <section class="card padded stack">
   <div>
     <h2>Network</h2>
@@ -123,15 +129,17 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
     {@render network("Service range", "services")}
     {@render network("DNS domain", "domain")}
   </div>
-  <TextField
-    label="Who may reach the API"
-    mono
-    placeholder="This computer"
-    hint="Ranges such as 203.0.113.0/24. It matters only on machines that run a firewall."
-    value={profile.network?.allow?.join(", ") ?? ""}
-    problem={problemAt("network.allow")}
-    onchange={({ currentTarget }) => setNetwork({ allow: listOf(currentTarget.value) })}
-  />
+  {#if !onCloud}
+    <TextField
+      label="Who may reach the API"
+      mono
+      placeholder="This computer"
+      hint="Ranges such as 203.0.113.0/24. It matters only on machines that run a firewall."
+      value={profile.network?.allow?.join(", ") ?? ""}
+      problem={problemAt("network.allow")}
+      onchange={({ currentTarget }) => setNetwork({ allow: listOf(currentTarget.value) })}
+    />
+  {/if}
 </section>
 
 <ControlPlaneOptions {session} />

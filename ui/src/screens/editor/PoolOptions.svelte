@@ -5,7 +5,7 @@ import Failure from "$lib/components/Failure.svelte";
 import NumberField from "$lib/components/NumberField.svelte";
 import TextField from "$lib/components/TextField.svelte";
 import { listOf } from "$lib/format";
-import { problemsAt } from "./draft";
+import { isOnCloud, problemsAt } from "./draft";
 import type { Session } from "./session.svelte";
 
 let { session }: { session: Session } = $props();
@@ -31,14 +31,20 @@ function labelsOf(text: string) {
       <hr>
     {/if}
     <div class="fields">
-      <TextField label={POOLS[pool.role]} problem={problemAt(`pools[${index}].name`)} bind:value={pool.name} />
+      <TextField
+        label={POOLS[pool.role]}
+        disabled={session.formerOf(pool) !== undefined}
+        problem={problemAt(`pools[${index}].name`)}
+        bind:value={pool.name}
+      />
       {#each [
         ["Region", "region"],
         ["Zone", "zone"],
       ] as const as [label, key]}
         <TextField
           {label}
-          placeholder="None"
+          placeholder={isOnCloud(pool) ? "Spread over all" : "None"}
+          disabled={isOnCloud(pool)}
           value={pool[key] ?? ""}
           problem={problemAt(`pools[${index}].${key}`)}
           onchange={({ currentTarget }) => (pool[key] = currentTarget.value.trim() || undefined)}

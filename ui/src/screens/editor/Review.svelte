@@ -17,6 +17,7 @@ import { count } from "$lib/format";
 import { Adopt, Done, Warning } from "$lib/icons";
 import { Task } from "$lib/state/tasks.svelte";
 import { busy, operationTitle } from "$lib/status";
+import { isOnCloud } from "./draft";
 import { createFrom, editCluster, type Session } from "./session.svelte";
 
 /** `plan` is set only while it is the plan of the draft as it stands, and may be applied. */
@@ -106,5 +107,9 @@ onMount(() => () => {
   {/if}
   <PlanView {plan} />
 {:else}
-  <div class="card padded stack"><Status look={busy("Looking at every machine")} /><Skeleton /></div>
+  <div class="card padded stack">
+    <Status
+      look={busy(session.profile.pools.some(isOnCloud) ? "Looking at the cloud" : "Looking at every machine")}
+    /><Skeleton />
+  </div>
 {/if}

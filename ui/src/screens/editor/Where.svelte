@@ -5,12 +5,15 @@ import { count } from "$lib/format";
 import { Adopt, File, Folder, Import, Next, Restore, Server } from "$lib/icons";
 import { arrowKeys } from "$lib/keyboard";
 import { profiles } from "$lib/state/world.svelte";
+import { withAccountOf } from "../accounts/opening.svelte";
+import ProviderTiles from "../accounts/ProviderTiles.svelte";
 import { restore } from "../care/begin.svelte";
 import { openImport } from "../import/opening.svelte";
-import { machinesOf } from "./draft";
+import { countMachines } from "./draft";
 import { adoptCluster, createFrom, openProfileFile } from "./session.svelte";
 
-let { chooseMachines }: { chooseMachines: () => void } = $props();
+let { chooseMachines, chooseAccount }: { chooseMachines: () => void; chooseAccount: (account: string) => void } =
+  $props();
 </script>
 
 <div class="stack where" {@attach arrowKeys("button")}>
@@ -38,13 +41,15 @@ let { chooseMachines }: { chooseMachines: () => void } = $props();
       <span class="row small toned lead">Choose contexts<Next /></span>
     </button>
   </div>
+  <h3>Or on a cloud, where Slipway makes the machines and shows their price first</h3>
+  <ProviderTiles choose={(provider) => withAccountOf(provider, chooseAccount)} />
   {#if profiles.value?.length}
     <h3>Or start from a saved profile</h3>
     <div class="card divided">
       {#each profiles.value as { profile } (profile.name)}
         <button type="button" class="row saved" onclick={() => createFrom(profile)}>
           <File class="muted" /><strong class="grow clip">{profile.name}</strong>
-          <span class="small muted">{count(machinesOf(profile).length, "machine")}</span>
+          <span class="small muted">{count(countMachines(profile), "machine")}</span>
         </button>
       {/each}
     </div>
@@ -67,10 +72,11 @@ let { chooseMachines }: { chooseMachines: () => void } = $props();
 .where {
   max-width: 760px;
   margin: 0 auto;
-  padding-top: 12vh;
+  padding-top: max(0px, 50vh - 400px);
+  --tile-gap: 16px;
 }
 header {
-  margin-bottom: 16px;
+  margin-bottom: 8px;
   text-align: center;
 }
 h2 {
@@ -80,19 +86,18 @@ h2 {
   letter-spacing: -0.025em;
 }
 h3 {
-  margin-top: 12px;
+  margin: 8px 0 -4px;
 }
 .fields {
   align-items: stretch;
   gap: 16px;
-  margin-bottom: 8px;
 }
 .tile {
   display: flex;
   flex-direction: column;
   align-items: flex-start;
   gap: 4px;
-  padding: 20px;
+  padding: 16px;
 }
 .tile:hover {
   border-color: var(--accent);
@@ -105,7 +110,7 @@ h3 {
   place-items: center;
   width: 40px;
   height: 40px;
-  margin-bottom: 12px;
+  margin-bottom: 6px;
   border: 1px solid var(--edge);
   border-radius: 10px;
   background: var(--tint);
@@ -118,7 +123,7 @@ h3 {
 .lead {
   gap: 4px;
   margin-top: auto;
-  padding-top: 14px;
+  padding-top: 8px;
   font-weight: 560;
 }
 .saved {

@@ -21,6 +21,17 @@ function shortest(host: HostDetails): Host {
   return Object.keys(kept).length === 1 ? host.address : kept;
 }
 
+export const isOnCloud = (pool: Pool) => pool.account !== undefined;
+export const sizeOf = (pool: Pool) => (isOnCloud(pool) ? (pool.count ?? 0) : pool.hosts.length);
+
+/** The user's own and those on clouds; with `role`, only those that have it. */
+export function countMachines({ pools }: Pick<Profile, "pools">, role?: Role): number {
+  return pools.reduce((sum, pool) => sum + (!role || pool.role === role ? sizeOf(pool) : 0), 0);
+}
+
+export const hasControlPlane = (profile: Profile) => countMachines(profile, "control-plane") > 0;
+
+/** The user's own. */
 export function machinesOf(profile: Profile): Machine[] {
   return profile.pools.flatMap((pool, poolIndex) =>
     pool.hosts.map((host, index) => ({ ...detailsOf(host), pool, path: `pools[${poolIndex}].hosts[${index}]` })),
@@ -36,16 +47,19 @@ export function loginOf(profile: Profile, machine: Machine): SshSettings {
 
 const POOL_NAMES: Record<Role, string> = { "control-plane": "control", etcd: "etcd", worker: "workers" };
 
-function poolFor(profile: Profile, role: Role, name?: string): Pool {
-  const find = () => profile.pools.find((pool) => pool.role === role && (!name || pool.name === name));
-  const found = find();
-  if (found) return found;
+export function addPool(profile: Profile, { name, ...settings }: Partial<Pool> & { role: Role }): Pool {
   const taken = profile.pools.map((pool) => pool.name);
-  const index = role === "control-plane" ? 0 : profile.pools.length;
-  const pool = { name: freeName(name || POOL_NAMES[role], taken), role, hosts: [] };
+  const first = settings.role === "control-plane" && !profile.pools.some(({ role }) => role === "control-plane");
+  const index = first ? 0 : profile.pools.length;
+  const pool = { name: freeName(name || POOL_NAMES[settings.role], taken), hosts: [], ...settings };
   profile.pools.splice(index, 0, pool);
   // Read back: in the window, what was stored is a reactive copy.
   return profile.pools[index] ?? pool;
+}
+
+function poolFor(profile: Profile, role: Role, name?: string): Pool {
+  const found = profile.pools.find((pool) => !isOnCloud(pool) && pool.role === role && (!name || pool.name === name));
+  return found ?? addPool(profile, { role, name });
 }
 
 /** The first machine of all becomes the control plane. Returns the addresses that were there already. */
@@ -53,8 +67,7 @@ export function addHosts(profile: Profile, hosts: Host[]): string[] {
   const present = new Set(machinesOf(profile).map(({ address }) => address.toLowerCase()));
   const isPresent = (host: Host) => present.has(detailsOf(host).address.toLowerCase());
   for (const host of hosts.filter((host) => !isPresent(host))) {
-    const led = profile.pools.some((pool) => pool.role === "control-plane" && pool.hosts.length > 0);
-    poolFor(profile, led ? "worker" : "control-plane").hosts.push(host);
+    poolFor(profile, hasControlPlane(profile) ? "worker" : "control-plane").hosts.push(host);
   }
   return hosts.filter(isPresent).map((host) => detailsOf(host).address);
 }
@@ -85,7 +98,8 @@ export function removeHost(profile: Profile, address: string) {
 
 /** The same cluster with no machines yet. */
 export function withoutMachines(profile: Profile): Profile {
-  const emptied = { ...profile, pools: profile.pools.map((pool) => ({ ...pool, hosts: [] })) };
+  const own = profile.pools.filter((pool) => !isOnCloud(pool));
+  const emptied = { ...profile, pools: own.map((pool) => ({ ...pool, hosts: [] })) };
   dropBarePools(emptied);
   return emptied;
 }

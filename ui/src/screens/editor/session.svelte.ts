@@ -1,15 +1,18 @@
 // One sitting at the editor, and the ways to begin one.
 
 import { call, desktop } from "$lib/api/client";
-import type { BackupSummary, Problem, Profile, SavedProfile } from "$lib/api/generated";
+import type { BackupSummary, Pool, Problem, Profile, SavedProfile } from "$lib/api/generated";
 import { freeName } from "$lib/format";
 import { Fingerprint, Lock, Pending, Server, Unreachable } from "$lib/icons";
+import { remembered } from "$lib/state/remembered.svelte";
 import { go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 import { clusterNames, clusters, profiles } from "$lib/state/world.svelte";
 import { bad, busy, good, type Look, warn } from "$lib/status";
 import { machinesOf } from "./draft";
+import { Offers } from "./offers.svelte";
 import { Probes } from "./probes.svelte";
+import { formerOf, placeOn } from "./sites";
 
 export type Stage = "where" | "machines" | "options" | "review";
 /** What is to be done with the cluster that is described; `profile` only saves the description. */
@@ -18,6 +21,8 @@ export type ChosenBackup = BackupSummary & { path: string };
 type Source = { saved?: SavedProfile; backup?: ChosenBackup };
 
 export const NAME_TAKEN = { cause: "A cluster has this name already.", remedy: "Choose another." };
+
+export const lastRegion = (account: string) => remembered<string>(`region.${account}`, "");
 
 export class Session {
   profile: Profile;
@@ -31,8 +36,16 @@ export class Session {
   readonly saved?: SavedProfile;
   /** The backup that is being restored. */
   readonly backup?: ChosenBackup;
+  /** The profile of the cluster that is being changed. */
+  readonly before?: Profile;
   readonly members: ReadonlySet<string>;
   readonly probes = new Probes((profile, address) => call("probe", { profile, address }));
+  readonly offers = new Offers({
+    regions: (account) => call("regions", { account }),
+    catalogue: (account, region) => call("catalogue", { account, region }),
+    prices: (account, region, sizes) => call("prices", { account, region, sizes }),
+    lastRegion: (account) => lastRegion(account).value,
+  });
 
   constructor(purpose: Purpose, profile: Profile, stage: Stage, { saved, backup }: Source = {}) {
     this.profile = $state(structuredClone(profile));
@@ -40,6 +53,7 @@ export class Session {
     this.purpose = purpose;
     this.saved = saved;
     this.backup = backup;
+    this.before = purpose === "update" ? profile : undefined;
     this.members = new Set(purpose === "update" ? machinesOf(profile).map(({ address }) => address) : []);
   }
 
@@ -60,6 +74,16 @@ export class Session {
   /** Applying this would change the cluster that has the name, which is not what the user set out to do. */
   get nameTaken(): boolean {
     return this.addsCluster && clusterNames().includes(this.profile.name);
+  }
+
+  formerOf(pool: Pool): Pool | undefined {
+    return formerOf(this.before, this.profile, pool);
+  }
+
+  /** On that account, or with none on the user's own machines. */
+  placeOn(account?: string) {
+    placeOn(this.profile, account);
+    this.stage = "machines";
   }
 
   lookOf(address: string): Look {
@@ -89,13 +113,16 @@ export function finish(session: Session) {
   if (unfinished === session) unfinished = undefined;
 }
 
-function begin(stage: Stage) {
+function begin(stage: Stage): Session {
   const begun = unfinished && unfinished.profile.pools.length > 0 ? unfinished : undefined;
-  open(begun ?? new Session("create", { name: freeName("my-cluster", clusterNames()), pools: [] }, stage));
+  const session = begun ?? new Session("create", { name: freeName("my-cluster", clusterNames()), pools: [] }, stage);
+  open(session);
+  return session;
 }
 
 export const newCluster = () => begin(clusters.value?.length ? "where" : "machines");
-export const onMyMachines = () => begin("machines");
+export const onMyMachines = () => begin("machines").placeOn();
+export const onCloud = (account: string) => begin("machines").placeOn(account);
 export const createFrom = (profile: Profile) => open(new Session("create", profile, "machines"));
 
 export const adoptCluster = () => open(new Session("adopt", { name: "", pools: [] }, "machines"));

@@ -1,19 +1,21 @@
-<!-- @component Takes kubeconfigs that are dropped anywhere on the window, and draws the import dialog. -->
+<!-- @component Takes files that are dropped anywhere on the window, and draws the import dialog. -->
 <script lang="ts">
 import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { onMount } from "svelte";
 import { Adopt } from "$lib/icons";
+import { dropTaker } from "$lib/state/drops.svelte";
 import ImportDialog from "./ImportDialog.svelte";
 import { showFiles, shownSources } from "./opening.svelte";
 
 const sources = $derived(shownSources());
+const taker = $derived(dropTaker() ?? { invitation: "Drop kubeconfigs to see what they hold", take: showFiles });
 let hovering = $state(false);
 
 onMount(() => {
   const listening = getCurrentWebview().onDragDropEvent(({ payload }) => {
     if (payload.type === "over") return;
     hovering = payload.type === "enter" && payload.paths.length > 0;
-    if (payload.type === "drop" && payload.paths.length > 0) showFiles(payload.paths);
+    if (payload.type === "drop" && payload.paths.length > 0) taker.take(payload.paths);
   });
   return () => void listening.then((stop) => stop());
 });
@@ -24,7 +26,7 @@ onMount(() => {
 {/if}
 {#if hovering}
   <div class="scrim topmost target" role="status">
-    <div class="card row"><Adopt /><strong>Drop kubeconfigs to see what they hold</strong></div>
+    <div class="card row"><Adopt /><strong>{taker.invitation}</strong></div>
   </div>
 {/if}
 

@@ -84,7 +84,7 @@ onMount(() => {
             <Button compact icon={Log} onclick={() => dock.open({ kind: "node-log", cluster, node: name })}
               >Logs</Button
             >
-            <NodeActions {cluster} node={name} />
+            <NodeActions {cluster} node={name} pool={tile.pool} />
           {/if}
         </div>
       </div>

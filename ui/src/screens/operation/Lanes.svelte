@@ -1,9 +1,10 @@
-<!-- @component A lane for each machine, with its steps as bars on one time axis. Dashed bars are still to come. -->
+<!-- @component A lane for each machine and each cloud region, with its steps as bars on one time axis. Dashed bars are still to come. -->
 <script lang="ts">
 import { VList } from "virtua/svelte";
 import Status from "$lib/components/Status.svelte";
 import { duration } from "$lib/format";
 import { arrowKeys } from "$lib/keyboard";
+import { isSite } from "$lib/plan";
 import { STEP } from "$lib/status";
 import { labelOf, type Timeline } from "./timeline";
 
@@ -18,11 +19,20 @@ const share = (time: number) => `${(100 * time) / timeline.span}%`;
 const pixels = (time: number) => (trackWidth * time) / timeline.span;
 const heightOf = (rows: number) => rows * ROW + 2 * PADDING;
 const height = $derived(timeline.lanes.reduce((sum, lane) => sum + heightOf(lane.rows), 0));
+/** Room for the longest name, within reason: a cloud machine's holds its cluster's and its pool's. */
+const longest = $derived(timeline.lanes.reduce((most, { name }) => Math.max(most, name.length), 0));
+const nameWidth = $derived(Math.min(320, Math.max(190, Math.ceil(longest * 7.3) + 96)));
 </script>
 
-<section class="card" aria-label="Steps by machine" style:flex-basis="{height + 31}px" {@attach arrowKeys(".bar")}>
+<section
+  class="card"
+  aria-label="Steps by machine"
+  style:flex-basis="{height + 31}px"
+  style:--name-width="{nameWidth}px"
+  {@attach arrowKeys(".bar")}
+>
   <div class="axis small faint figures">
-    <span class="name">Machine</span>
+    <span class="name">{timeline.lanes.some(({ name }) => isSite(name)) ? "Region or machine" : "Machine"}</span>
     <div class="track" bind:clientWidth={trackWidth}>
       {#each timeline.ticks.filter((tick) => pixels(timeline.span - tick) > 40) as tick}
         <span class="tick" style:left={share(tick)}>{duration(tick)}</span>
@@ -88,7 +98,7 @@ section {
 .axis,
 .lane {
   display: grid;
-  grid-template-columns: 190px minmax(0, 1fr);
+  grid-template-columns: var(--name-width) minmax(0, 1fr);
 }
 .axis {
   flex: none;

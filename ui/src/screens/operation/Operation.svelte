@@ -2,6 +2,7 @@
 <script lang="ts">
 import { call } from "$lib/api/client";
 import type { OperationKind } from "$lib/api/generated";
+import { parts } from "$lib/api/problems";
 import Button from "$lib/components/Button.svelte";
 import Header from "$lib/components/Header.svelte";
 import Loaded from "$lib/components/Loaded.svelte";
@@ -18,6 +19,7 @@ import { type ClusterTab, go } from "$lib/state/router.svelte";
 import { clusters } from "$lib/state/world.svelte";
 import { operationLook, operationTitle, VERBS } from "$lib/status";
 import { backUp } from "../care/begin.svelte";
+import { editCluster } from "../editor/session.svelte";
 import Lanes from "./Lanes.svelte";
 import Log from "./Log.svelte";
 import { timelineOf } from "./timeline";
@@ -28,6 +30,12 @@ const detail = live(() => call("operation", { id }));
 const operation = $derived(detail.value);
 const recorded = $derived(clusters.value?.some((cluster) => cluster.id === operation?.clusterId));
 const failedStep = $derived(operation?.steps.find((step) => step.state === "failed")?.key);
+/** Another size, zone or count may get round it. */
+const wantsAnEdit = $derived(
+  operation?.resumable &&
+    operation.error &&
+    parts(operation.error).some(({ code }) => ["quota", "capacity"].includes(code)),
+);
 
 /** Null is the whole log. Until the user chooses, a failed step is what they will want. */
 let chosen = $state<string | null>();
@@ -94,6 +102,9 @@ const STOPPED = {
           {#snippet actions()}
             {#if operation.kind === "backup" && recorded}
               <Button compact kind="primary" onclick={() => backUp(operation.cluster)}>Back up again…</Button>
+            {/if}
+            {#if recorded && wantsAnEdit}
+              <Button compact onclick={() => editCluster(operation.cluster)}>Edit cluster</Button>
             {/if}
             <OperationButton {operation} compact primary />
           {/snippet}

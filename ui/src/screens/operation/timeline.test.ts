@@ -90,3 +90,21 @@ test("a bar shows its title inside it, else beside it, else its kind, else nothi
   expect(labelOf(images, 50, 0)).toEqual({ text: "images", inside: true, icon: false });
   expect(labelOf(images, 30, 0)).toEqual({ text: "", inside: true, icon: true });
 });
+
+test("steps that are added while it runs leave the lanes that were there in their order", () => {
+  const network = { ...step("network", "done", 0, 5), lane: "work/north" };
+  const early = [step("b/make", "done", 5, 20), step("a/make", "done", 5, 21), network];
+  const added = [
+    step("a/init", "running", 22, undefined, ["a/make"]),
+    step("c/join", "pending", undefined, undefined, ["a/init"]),
+  ];
+  expect(layOut("running", early, 21).lanes.map(({ name }) => name)).toEqual(["work/north", "b", "a"]);
+  const { lanes, places } = layOut("running", [...early, ...added], 23);
+  expect(lanes.map(({ name, done, total }) => `${name} ${done}/${total}`)).toEqual([
+    "work/north 1/1",
+    "b 1/1",
+    "a 1/2",
+    "c 0/1",
+  ]);
+  expect(places["c/join"]).toEqual([32, 42, 0]);
+});

@@ -2,6 +2,7 @@
 
 import type { OperationDetail, StepRecord, StepState } from "$lib/api/generated";
 import { groupBy } from "$lib/format";
+import { isSite } from "$lib/plan";
 
 /** Times are milliseconds from the start of the operation. */
 export type Bar = { step: StepRecord; start: number; end: number; row: number };
@@ -26,9 +27,10 @@ export function timelineOf(operation: OperationDetail, now: number): Timeline {
   // While it runs the axis grows by whole ticks, so that bars do not creep.
   const wanted = running ? Math.ceil((last * 1.03) / tick) * tick : last * 1.03;
 
-  const isOwn = (step: StepRecord) => Number(step.lane === operation.cluster);
-  const machinesFirst = operation.steps.toSorted((a, b) => isOwn(a) - isOwn(b));
-  const lanes = [...groupBy(machinesFirst, (step) => step.lane)].map(([name, steps]) => {
+  // Steps are added as the operation runs, and lanes must not change places then.
+  const rank = ({ lane }: StepRecord) => (lane === operation.cluster ? 2 : Number(!isSite(lane)));
+  const ordered = operation.steps.toSorted((a, b) => rank(a) - rank(b));
+  const lanes = [...groupBy(ordered, (step) => step.lane)].map(([name, steps]) => {
     const placed = steps.flatMap((step) => times.get(step.key) ?? []);
     const bars = pack(placed, wanted * NARROWEST);
     const rows = bars.reduce((most, bar) => Math.max(most, bar.row + 1), 1);

@@ -13,7 +13,7 @@ import { arrowKeys } from "$lib/keyboard";
 import { confirm } from "$lib/state/prompts.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 import { profiles } from "$lib/state/world.svelte";
-import { machinesOf } from "../editor/draft";
+import { countMachines } from "../editor/draft";
 import { editProfile } from "../editor/session.svelte";
 import ProfileDetails from "./ProfileDetails.svelte";
 
@@ -53,7 +53,7 @@ async function importProfile() {
               <button type="button" aria-current={saved === current} onclick={() => (selected = saved.profile.name)}>
                 <strong class="clip">{saved.profile.name}</strong>
                 <span class="small muted"
-                  >{count(machinesOf(saved.profile).length, "machine")} · <When at={saved.updatedAt} /></span
+                  >{count(countMachines(saved.profile), "machine")} · <When at={saved.updatedAt} /></span
                 >
               </button>
             </li>
