@@ -1,0 +1,98 @@
+//! Waits for work that Resource Manager has accepted, by the rules of azure-mgmt-core's `ARMPolling`.
+
+use std::time::Duration;
+
+use reqwest::{RequestBuilder, StatusCode};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use slipway_model::Result;
+use tokio::{sync::Mutex, time::sleep};
+use url::Url;
+
+use super::{NAME, arm::Arm, refusal, resource::Resource};
+use crate::{
+    Progress,
+    http::{Fault, Repeat, Reply, link, poll},
+};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+
+impl Arm {
+    /// Sends a change, and waits for it.
+    pub async fn change(
+        &self,
+        doing: &str,
+        request: RequestBuilder,
+        repeat: Repeat,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        self.finish(doing, &self.api.send(doing, request, repeat).await?, progress).await
+    }
+
+    /// With neither header the work is done, or shows in the resource's own state: see [`Self::settled`].
+    pub async fn finish(&self, doing: &str, accepted: &Reply, progress: Progress<'_>) -> Result<()> {
+        let what = format!("{NAME} to {doing}");
+        if let Some(operation) = accepted.header("azure-asyncoperation") {
+            let url = link(&self.base, operation)?;
+            poll(&what, progress, || self.look_at_operation(doing, &url)).await
+        } else if let Some(location) = accepted.header("location") {
+            let url = Mutex::new(link(&self.base, location)?);
+            poll(&what, progress, || self.look_at_location(doing, &url)).await
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The resource, once nothing is being done to it. It may have failed.
+    pub async fn settled(&self, id: &str, version: &str, progress: Progress<'_>) -> Result<Resource> {
+        let what = format!("{} to be provisioned", id.rsplit('/').next().unwrap_or(id));
+        let look =
+            || async { Ok(Some(self.read(id, version).await?).filter(|it| outcome(it.provisioning()).is_some())) };
+        poll(&what, progress, look).await
+    }
+
+    async fn look_at_operation(&self, doing: &str, url: &Url) -> Result<Option<()>> {
+        #[derive(Deserialize)]
+        struct Operation {
+            status: String,
+            error: Option<Value>,
+        }
+        let reply = self.look(doing, url).await?;
+        let Operation { status, error } = reply.json()?;
+        match outcome(&status) {
+            Some(true) => Ok(Some(())),
+            Some(false) => {
+                let error = error.unwrap_or_else(|| json!({"code": status, "message": "It gave no reason"}));
+                Err(refusal::of_error(&error, Fault::Invalid).error(NAME, doing))
+            }
+            None => not_yet(&reply).await,
+        }
+    }
+
+    async fn look_at_location(&self, doing: &str, url: &Mutex<Url>) -> Result<Option<()>> {
+        let mut url = url.lock().await;
+        let reply = self.look(doing, &url).await?;
+        if let Some(moved) = reply.header("location") {
+            *url = link(&self.base, moved)?;
+        }
+        if reply.status == StatusCode::ACCEPTED { not_yet(&reply).await } else { Ok(Some(())) }
+    }
+
+    async fn look(&self, doing: &str, url: &Url) -> Result<Reply> {
+        self.api.send(doing, self.api.request(reqwest::Method::GET, url.clone()), Repeat::Safe).await
+    }
+}
+
+/// Whether it succeeded. Any word but these three means that it goes on.
+pub fn outcome(status: &str) -> Option<bool> {
+    match &*status.to_lowercase() {
+        "succeeded" => Some(true),
+        "failed" | "canceled" => Some(false),
+        _ => None,
+    }
+}
+
+async fn not_yet(reply: &Reply) -> Result<Option<()>> {
+    sleep(reply.retry_after().unwrap_or_default().min(LONGEST_PAUSE)).await;
+    Ok(None)
+}
