@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use ipnet::{IpNet, Ipv4Net};
 use serde::{Deserialize, Serialize};
 use slipway_model::{CloudNetwork, Error, Image, Result, Role, Secret, Size, Subnet};
@@ -104,6 +106,14 @@ pub struct Order<'a> {
 }
 
 impl Order<'_> {
+    /// A public key whose private half nobody holds. It is for a cloud that e-mails a root password unless it is given
+    /// a key, and takes each key only once, when another of the cluster's sites has registered [`Self::public_key`].
+    pub fn unheld_key(&self) -> Result<String> {
+        let pair = Ed25519KeyPair::generate().map_err(Error::internal)?;
+        let blob = [&b"\0\0\0\x0bssh-ed25519\0\0\0\x20"[..], pair.public_key().as_ref()].concat();
+        Ok(format!("ssh-ed25519 {} unheld", BASE64_STANDARD.encode(blob)))
+    }
+
     pub fn needs(&self, key: &str) -> Result<&Found> {
         self.made.get(key).ok_or_else(|| Error::internal(format!("The part `{key}` has not been made yet.")))
     }
