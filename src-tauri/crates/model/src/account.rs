@@ -115,7 +115,7 @@ pub struct AccountEntry {
     pub problem: Option<Error>,
     /// A command that using it runs on this computer. Show it, and pass it back as `approved`.
     pub runs: Option<String>,
-    /// The keys of the required fields that the file leaves out.
+    /// The keys of the fields that it needs and the file leaves out.
     pub missing: Vec<String>,
 }
 

@@ -9,6 +9,9 @@ use tokio::task::spawn_blocking;
 
 use crate::App;
 
+/// Trying an entry loads the system's roots, and a file may have hundreds.
+const MOST_TRIED: usize = 24;
+
 pub(super) struct Accepted {
     pub fields: Fields,
     pub endpoint: Option<String>,
@@ -53,14 +56,13 @@ impl App {
 
     pub async fn read_accounts(&self, provider_id: String, file: AccountFile) -> Result<Vec<AccountEntry>> {
         let (provider, environment) = (provider(&provider_id)?, self.shared.environment.clone());
-        let entries = spawn_blocking(move || read(provider, file, &environment)).await.map_err(Error::internal)??;
-        let required: Vec<_> = provider.info().fields.into_iter().filter(|field| field.required).collect();
-        let describe = |Entry { name, fields, runs }: Entry| {
-            let is_missing = |field: &&Field| fields.as_ref().is_ok_and(|fields| fields.get(field.key).is_none());
-            let missing = required.iter().filter(is_missing).map(|field| field.key.to_owned()).collect();
+        let describe = move |(position, Entry { name, fields, runs }): (usize, Entry)| {
+            let missing = fields.as_ref().map(|fields| missing(provider, fields, position < MOST_TRIED));
+            let missing = missing.unwrap_or_default();
             AccountEntry { name, problem: fields.err(), runs: runs.as_deref().map(shown), missing }
         };
-        Ok(entries.into_iter().map(describe).collect())
+        let read = move || Ok(read(provider, file, &environment)?.into_iter().enumerate().map(describe).collect());
+        spawn_blocking(read).await.map_err(Error::internal)?
     }
 
     pub(super) async fn accept(
@@ -94,6 +96,20 @@ fn accept(provider: &dyn Provider, name: &str, new: NewAccount, environment: &En
     }
     let cloud = slipway_clouds::connect(provider, &fields, endpoint)?;
     Ok(Accepted { fields, endpoint: endpoint.map(Into::into), cloud })
+}
+
+/// Some fields are needed only beside others, as a password is beside a user's name. Only trying tells those.
+fn missing(provider: &dyn Provider, fields: &Fields, should_try: bool) -> Vec<String> {
+    let absent: Vec<_> = provider.info().fields.into_iter().filter(|field| fields.get(field.key).is_none()).collect();
+    let mut missing: Vec<_> = absent.iter().filter(|field| field.required).map(|field| field.key).collect();
+    while should_try
+        && let filled = missing.iter().fold(fields.clone(), |fields, key| fields.with(key, "given"))
+        && let Err(Error { subject: Some(subject), .. }) = provider.connect(&filled, None)
+        && let Some(field) = absent.iter().find(|field| field.key == subject && !missing.contains(&field.key))
+    {
+        missing.push(field.key);
+    }
+    missing.into_iter().map(Into::into).collect()
 }
 
 /// The file is read again after its command was shown, and may have changed in between.

@@ -63,7 +63,7 @@ impl App {
     }
 
     pub async fn own_address(&self, profile: Profile) -> Result<String> {
-        Ok(slipway_backends::cloud::own_address(&self.context, &profile).await?.to_string())
+        slipway_backends::cloud::own_address(&self.context, &profile).await
     }
 
     /// As the provider spells it. A region is often part of a host's name, so a mistyped one must not be dialled.

@@ -1,3 +1,4 @@
+mod accounts;
 mod alerts;
 mod credentials;
 mod importing;

@@ -1,5 +1,6 @@
 //! The real `slipway`, in folders of its own and with no terminal. It dials nothing but loopback.
 
+mod accounts;
 mod credentials;
 mod operations;
 mod profiles;
