@@ -2,7 +2,7 @@
 
 import sys
 
-from scripts import bench, build, demo, lint, package, run, test, typescript
+from scripts import bench, build, contract, demo, lint, package, run, test, typescript
 
 JOBS = {
     "demo": demo,
@@ -13,6 +13,7 @@ JOBS = {
     "build": build,
     "bench": bench,
     "package": package,
+    "contract": contract,
 }
 
 

@@ -27,7 +27,7 @@ impl App {
         let name = self.record_for_task(name, &task).await?.profile.name;
         let lock = self.lock(&name).await?;
         let planned = self.planned_task(&name, &task, progress).await?;
-        Ok(Prepared::new(self, lock, planned, Request { skip_unreachable: false, task: Some(task) }))
+        Ok(Prepared::new(self, lock, planned, Request { task: Some(task), ..Request::default() }))
     }
 
     pub async fn start_task(&self, name: String, task: Task, approved: Vec<Change>) -> Result<Option<OperationId>> {

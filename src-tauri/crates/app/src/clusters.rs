@@ -31,7 +31,8 @@ impl App {
         self.record(&name)?;
         let _lock = self.lock(&name).await?;
         let (record, backend) = self.record(&name)?;
-        let left = backend.leftovers(&self.context, &record)?;
+        let mut left = backend.leftovers(&self.context, &record)?;
+        left.extend(self.keep_cluster_key(&record).await?);
         self.context.forget(&record.id).await?;
         locked(&self.shared.tunnels).remove(&name);
         Ok(left)
@@ -69,7 +70,7 @@ impl App {
             state,
             backend: record.profile.backend(),
             kubernetes: record.kubernetes.clone(),
-            machines: record.profile.hosts().count() as u32,
+            machines: record.profile.machines() as u32,
             created_at: record.created_at,
             expires_at: self.store().expiry(&record.id)?,
             operation,

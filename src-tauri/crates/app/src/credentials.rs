@@ -1,6 +1,7 @@
 //! Saved SSH keys and passwords. Their names and public parts are in SQLite, and the rest with the secrets.
 
 use async_trait::async_trait;
+use slipway_backends::cloud;
 use slipway_model::*;
 use slipway_ssh::{Keychain, Login, keys};
 use slipway_store::{Secrets, Store, new_id, now};
@@ -25,8 +26,11 @@ impl Keychain for StoredKeychain {
     }
 
     async fn credential(&self, name: &str) -> Result<Login> {
-        let credential = find(&self.store, name)?;
-        let (secrets, entry) = (self.secrets.clone(), secret_name(&credential));
+        let (kind, entry) = match find(&self.store, name) {
+            Err(_) if cloud::is_key_secret(name) => (CredentialKind::SshKey, name.to_owned()),
+            found => found.map(|credential| (credential.kind, secret_name(&credential)))?,
+        };
+        let secrets = self.secrets.clone();
         let secret = tokio::task::spawn_blocking(move || secrets.get(&entry)).await.map_err(Error::internal)?;
         let secret = secret
             .map_err(|error| Error { subject: error.subject.or(Some(name.into())), ..error })?
@@ -34,7 +38,7 @@ impl Keychain for StoredKeychain {
                 Error::new(ErrorCode::SecretsUnavailable, format!("The secret of the credential `{name}` is gone."))
                     .remedy("Add it again under another name, and use that.")
             })?;
-        Ok(match credential.kind {
+        Ok(match kind {
             CredentialKind::SshKey => Login::Key(secret),
             CredentialKind::Password => Login::Password(secret),
         })
@@ -98,6 +102,20 @@ impl App {
             store.add_credential(&saved).inspect_err(|_| drop(secrets.remove(&secret_name(&saved))))
         };
         self.context.with_secrets(save).await.map(|()| credential)
+    }
+
+    /// A forgotten cluster's cloud machines run on, and its key is the only way in to them.
+    pub(crate) async fn keep_cluster_key(&self, record: &ClusterRecord) -> Result<Option<Leftover>> {
+        let entry = cloud::key_secret(&record.id);
+        let Some(text) = self.context.with_secrets(move |secrets| secrets.get(&entry)).await? else { return Ok(None) };
+        let name = format!("{:.50} {:.8}", record.profile.name, record.id);
+        if find(self.store(), &name).is_err() {
+            self.add_credential(name.clone(), NewCredential::KeyText { text, passphrase: None }).await?;
+        }
+        Ok(Some(Leftover {
+            subject: name,
+            what: "The SSH key of the machines' user `slipway`, now a saved credential.".into(),
+        }))
     }
 
     /// Clusters and saved profiles that use it follow. Profile files elsewhere do not.

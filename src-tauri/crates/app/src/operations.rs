@@ -30,17 +30,36 @@ impl App {
         self.prepare_apply(profile).await?.start_if(&approved, |action| action != Action::Wait).await
     }
 
-    pub async fn plan_delete(&self, name: String, skip_unreachable: bool) -> Result<Plan> {
+    pub async fn plan_deletion(&self, name: String, deletion: Deletion) -> Result<Plan> {
         let (record, backend) = self.record(&name)?;
-        Ok(backend.plan_delete(&self.context, record, skip_unreachable).await?.plan)
+        Ok(backend.plan_delete(&self.context, record, deletion).await?.plan)
     }
 
-    pub async fn prepare_delete(&self, name: &str, skip_unreachable: bool) -> Result<Prepared> {
+    pub async fn prepare_deletion(&self, name: &str, deletion: Deletion) -> Result<Prepared> {
         self.record(name)?;
         let lock = self.lock(name).await?;
         let (record, backend) = self.record(name)?;
-        let planned = backend.plan_delete(&self.context, record, skip_unreachable).await?;
-        Ok(Prepared::new(self, lock, planned, Request { skip_unreachable, task: None }))
+        let planned = backend.plan_delete(&self.context, record, deletion).await?;
+        let Deletion { skip_unreachable, delete_volumes } = deletion;
+        Ok(Prepared::new(self, lock, planned, Request { skip_unreachable, delete_volumes, task: None }))
+    }
+
+    pub async fn start_deletion(
+        &self,
+        name: String,
+        deletion: Deletion,
+        approved: Vec<Change>,
+    ) -> Result<Option<OperationId>> {
+        self.cancel(name.clone()).await?;
+        self.prepare_deletion(&name, deletion).await?.start_if(&approved, |_| true).await
+    }
+
+    pub async fn plan_delete(&self, name: String, skip_unreachable: bool) -> Result<Plan> {
+        self.plan_deletion(name, Deletion { skip_unreachable, delete_volumes: false }).await
+    }
+
+    pub async fn prepare_delete(&self, name: &str, skip_unreachable: bool) -> Result<Prepared> {
+        self.prepare_deletion(name, Deletion { skip_unreachable, delete_volumes: false }).await
     }
 
     pub async fn delete(
@@ -49,8 +68,7 @@ impl App {
         skip_unreachable: bool,
         approved: Vec<Change>,
     ) -> Result<Option<OperationId>> {
-        self.cancel(name.clone()).await?;
-        self.prepare_delete(&name, skip_unreachable).await?.start_if(&approved, |_| true).await
+        self.start_deletion(name, Deletion { skip_unreachable, delete_volumes: false }, approved).await
     }
 
     /// Resuming is observing and planning again, for what was last approved.
@@ -61,7 +79,8 @@ impl App {
         let Approval { request, removals, progress, .. } = approval.unwrap_or_default();
         if unfinished.is_some_and(|last| last.kind == OperationKind::Delete) {
             // Approving a deletion approves all that it turns out to need.
-            let prepared = self.prepare_delete(name, request.skip_unreachable).await?;
+            let Request { skip_unreachable, delete_volumes, .. } = request;
+            let prepared = self.prepare_deletion(name, Deletion { skip_unreachable, delete_volumes }).await?;
             let all = prepared.plan().changes.clone();
             return Ok(prepared.approved_before(all));
         }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
-use slipway_backends::{Lease, Planned};
-use slipway_engine::{Job, Running};
+use slipway_backends::{Lease, Planned, cloud};
+use slipway_engine::{Job, Running, Step};
 use slipway_model::*;
 use slipway_store::ClusterLock;
 
@@ -14,6 +14,8 @@ use crate::{App, locked};
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Request {
     pub skip_unreachable: bool,
+    #[serde(default)]
+    pub delete_volumes: bool,
     pub task: Option<Task>,
 }
 
@@ -53,13 +55,17 @@ impl Prepared {
 
     /// A removal is known by its step, because its summary changes as the work goes on.
     pub fn unapproved_removal(&self) -> Option<&Change> {
-        let is_approved = |change: &Change| self.approved_before.iter().any(|approved| approved.step == change.step);
+        let approved: HashSet<_> = self.approved_before.iter().map(|approved| &approved.step).collect();
+        let is_approved = |change: &Change| {
+            approved.contains(&change.step) || approved.contains(&Step::key_of(&change.subject, cloud::TERMINATE))
+        };
         self.plan().changes.iter().find(|change| change.action == Action::Remove && !is_approved(change))
     }
 
     /// `None` if there was nothing to do.
     pub async fn start(self) -> Result<Option<Running>> {
-        let Self { app, lock, planned: Planned { record, plan, steps, progress, lease }, request, .. } = self;
+        let Self { app, lock, planned: Planned { record, plan, steps, progress, lease, resources }, request, .. } =
+            self;
         let before = app.store().cluster(&record.profile.name)?;
         if before.is_none() || plan.kind == OperationKind::Create {
             app.context.with_secrets(|secrets| secrets.ensure_writable()).await?;
@@ -73,6 +79,7 @@ impl Prepared {
             app.store().save_cluster(&record)?;
             app.keep_profile(&record.profile, before.as_ref().map(|before| &before.profile))?;
         }
+        app.store().record_resources(&record.id, &resources)?;
         // Work that stopped short and turns out to be complete still needs its end in the journal.
         if steps.is_empty()
             && app.latest_operation(&record)?.is_some_and(|last| last.state == OperationState::Succeeded)

@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 use slipway_engine::Step;
 use slipway_model::{Action, Change};
 
+use crate::Planned;
+
 #[derive(Default)]
 pub struct Graph {
     pub steps: Vec<Step>,
@@ -21,6 +23,16 @@ pub fn when(needed: bool, action: Action, summary: impl Into<String>) -> Effects
 }
 
 impl Graph {
+    /// Takes over what was planned, to add to it.
+    pub fn continuing(planned: &mut Planned) -> Self {
+        let (steps, changes) = (std::mem::take(&mut planned.steps), std::mem::take(&mut planned.plan.changes));
+        Self { steps, changes, left_out: HashMap::new() }
+    }
+
+    pub fn keys(&self) -> Vec<String> {
+        self.steps.iter().map(|step| step.key().into()).collect()
+    }
+
     /// A step that is left out must be added before any step that waits for it.
     pub fn add(&mut self, lane: &str, step: Step, after: impl IntoIterator<Item = String>, effects: Effects) {
         let mut waits: Vec<String> =

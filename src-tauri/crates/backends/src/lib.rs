@@ -2,6 +2,7 @@
 
 mod accounts;
 pub mod backup_file;
+pub mod cloud;
 pub mod doctor;
 mod drain;
 mod graph;
@@ -46,14 +47,24 @@ pub struct Planned {
     pub progress: serde_json::Value,
     /// `None` for work that only reads.
     pub lease: Option<Lease>,
+    /// Lines that go into the ledger with the record.
+    pub resources: Vec<Resource>,
 }
 
 impl Planned {
     fn new(record: ClusterRecord, kind: OperationKind, mut graph: graph::Graph) -> Self {
         let cluster = record.profile.name.clone();
         graph.show_last(&cluster);
-        let plan = Plan { cluster, kind, changes: graph.changes, choices: vec![], warnings: vec![], left: vec![], estimate: None };
-        Self { record, plan, steps: graph.steps, progress: serde_json::Value::Null, lease: None }
+        let plan = Plan {
+            cluster,
+            kind,
+            changes: graph.changes,
+            choices: vec![],
+            warnings: vec![],
+            left: vec![],
+            estimate: None,
+        };
+        Self { record, plan, steps: graph.steps, progress: serde_json::Value::Null, lease: None, resources: Vec::new() }
     }
 }
 
@@ -66,7 +77,7 @@ pub trait Backend: Send + Sync {
     /// Changes nothing. `record` has the wanted profile, and what was resolved before.
     async fn plan(&self, context: &Context, record: ClusterRecord) -> Result<Planned>;
     /// Changes nothing. The steps take each resource off the ledger once it is gone.
-    async fn plan_delete(&self, context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned>;
+    async fn plan_delete(&self, context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned>;
     /// Changes nothing. `progress` is that of the attempt that this continues, or null.
     async fn plan_task(
         &self,
@@ -150,6 +161,7 @@ impl Context {
     pub async fn forget(&self, cluster_id: &str) -> Result<()> {
         let name = identity_secret(cluster_id);
         self.with_secrets(move |secrets| secrets.remove(&name)).await?;
+        cloud::forget(self, cluster_id).await?;
         self.sign_ins.forget(cluster_id);
         self.store.remove_cluster(cluster_id)
     }

@@ -17,7 +17,7 @@ use k8s_openapi::api::{
 };
 use kube::{
     Client, ResourceExt,
-    api::{DeleteParams, Patch, PatchParams},
+    api::{ApiResource, DeleteParams, DynamicObject, GroupVersionKind, Patch, PatchParams},
 };
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -164,6 +164,20 @@ impl Api {
         self.request(self.all::<ClusterRole>().patch(NODE_READER, &owner, &Patch::Apply(role))).await?;
         self.request(self.all::<ClusterRoleBinding>().patch(NODE_READER, &owner, &Patch::Apply(binding))).await?;
         Ok(())
+    }
+
+    /// Applies it on the server's side. Its kind's plural must be regular.
+    pub async fn apply_object(&self, object: &serde_json::Value) -> Result<()> {
+        let object: DynamicObject =
+            serde_json::from_value(object.clone()).map_err(|_| Error::internal("That is no object."))?;
+        let kind = GroupVersionKind::try_from(object.types.clone().unwrap_or_default()).map_err(Error::internal)?;
+        let (client, resource) = (self.client.clone(), ApiResource::from_gvk(&kind));
+        let objects: kube::Api<DynamicObject> = match object.namespace() {
+            Some(namespace) => kube::Api::namespaced_with(client, &namespace, &resource),
+            None => kube::Api::all_with(client, &resource),
+        };
+        let owner = PatchParams::apply("slipway").force().validation_strict();
+        self.request(objects.patch(&object.name_any(), &owner, &Patch::Apply(&object))).await.map(drop)
     }
 
     pub async fn nodes_read_nodes(&self) -> Result<bool> {

@@ -18,6 +18,8 @@ pub const POOLS: [&str; 9] = [
 pub const CLUSTER_NAME: &str = "kubernetes.io/cluster";
 pub const REGION: &str = "topology.kubernetes.io/region";
 pub const ZONE: &str = "topology.kubernetes.io/zone";
+pub const PROVIDER: &str = "slipway.dev/provider";
+pub const SIZE: &str = "node.kubernetes.io/instance-type";
 pub const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
 pub const WORKER: &str = "node-role.kubernetes.io/worker";
 

@@ -16,6 +16,7 @@ mod nodes;
 mod quantity;
 mod readiness;
 mod serving;
+mod volumes;
 mod workloads;
 
 pub use api::Api;
@@ -26,3 +27,4 @@ pub use lease::{LEASE_SECONDS, LeaseState};
 pub use merge::{Exportable, merge_kubeconfig, write_private};
 pub use nodes::LiveNode;
 pub use serving::KubeletNames;
+pub use volumes::Volume;

@@ -29,6 +29,8 @@ pub(crate) struct Pending {
 pub struct KubeletNames {
     pub node: String,
     pub address: Ipv4Addr,
+    /// With it come the names that clouds make of the node's name and addresses.
+    pub public: Option<Ipv4Addr>,
 }
 
 impl KubeletNames {
@@ -48,10 +50,22 @@ impl KubeletNames {
         });
         subject.eq([Some(&*user)])
             && names.all(|name| match name {
-                GeneralName::DNSName(name) => *name == self.node,
-                GeneralName::IPAddress(address) => *address == self.address.octets(),
+                GeneralName::DNSName(name) => *name == self.node || self.is_derived(name),
+                GeneralName::IPAddress(address) => self.addresses().any(|own| *address == own.octets()),
                 _ => false,
             })
+    }
+
+    fn addresses(&self) -> impl Iterator<Item = Ipv4Addr> {
+        self.public.into_iter().chain([self.address])
+    }
+
+    /// Such as `ip-10-0-0-1.ec2.internal`, or `NODE.c.project.internal`.
+    fn is_derived(&self, name: &str) -> bool {
+        let first = name.split('.').next().unwrap_or_default();
+        let spells =
+            |own: Ipv4Addr| first.split_once('-').is_some_and(|(_, rest)| rest == own.to_string().replace('.', "-"));
+        self.public.is_some() && (first == self.node || self.addresses().any(spells))
     }
 }
 

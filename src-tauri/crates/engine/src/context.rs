@@ -5,13 +5,18 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use slipway_model::{Error, Secret, StepState};
 use slipway_store::{Entry, now};
 
-use crate::redact::{KeyBlock, Redactor};
+use crate::{
+    Step,
+    redact::{KeyBlock, Redactor},
+};
 
 /// Shared by an operation's steps. Entries wait here, so that no step waits for the disk.
 #[derive(Default)]
 pub(crate) struct Outbox {
     entries: Mutex<Vec<Entry>>,
     redactor: Redactor,
+    /// The next stage, with the key of the step that planned it.
+    sequel: Mutex<Option<(Arc<str>, Vec<Step>)>>,
 }
 
 #[derive(Clone)]
@@ -37,9 +42,18 @@ impl Outbox {
     pub fn take(&self) -> Vec<Entry> {
         std::mem::take(&mut lock(&self.entries))
     }
+
+    pub fn take_sequel(&self) -> Option<(Arc<str>, Vec<Step>)> {
+        lock(&self.sequel).take()
+    }
 }
 
 impl StepContext {
+    /// These steps run once all of this stage have succeeded, and wait only for each other. One step of a stage may call it.
+    pub fn continue_with(&self, steps: Vec<Step>) {
+        *lock(&self.outbox.sequel) = Some((self.step.clone(), steps));
+    }
+
     /// The text may have several lines.
     pub fn log(&self, text: &str) {
         let mut progress = lock(&self.progress);

@@ -58,35 +58,45 @@ impl Running {
 /// Journals the job and spawns it on the current Tokio runtime. It holds the lock until its end is journalled.
 pub fn start(store: &Store, lock: ClusterLock, job: Job) -> Result<Running> {
     let graph = Graph::new(&job.steps)?;
-    let steps = job.steps.iter().map(|step| NewStep {
-        key: &step.key,
-        lane: &step.lane,
-        kind: &step.kind,
-        title: &step.title,
-        after: &step.after,
-        estimate_ms: step.expected.as_millis() as Millis,
-    });
     let Job { cluster_id, cluster, kind, input, .. } = &job;
-    let new = NewOperation { cluster_id, cluster, kind: *kind, input, steps: steps.collect() };
+    let new = NewOperation {
+        cluster_id,
+        cluster,
+        kind: *kind,
+        input,
+        steps: job.steps.iter().map(|step| entry(step, &[])).collect(),
+    };
     let journal = store.begin_operation(lock, &new)?;
     tracing::info!(id = journal.id(), cluster, ?kind, steps = job.steps.len(), "operation started");
     Ok(Running { id: journal.id(), task: tokio::spawn(run(journal, graph, job)) })
 }
 
+/// A step that waits for no other is shown as waiting for `planned_by`.
+fn entry<'a>(step: &'a Step, planned_by: &'a [String]) -> NewStep<'a> {
+    NewStep {
+        key: &step.key,
+        lane: &step.lane,
+        kind: &step.kind,
+        title: &step.title,
+        after: if step.after.is_empty() { planned_by } else { &step.after },
+        estimate_ms: step.expected.as_millis() as Millis,
+    }
+}
+
 async fn run(journal: Journal, graph: Graph, mut job: Job) -> Result<Operation> {
-    let outbox = Arc::new(Outbox::default());
+    let (outbox, journal) = (Arc::new(Outbox::default()), Arc::new(journal));
     let (stop, ended) = (CancellationToken::new(), CancellationToken::new());
     let companion = job.companion.take();
     let work = async {
-        let tally = run_steps(graph, job, &outbox, &stop).await;
+        let tally = run_stages(&journal, graph, job, &outbox, &stop).await;
         ended.cancel();
         tally
     };
     let accompany = async { companion?(ended.clone()).await.inspect_err(|_| stop.cancel()).err() };
     let (Tally { unfinished, failures }, scribed, companion_failure) =
-        tokio::join!(work, scribe(journal, &outbox, &stop, &ended), accompany);
-    let (journal, journal_failure) = scribed?;
-    let own_failure = journal_failure.or(companion_failure);
+        tokio::join!(work, scribe(&journal, &outbox, &stop, &ended), accompany);
+    let own_failure = scribed?.or(companion_failure);
+    let journal = Arc::into_inner(journal).ok_or_else(|| Error::internal("The journal is still in use."))?;
     let state = match &own_failure {
         None if unfinished == 0 => OperationState::Succeeded,
         None if stop.is_cancelled() => OperationState::Cancelled,
@@ -103,14 +113,53 @@ struct Tally {
     failures: BTreeMap<usize, Error>,
 }
 
-async fn run_steps(mut graph: Graph, job: Job, outbox: &Arc<Outbox>, stop: &CancellationToken) -> Tally {
-    let mut tally = Tally { unfinished: job.steps.len(), failures: BTreeMap::new() };
-    let mut steps: Vec<Option<Step>> = job.steps.into_iter().map(Some).collect();
+async fn run_stages(
+    journal: &Arc<Journal>,
+    graph: Graph,
+    job: Job,
+    outbox: &Arc<Outbox>,
+    stop: &CancellationToken,
+) -> Tally {
+    let (mut tally, mut stage) = (run_steps(graph, job.steps, job.concurrency, outbox, stop).await, 1);
+    while tally.unfinished == 0
+        && let Some((planned_by, steps)) = outbox.take_sequel()
+    {
+        stage += 1;
+        let journal = journal.clone();
+        let begun = spawn_blocking(move || begin_stage(&journal, stage, planned_by.to_string(), steps)).await;
+        tally = match begun.map_err(Error::internal).flatten() {
+            Ok((graph, steps)) => run_steps(graph, steps, job.concurrency, outbox, stop).await,
+            Err(error) => Tally { unfinished: 1, failures: [(0, error)].into() },
+        };
+    }
+    tally
+}
+
+/// A later stage may have the keys of an earlier one, so its own get its number.
+fn begin_stage(journal: &Journal, stage: u32, planned_by: String, mut steps: Vec<Step>) -> Result<(Graph, Vec<Step>)> {
+    for step in &mut steps {
+        step.key = format!("{}@{stage}", step.key).into();
+        step.after.iter_mut().for_each(|key| *key = format!("{key}@{stage}"));
+    }
+    let (graph, planned_by) = (Graph::new(&steps)?, [planned_by]);
+    journal.extend(&steps.iter().map(|step| entry(step, &planned_by)).collect::<Vec<_>>())?;
+    Ok((graph, steps))
+}
+
+async fn run_steps(
+    mut graph: Graph,
+    steps: Vec<Step>,
+    concurrency: usize,
+    outbox: &Arc<Outbox>,
+    stop: &CancellationToken,
+) -> Tally {
+    let mut tally = Tally { unfinished: steps.len(), failures: BTreeMap::new() };
+    let mut steps: Vec<Option<Step>> = steps.into_iter().map(Some).collect();
     let mut running = JoinSet::new();
     let mut positions = HashMap::new();
     loop {
         while !stop.is_cancelled()
-            && running.len() < job.concurrency.max(1)
+            && running.len() < concurrency.max(1)
             && let Some(position) = graph.take_ready()
             && let Some(step) = steps[position].take()
         {
@@ -135,29 +184,25 @@ async fn run_steps(mut graph: Graph, job: Job, outbox: &Arc<Outbox>, stop: &Canc
 
 /// Returns once `ended` and all is written, with the first failure to write. Work that cannot be journalled is stopped.
 async fn scribe(
-    mut journal: Journal,
+    journal: &Arc<Journal>,
     outbox: &Outbox,
     stop: &CancellationToken,
     ended: &CancellationToken,
-) -> Result<(Journal, Option<Error>)> {
+) -> Result<Option<Error>> {
     let stop_on_panic = stop.clone().drop_guard();
     let mut failure = None;
     loop {
         let last = tokio::time::timeout(BEAT, ended.cancelled()).await.is_ok();
-        let entries = outbox.take();
-        let write = move || {
-            let cancel = journal.append(&entries).and_then(|()| journal.is_cancel_requested());
-            (journal, cancel)
-        };
-        let cancel;
-        (journal, cancel) = spawn_blocking(write).await.map_err(Error::internal)?;
+        let (entries, journal) = (outbox.take(), journal.clone());
+        let write = move || journal.append(&entries).and_then(|()| journal.is_cancel_requested());
+        let cancel = spawn_blocking(write).await.map_err(Error::internal)?;
         if cancel != Ok(false) {
             stop.cancel();
         }
         failure = failure.or(cancel.err());
         if last {
             stop_on_panic.disarm();
-            return Ok((journal, failure));
+            return Ok(failure);
         }
     }
 }

@@ -57,7 +57,10 @@ impl Hop {
 }
 
 pub fn resolve(address: &str, settings: &SshSettings, environment: &Environment) -> Result<Hop> {
-    let config = config::for_host(address, environment)?;
+    let mut config = config::for_host(address, environment)?;
+    if let Some(dial) = &settings.dial {
+        (config.host_name, config.host_key_alias) = (Some(dial.clone()), Some(address.to_owned()));
+    }
     let user = settings.user.as_ref().or(config.user.as_ref()).or(environment.user.as_ref()).ok_or_else(|| {
         Error::bad_input("Nothing says which user to log in as.").about(address).remedy("Set `ssh.user`.")
     })?;

@@ -1,7 +1,7 @@
 //! Clusters, and the ledger of what was made for each.
 
 use rusqlite::{Connection, Row};
-use slipway_model::{ClusterRecord, Error, ErrorCode, Millis, Resource, Result};
+use slipway_model::{ClusterRecord, Error, ErrorCode, Millis, OperationId, Resource, Result};
 
 use crate::{
     Store,
@@ -46,18 +46,35 @@ impl Store {
 
     /// Adds or updates a line of the ledger, which is on the disk when this returns. The cluster must be saved first.
     pub fn record_resource(&self, cluster_id: &str, resource: &Resource) -> Result<()> {
+        self.record_resources(cluster_id, std::slice::from_ref(resource))
+    }
+
+    /// All of them, or none.
+    pub fn record_resources(&self, cluster_id: &str, resources: &[Resource]) -> Result<()> {
         let sql = "INSERT INTO resources (cluster_id, kind, name, detail) VALUES (?, ?, ?, ?)
                    ON CONFLICT (cluster_id, kind, name) DO UPDATE SET detail = excluded.detail";
-        self.execute(sql, (cluster_id, &resource.kind, &resource.name, Json(&resource.detail))).map(drop)
+        self.write(|db| {
+            for Resource { kind, name, detail } in resources {
+                db.execute(sql, (cluster_id, kind, name, Json(detail)))?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn resource(&self, cluster_id: &str, kind: &str, name: &str) -> Result<Option<Resource>> {
+        let sql = "SELECT * FROM resources WHERE cluster_id = ? AND kind = ? AND name = ?";
+        self.read(|db| Ok(select(db, sql, [cluster_id, kind, name], resource)?.pop()))
     }
 
     /// In the order that they were first recorded.
     pub fn resources(&self, cluster_id: &str) -> Result<Vec<Resource>> {
-        self.read(|db| {
-            select(db, "SELECT * FROM resources WHERE cluster_id = ? ORDER BY id", [cluster_id], |row| {
-                Ok(Resource { kind: row.get("kind")?, name: row.get("name")?, detail: row.json("detail")? })
-            })
-        })
+        self.read(|db| select(db, "SELECT * FROM resources WHERE cluster_id = ? ORDER BY id", [cluster_id], resource))
+    }
+
+    /// Of any cluster that has had this name.
+    pub fn last_operation_named(&self, cluster: &str) -> Result<Option<OperationId>> {
+        let sql = "SELECT id FROM operations WHERE cluster = ? ORDER BY id DESC LIMIT 1";
+        self.read(|db| Ok(select(db, sql, [cluster], |row| row.get(0))?.pop()))
     }
 
     pub fn remove_resource(&self, cluster_id: &str, kind: &str, name: &str) -> Result<()> {
@@ -88,4 +105,8 @@ fn from_row(row: &Row<'_>) -> rusqlite::Result<ClusterRecord> {
         resolved: row.json("resolved")?,
         created_at: row.get("created_at")?,
     })
+}
+
+fn resource(row: &Row<'_>) -> rusqlite::Result<Resource> {
+    Ok(Resource { kind: row.get("kind")?, name: row.get("name")?, detail: row.json("detail")? })
 }

@@ -45,6 +45,9 @@ interface! {
         plan_delete(name: String, skip_unreachable: bool) -> Plan;
         // Cancels the cluster's running operation first.
         delete(name: String, skip_unreachable: bool, approved: Vec<Change>) -> Option<OperationId>;
+        // The same two, with a choice about volumes.
+        plan_deletion(name: String, deletion: Deletion) -> Plan;
+        start_deletion(name: String, deletion: Deletion, approved: Vec<Change>) -> Option<OperationId>;
         plan_task(name: String, task: Task) -> Plan;
         // As `apply`. A restore may name a cluster that Slipway does not know.
         start_task(name: String, task: Task, approved: Vec<Change>) -> Option<OperationId>;

@@ -111,13 +111,17 @@ pub fn discovery(authority: &str) -> Result<String> {
 
 fn registration(layout: &Layout, machine: &Machine) -> Value {
     let member = &machine.member;
+    let arguments = [
+        ("node-ip", Some(member.ip().to_string())),
+        ("node-labels", Some(format!("{}={}", labels::CLUSTER_ID, layout.id))),
+        ("provider-id", machine.made.as_ref().and_then(|made| made.provider_id.clone())),
+        ("cloud-provider", layout.has_cloud_controller.then(|| "external".into())),
+    ];
+    let arguments = arguments.into_iter().filter_map(|(name, value)| Some(json!({"name": name, "value": value?})));
     let mut registration = json!({
         "name": member.node,
         "criSocket": "unix:///run/containerd/containerd.sock",
-        "kubeletExtraArgs": [
-            {"name": "node-ip", "value": member.ip()},
-            {"name": "node-labels", "value": format!("{}={}", labels::CLUSTER_ID, layout.id)},
-        ],
+        "kubeletExtraArgs": arguments.collect::<Vec<_>>(),
     });
     // From its first moment, so that no pod lands there that should not. With no list, kubeadm taints a control plane.
     if !member.is_control_plane() || !layout.has_workers() {
@@ -142,6 +146,15 @@ pub fn haproxy(layout: &Layout, member: &Member) -> String {
         text += &include_str!("files/haproxy-etcd.cfg")
             .replace("@ENDPOINT@", &format!("127.0.0.1:{ETCD_PROXY_PORT}"))
             .replace("@SERVERS@", &servers(layout.etcd_hosts(), CLIENT_PORT));
+    }
+    let made =
+        layout.control_planes().find(|machine| machine.member == *member).and_then(|machine| machine.made.as_ref());
+    if let Some(made) = made.filter(|made| !made.proxied_from.is_empty()) {
+        let list = |ranges: Vec<String>| ranges.join(" ");
+        text += &include_str!("files/haproxy-balancer.cfg")
+            .replace("@ENDPOINT@", &format!("{}:{}", member.ip(), slipway_clouds::PROXIED_API_PORT))
+            .replace("@BALANCERS@", &list(made.proxied_from.iter().map(ToString::to_string).collect()))
+            .replace("@CLIENTS@", &list(layout.api_clients.iter().map(ToString::to_string).collect()));
     }
     text
 }

@@ -1,8 +1,7 @@
 //! Resets the machines on which the ledger and the cluster's mark agree.
 
-use std::time::{Duration, Instant};
+use std::{collections::HashSet, time::Duration};
 
-use slipway_cluster::Api;
 use slipway_engine::{Step, StepContext};
 use slipway_model::*;
 use slipway_ssh::Session;
@@ -13,14 +12,12 @@ use super::{
     layout::{EtcdPlace, Member, ROUTE_PROTOCOL},
     observe::{concurrently, look},
     script::Script,
+    wind_down,
 };
 use crate::{
     Context, Lease, Planned,
     graph::{Graph, when},
 };
-
-const BALANCERS_DEADLINE: Duration = Duration::from_secs(180);
-const PODS_DEADLINE: Duration = Duration::from_secs(45);
 
 pub const NODE_RESET: &str = "Reset the machine: its pods, images and emptyDir volumes are lost";
 pub const NOT_OURS: &str = "Drop the machine from the record, untouched: it does not carry this cluster's mark";
@@ -43,80 +40,58 @@ pub fn leftover(member: &Member) -> Leftover {
     Leftover { subject: member.address.clone(), what }
 }
 
-pub async fn plan(context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned> {
-    let (name, members) = (record.profile.name.clone(), Member::recorded(context, &record)?);
-    let looks = concurrently(members.iter().map(|member| look(context, &member.address, &member.ssh)).collect());
-    let (looks, api) = tokio::join!(looks, async { Gateway::of(context, &record).await?.connect().await });
-    let (mut graph, api) = (Graph::default(), api.ok());
-    let clock_ahead = looks.iter().flatten().next().map_or(0, |(_, facts)| facts.clock_ahead);
-    let lease = Lease::observe(context, &record, api.clone(), clock_ahead).await?;
-    let mut wound_down = Vec::new();
-    if let Some(api) = api
-        && api.has_workloads().await.unwrap_or(true)
-    {
-        let step = Step::new(&name, "workloads", "Wind the workloads down", move |step| {
-            wind_down(api.clone(), skip_unreachable, step)
+/// A deletion that is being planned.
+pub struct Teardown {
+    record: ClusterRecord,
+    lease: Lease,
+    pub graph: Graph,
+    pub left: Vec<Leftover>,
+    /// What must be done before any machine goes.
+    pub wound_down: Vec<String>,
+}
+
+impl Teardown {
+    /// The machines in `on_clouds` are not reset, since they will be deleted.
+    pub async fn begin(
+        context: &Context,
+        record: ClusterRecord,
+        deletion: Deletion,
+        on_clouds: &HashSet<&str>,
+    ) -> Result<Self> {
+        let mut members = Member::recorded(context, &record)?;
+        members.retain(|member| !on_clouds.contains(&*member.address));
+        let looks = concurrently(members.iter().map(|member| look(context, &member.address, &member.ssh)).collect());
+        let (looks, api) = tokio::join!(looks, async { Gateway::of(context, &record).await?.connect().await });
+        let (mut graph, api) = (Graph::default(), api.ok());
+        let clock_ahead = looks.iter().flatten().next().map_or(0, |(_, facts)| facts.clock_ahead);
+        let lease = Lease::observe(context, &record, api.clone(), clock_ahead).await?;
+        let volumes = match api {
+            Some(api) => wind_down::add_steps(&mut graph, &record.profile.name, api, deletion).await,
+            None => Vec::new(),
+        };
+        let (wound_down, looks) = (graph.keys(), members.into_iter().zip(looks));
+        let mut left = add_resets(&mut graph, context, &record, looks, wound_down.clone(), deletion.skip_unreachable)?;
+        let keeps_backups = record.profile.hosts().any(|(pool, _)| pool.role == Role::ControlPlane);
+        left.extend(record.profile.backups.iter().filter(|_| keeps_backups).map(|backups| Leftover {
+            subject: backups.folder().into(),
+            what: "The scheduled backups in this folder of each control plane.".into(),
+        }));
+        left.extend(volumes);
+        Ok(Self { record, lease, graph, left, wound_down })
+    }
+
+    pub fn finish(self, context: &Context) -> Planned {
+        let Self { record, lease, mut graph, left, .. } = self;
+        let (name, context, id) = (&record.profile.name, context.clone(), record.id.clone());
+        let forget = Step::new(name, "record", "Forget the cluster", move |_| {
+            let (context, id) = (context.clone(), id.clone());
+            async move { context.forget(&id).await }
         });
-        let summary =
-            "Delete the load-balancer Services and stop the workloads, so that what they hold outside is given back";
-        wound_down.push(step.key().to_owned());
-        graph.add(&name, step.expect(Duration::from_secs(10)), [], when(true, Action::Remove, summary));
-    }
-    let mut left =
-        add_resets(&mut graph, context, &record, members.into_iter().zip(looks), wound_down, skip_unreachable)?;
-    left.extend(record.profile.backups.iter().map(|backups| Leftover {
-        subject: backups.folder().into(),
-        what: "The scheduled backups in this folder of each control plane.".into(),
-    }));
-    let (owned, id) = (context.clone(), record.id.clone());
-    let forget = Step::new(&name, "record", "Forget the cluster", move |_| {
-        let (context, id) = (owned.clone(), id.clone());
-        async move { context.forget(&id).await }
-    });
-    let resets: Vec<String> = graph.steps.iter().map(|step| step.key().into()).collect();
-    let effects = when(true, Action::Remove, "Remove the cluster's record and credential from this computer");
-    graph.add(&name, forget.expect(Duration::from_millis(100)), resets, effects);
-    let mut planned = Planned::new(record, OperationKind::Delete, graph);
-    (planned.plan.left, planned.plan.warnings) = (left, lease.conflict().into_iter().collect());
-    Ok(Planned { lease: Some(lease), ..planned })
-}
-
-/// Services go first, while the controllers that remove their balancers still run.
-async fn wind_down(api: Api, regardless: bool, step: StepContext) -> Result<()> {
-    let why = match until_gone(&step, BALANCERS_DEADLINE, || api.delete_balanced_services()).await {
-        Ok(staying) if staying.is_empty() => None,
-        Ok(staying) => {
-            Some(format!("The controllers of these Services have not removed their balancers: {}.", staying.join(", ")))
-        }
-        Err(error) => Some(format!("The load-balancer Services could not be deleted. {}", error.cause)),
-    };
-    if let Some(why) = why {
-        step.log(&why);
-        if !regardless {
-            let remedy = "Mend that and resume; or delete with --skip-unreachable, and remove the balancers yourself.";
-            return Err(Error::new(ErrorCode::Api, why).remedy(remedy));
-        }
-    }
-    // Those of a dead node never go, a webhook may refuse, and the reset ends them all.
-    if let Err(error) = until_gone(&step, PODS_DEADLINE, || api.delete_workloads()).await {
-        step.log(&error.cause);
-    }
-    Ok(())
-}
-
-/// Returns what is still there at the deadline.
-async fn until_gone<Fut>(step: &StepContext, patience: Duration, delete: impl Fn() -> Fut) -> Result<Vec<String>>
-where
-    Fut: Future<Output = Result<Vec<String>>>,
-{
-    let deadline = Instant::now() + patience;
-    loop {
-        let staying = delete().await?;
-        if staying.is_empty() || Instant::now() > deadline {
-            return Ok(staying);
-        }
-        step.waiting_for(&format!("{} to go ({} in all)", staying[0], staying.len()));
-        tokio::time::sleep(Duration::from_secs(1)).await;
+        let effects = when(true, Action::Remove, "Remove the cluster's record and credential from this computer");
+        graph.add(name, forget.expect(Duration::from_millis(100)), graph.keys(), effects);
+        let mut planned = Planned::new(record, OperationKind::Delete, graph);
+        (planned.plan.left, planned.plan.warnings) = (left, lease.conflict().into_iter().collect());
+        Planned { lease: Some(lease), ..planned }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ipnet::{IpNet, Ipv4Net};
 use serde::{Deserialize, Serialize};
+use slipway_cluster::KubeletNames;
 use slipway_model::{profile::*, *};
 
 pub use super::machine::{Machine, Member};
@@ -117,6 +118,7 @@ pub struct Layout {
     pub node_ranges: Vec<Ipv4Net>,
     pub etcd: EtcdPlace,
     pub api: ApiSettings,
+    pub has_cloud_controller: bool,
     pub backups: Option<Backups>,
     pub restoring: Option<Restoring>,
     pub packages: Vec<String>,
@@ -141,6 +143,7 @@ impl Layout {
         let mut layout = Self {
             etcd: EtcdPlace::of(profile),
             api: profile.api.clone().unwrap_or_default(),
+            has_cloud_controller: profile.has_cloud_controller(),
             backups: profile.backups.clone(),
             restoring: None,
             id: record.id.clone(),
@@ -227,6 +230,12 @@ impl Layout {
     pub fn certificate_names(&self) -> BTreeSet<String> {
         let own = self.control_planes().map(|machine| &*machine.member.external).chain(["127.0.0.1", "localhost"]);
         own.map(Into::into).chain(self.api.certificate_names()).collect()
+    }
+
+    /// A cloud's controller gives a node its public address too, and the names that the cloud derives.
+    pub fn kubelet_names(&self, member: &Member) -> KubeletNames {
+        let public = member.ssh.dial.as_ref().filter(|_| self.has_cloud_controller).and_then(|text| text.parse().ok());
+        KubeletNames { node: member.node.clone(), address: member.ip(), public }
     }
 
     /// The user's share of those, as a control plane's mark has them.

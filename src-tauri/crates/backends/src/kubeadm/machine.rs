@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, net::Ipv4Addr};
 use ipnet::Ipv4Net;
 use serde::{Deserialize, Serialize};
 use slipway_cluster::labels;
-use slipway_model::{profile::Taint, *};
+use slipway_model::{
+    profile::{Made, Taint, is_label_value},
+    *,
+};
 
 use super::facts::Facts;
 use crate::Context;
@@ -82,6 +85,8 @@ pub struct Machine {
     pub labels: BTreeMap<String, String>,
     pub taints: Vec<Taint>,
     pub max_pods: Option<u16>,
+    /// If it is a cloud machine of Slipway's.
+    pub made: Option<Made>,
     pub facts: Facts,
     /// Its line in the ledger, which may be under an address that it no longer has.
     pub recorded: Option<Member>,
@@ -123,13 +128,16 @@ impl Machine {
     }
 }
 
-pub fn node_labels(record: &ClusterRecord, pool: &Pool) -> BTreeMap<String, String> {
+pub fn node_labels(record: &ClusterRecord, pool: &Pool, host: &Host) -> BTreeMap<String, String> {
+    let made = host.made.as_ref();
     let ours = [
         (labels::CLUSTER_ID, Some(record.id.clone())),
         (labels::CLUSTER_NAME, Some(record.profile.name.clone())),
         (labels::POOL, Some(pool.name.clone())),
         (labels::REGION, pool.region.clone()),
-        (labels::ZONE, pool.zone.clone()),
+        (labels::ZONE, made.map_or(pool.zone.clone(), |made| made.zone.clone().filter(|zone| is_label_value(zone)))),
+        (labels::PROVIDER, made.map(|made| made.provider.clone())),
+        (labels::SIZE, made.and_then(|made| made.size.clone()).filter(|size| is_label_value(size))),
         (labels::WORKER, (pool.role == Role::Worker).then(String::new)),
     ];
     let mut all = pool.labels.clone().unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use slipway_cluster::{Identity, KubeletNames, LiveNode};
+use slipway_cluster::{Identity, LiveNode};
 use slipway_engine::StepContext;
 use slipway_model::Result;
 use tokio::sync::Mutex;
@@ -130,7 +130,7 @@ pub async fn restart_kubelet(site: Site, step: StepContext) -> Result<()> {
 /// Done only once the kubelet has the certificate: it asks again whenever it restarts, as it does during init.
 pub async fn certify(site: Site, step: StepContext) -> Result<()> {
     const AWAITED: &str = "the kubelet to get its certificate";
-    let names = KubeletNames { node: site.member().node.clone(), address: site.member().ip() };
+    let names = site.layout().kubelet_names(site.member());
     let installed = Script::new("ls /var/lib/kubelet/pki");
     let look_at = Mutex::new(Instant::now());
     until(&step, || async {

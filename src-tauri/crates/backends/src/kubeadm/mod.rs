@@ -8,7 +8,7 @@ mod authorities;
 mod backup;
 mod certificates;
 pub mod config;
-mod delete;
+pub(crate) mod delete;
 mod departure;
 pub mod doctor;
 pub mod downloads;
@@ -41,6 +41,7 @@ mod steps;
 mod strangers;
 mod transfer;
 pub mod upgrade;
+mod wind_down;
 
 use std::path::Path;
 
@@ -49,18 +50,23 @@ use slipway_cluster::Api;
 use slipway_model::*;
 use slipway_ssh::Tunnel;
 
-use crate::{Backend, Context, Planned};
+pub(crate) use self::{observe::check_hosts, plan::plan};
+use crate::{Backend, Context, Planned, cloud};
 
 pub struct Kubeadm;
 
 #[async_trait]
 impl Backend for Kubeadm {
     async fn plan(&self, context: &Context, record: ClusterRecord) -> Result<Planned> {
-        plan::plan(context, record).await
+        if cloud::is_involved(context, &record)? {
+            cloud::plan(context, record).await
+        } else {
+            plan(context, record).await
+        }
     }
 
-    async fn plan_delete(&self, context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned> {
-        delete::plan(context, record, skip_unreachable).await
+    async fn plan_delete(&self, context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned> {
+        cloud::plan_delete(context, record, deletion).await
     }
 
     async fn plan_task(
@@ -71,10 +77,21 @@ impl Backend for Kubeadm {
         progress: serde_json::Value,
     ) -> Result<Planned> {
         match task {
-            Task::Renew => renew::plan(context, record).await,
-            Task::Rotate { only, batch } => rotate::plan(context, record, only, *batch, progress).await,
+            Task::Renew => cloud::with_hosts(context, record, |record| renew::plan(context, record)).await,
+            Task::Rotate { only, batch } => match cloud::rotate(context, &record, only, *batch, &progress).await? {
+                Some(planned) => Ok(planned),
+                None => {
+                    cloud::with_hosts(context, record, |record| rotate::plan(context, record, only, *batch, progress))
+                        .await
+                }
+            },
             Task::Backup { to } => backup::plan(context, record, to).await,
-            Task::Restore { from, profile } => restore::plan(context, record, from, profile.is_none(), progress).await,
+            Task::Restore { from, profile } => {
+                cloud::with_hosts(context, record, |record| {
+                    restore::plan(context, record, from, profile.is_none(), progress)
+                })
+                .await
+            }
             Task::Drain { nodes, force } => {
                 crate::drain::plan(self.connect(context, &record).await?, record, nodes, *force).await
             }
@@ -95,7 +112,14 @@ impl Backend for Kubeadm {
     }
 
     fn leftovers(&self, context: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>> {
-        Ok(layout::Member::recorded(context, record)?.iter().map(delete::leftover).collect())
+        let (members, (on_clouds, left)) =
+            (layout::Member::recorded(context, record)?, cloud::leftovers(context, record)?);
+        Ok(members
+            .iter()
+            .filter(|member| !on_clouds.contains(&member.address))
+            .map(delete::leftover)
+            .chain(left)
+            .collect())
     }
 
     fn address_of(&self, context: &Context, record: &ClusterRecord, node: &str) -> Result<Option<String>> {
@@ -112,6 +136,7 @@ impl Backend for Kubeadm {
     }
 
     async fn access(&self, context: &Context, record: &ClusterRecord) -> Result<Access> {
+        let record = &cloud::with_balancer(context, record)?;
         access::Gateway::of(context, record).await?.access(record).await
     }
 

@@ -72,6 +72,12 @@ pub async fn look_at_hosts(context: &Context, profile: &Profile) -> Looks {
     concurrently(settings.iter().map(|(host, ssh)| look(context, &host.address, ssh)).collect()).await
 }
 
+/// Raises the questions and problems of the profile's own hosts, for a cluster whose other machines are yet to be made.
+pub async fn check_hosts(context: &Context, record: &ClusterRecord) -> Result<()> {
+    let looks = look_at_hosts(context, &record.profile).await;
+    Error::all(survey(context, record, &Member::recorded(context, record)?, looks).await?.findings.problems)
+}
+
 /// Takes the hosts that do not answer at all out of `profile` and `looks`, and returns why each is.
 pub fn drop_unreachable(profile: &mut Profile, looks: &mut Looks) -> Vec<(String, Error)> {
     let silence =
@@ -122,7 +128,8 @@ pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]
             let taints = pool.taints.iter().flatten().map(|text| text.parse()).collect::<Result<_>>()?;
             Ok(Machine {
                 member,
-                labels: node_labels(record, pool),
+                labels: node_labels(record, pool, host),
+                made: host.made.clone(),
                 taints,
                 max_pods: pool.max_pods,
                 facts,

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use slipway_cluster::{Authority, KubeletNames};
+use slipway_cluster::Authority;
 use slipway_engine::StepContext;
 use slipway_model::*;
 use slipway_store::now;
@@ -189,8 +189,7 @@ async fn renew_files(site: Site, step: StepContext) -> Result<()> {
         let ca =
             Authorities::read(site.context(), &layout.lead().member, |name| name.starts_with("ca."), &step).await?;
         let ca = Authority::from_pem(ca.get("ca.crt")?.expose(), ca.get("ca.key")?)?;
-        let (names, there) =
-            (KubeletNames { node: member.node.clone(), address: member.ip() }, now() + layout.lead().facts.clock_ahead);
+        let (names, there) = (layout.kubelet_names(member), now() + layout.lead().facts.clock_ahead);
         let (client, server) = (ca.kubelet_client(&names, there)?, ca.kubelet_server(&names, there)?);
         site.run(
             "renew",

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use slipway_cluster::{Api, Identity, KubeletNames, LiveNode};
+use slipway_cluster::{Api, Identity, LiveNode};
 use slipway_model::*;
 use slipway_store::now;
 
@@ -288,10 +288,7 @@ fn tunnel_port(context: &Context, cluster_id: &str) -> Result<u16> {
 async fn observe_api(api: Api, layout: &Layout, etcd: Option<Etcd>) -> Result<(Api, Live)> {
     let (nodes, no_dns, nodes_read_nodes, requests) =
         tokio::try_join!(api.nodes(), api.why_no_dns(), api.nodes_read_nodes(), api.pending_serving_requests())?;
-    let names = layout
-        .machines
-        .iter()
-        .map(|machine| KubeletNames { node: machine.member.node.clone(), address: machine.member.ip() });
+    let names = layout.machines.iter().map(|machine| layout.kubelet_names(&machine.member));
     let awaiting = names.filter(|names| requests.iter().any(|request| names.vouch_for(request)));
     let live = Live {
         awaiting_certificate: awaiting.map(|names| names.node).collect(),

@@ -7,6 +7,7 @@ mod doctor;
 mod golden;
 mod preflight;
 mod quorum;
+mod roster;
 mod upgrade;
 
 use slipway_backends::kubeadm::{facts::Facts, layout::*};
@@ -29,6 +30,7 @@ fn machine(node: &str, host: u8, role: Role, facts: Facts) -> Machine {
     let member =
         Member { external: address.clone(), address, ssh: SshSettings::default(), role, node: node.into(), internal };
     Machine {
+        made: None,
         member,
         labels: Default::default(),
         taints: vec![],

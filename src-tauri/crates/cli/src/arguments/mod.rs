@@ -109,6 +109,9 @@ pub enum DataCommand {
         /// Leave machines that cannot be reached as they are, and list them
         #[arg(long)]
         skip_unreachable: bool,
+        /// Delete the disks of volume claims too, with their data
+        #[arg(long)]
+        delete_volumes: bool,
     },
     /// Drop Slipway's record of a cluster; touch no machine
     Forget { name: String },

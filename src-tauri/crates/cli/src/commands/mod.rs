@@ -61,7 +61,9 @@ impl Cli {
             DataCommand::Resume { name } => self.resume(&name).await,
             DataCommand::Cancel { name } => self.cancel(&name).await,
             DataCommand::Watch { name } => self.watch(&name).await,
-            DataCommand::Delete { name, skip_unreachable } => self.delete(&name, skip_unreachable).await,
+            DataCommand::Delete { name, skip_unreachable, delete_volumes } => {
+                self.delete(&name, slipway_model::Deletion { skip_unreachable, delete_volumes }).await
+            }
             DataCommand::List => self.list().await,
             DataCommand::Fleet(command) => self.fleet(command).await,
             DataCommand::Access(command) => self.access(command).await,

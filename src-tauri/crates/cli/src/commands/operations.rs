@@ -49,12 +49,12 @@ impl Cli {
         self.carry_out(async || self.app.prepare_resume(name).await, destroys).await
     }
 
-    pub async fn delete(&self, name: &str, skip_unreachable: bool) -> Result<ExitCode> {
+    pub async fn delete(&self, name: &str, deletion: Deletion) -> Result<ExitCode> {
         if let Some(running) = self.running_operation(name).await? {
             self.asker.approve(&format!("Cancel the running {} of {name}, to delete it", text::word(&running.kind)))?;
             waiting("Stopping", self.app.cancel(name.to_owned())).await?;
         }
-        self.carry_out(async || self.app.prepare_delete(name, skip_unreachable).await, |_| true).await
+        self.carry_out(async || self.app.prepare_deletion(name, deletion).await, |_| true).await
     }
 
     pub async fn cancel(&self, name: &str) -> Result<ExitCode> {

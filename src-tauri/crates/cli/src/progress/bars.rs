@@ -1,6 +1,6 @@
 //! Progress for a terminal: a bar for each lane that fits, and one for the whole.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 
 use console::{Alignment, Term, measure_text_width, pad_str, style};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
@@ -15,7 +15,7 @@ pub struct Bars {
     screen: MultiProgress,
     room: usize,
     /// The lanes' rows, then the whole's. A row shows whichever lane most needs it.
-    rows: OnceCell<Vec<ProgressBar>>,
+    rows: RefCell<Vec<ProgressBar>>,
 }
 
 /// In the order that lanes get a row when there are too few.
@@ -39,7 +39,7 @@ impl Bars {
         Self {
             screen: MultiProgress::new(),
             room: terminal_rows.saturating_sub(4).clamp(1, MOST_LANES),
-            rows: OnceCell::new(),
+            rows: RefCell::default(),
         }
     }
 
@@ -53,7 +53,9 @@ impl Bars {
     pub fn show(&self, detail: &OperationDetail) {
         let lanes = text::gather(detail.steps.iter().map(|step| (step.lane.as_str(), step)));
         let lanes: Vec<Lane<'_>> = lanes.into_iter().map(|(name, steps)| Lane { name, steps }).collect();
-        let rows = self.rows.get_or_init(|| (0..=lanes.len().min(self.room)).map(|_| self.add_row()).collect());
+        let mut rows = self.rows.borrow_mut();
+        // A later stage may bring more lanes.
+        rows.resize_with(lanes.len().min(self.room) + 1, || self.add_row());
         let Some((whole, rows)) = rows.split_last() else { return };
         let width = lanes.iter().map(|lane| measure_text_width(lane.name)).max().unwrap_or(0).clamp(5, WIDEST_NAME);
         let label = |name: &str| pad_str(&text::plain(name), width, Alignment::Left, Some("…")).into_owned();

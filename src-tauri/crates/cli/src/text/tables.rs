@@ -137,12 +137,7 @@ pub fn credentials(credentials: &[CredentialUse]) -> String {
 
 pub fn profiles(profiles: &[SavedProfile]) -> String {
     let row = |SavedProfile { profile, updated_at, .. }: &SavedProfile| {
-        vec![
-            profile.name.clone(),
-            word(&profile.backend()),
-            profile.hosts().count().to_string(),
-            time(*updated_at, DATE),
-        ]
+        vec![profile.name.clone(), word(&profile.backend()), profile.machines().to_string(), time(*updated_at, DATE)]
     };
     table(&["NAME", "BACKEND", "MACHINES", "UPDATED"], profiles.iter().map(row))
 }

@@ -17,7 +17,7 @@ fn request(sender: &str, subject: &str, names: &[&str]) -> CertificateSigningReq
 
 #[test]
 fn a_kubelet_gets_a_certificate_for_its_own_names_only() {
-    let names = KubeletNames { node: "a".into(), address: "10.0.0.1".parse().unwrap() };
+    let names = KubeletNames { node: "a".into(), address: "10.0.0.1".parse().unwrap(), public: None };
     assert!(names.vouch_for(&request("a", "a", &["a", "10.0.0.1"])));
     assert!(!names.vouch_for(&request("b", "a", &["a", "10.0.0.1"])));
     assert!(!names.vouch_for(&request("a", "b", &["a", "10.0.0.1"])));

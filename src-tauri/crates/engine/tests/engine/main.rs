@@ -3,6 +3,7 @@
 mod redaction;
 mod scheduling;
 mod scrubbing;
+mod stages;
 mod stopping;
 
 use std::time::Duration;

@@ -29,9 +29,9 @@ pub struct Made {
     pub provider: String,
     pub provider_id: Option<String>,
     pub zone: Option<String>,
-    pub size: String,
-    /// The range from which a balancer that cannot filter passes clients on to it.
-    pub proxied_from: Option<ipnet::Ipv4Net>,
+    pub size: Option<String>,
+    /// The ranges from which a balancer that cannot filter passes clients on to it.
+    pub proxied_from: Vec<ipnet::Ipv4Net>,
 }
 
 impl Host {

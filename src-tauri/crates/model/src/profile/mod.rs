@@ -21,7 +21,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use taint::Taint;
 use ts_rs::TS;
-pub use validate::{MAX_MACHINES, is_address, is_domain, is_node_name, overlap};
+pub use validate::{MAX_MACHINES, is_address, is_domain, is_label_value, is_node_name, overlap};
 pub use validate_cloud::{DEFAULT_DISK_GIB, LONGEST_CLOUD_POOL_NAME};
 
 pub const DEFAULT_PODS: &str = "10.244.0.0/16";
@@ -195,6 +195,11 @@ pub struct SshSettings {
     /// Jump hosts as in ProxyJump: `[user@]host[:port]`, joined by commas; or `none`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub jump: Option<String>,
+    /// The address to dial for a cloud machine, whose host key is pinned under its name. No profile may set it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    #[ts(skip)]
+    pub dial: Option<String>,
 }
 
 impl SshSettings {
@@ -208,6 +213,7 @@ impl SshSettings {
             sudo_credential: self.sudo_credential.as_ref().or(base.sudo_credential.as_ref()).cloned(),
             port: self.port.or(base.port),
             jump: self.jump.as_ref().or(base.jump.as_ref()).cloned(),
+            dial: self.dial.clone(),
         }
     }
 
@@ -312,6 +318,7 @@ impl Profile {
     pub fn ssh_for(&self, pool: &Pool, host: &Host) -> SshSettings {
         [&self.ssh, &pool.ssh, &host.ssh]
             .into_iter()
+            .skip(if host.made.is_some() { 2 } else { 0 })
             .flatten()
             .fold(SshSettings::default(), |base, settings| settings.over(&base))
     }

@@ -42,7 +42,7 @@ pub(super) fn is_label_key(text: &str) -> bool {
     is_domain(prefix) && !name.is_empty() && is_label_value(name)
 }
 
-pub(super) fn is_label_value(text: &str) -> bool {
+pub fn is_label_value(text: &str) -> bool {
     text.is_empty() || (text.len() <= 63 && LABEL.is_match(text))
 }
 
@@ -185,6 +185,9 @@ impl Problems {
         if ssh.key.as_ref().is_some_and(|key| key.contains('\n') || key.contains("PRIVATE KEY")) {
             let remedy = "Give the path of the key's file, or save the key in Slipway and name it with `credential`.";
             self.add(&format!("{path}.key"), "This is a key's text, and a profile holds no secrets.", remedy);
+        }
+        if ssh.dial.is_some() {
+            self.add(&format!("{path}.dial"), "`dial` is not a key of a profile.", "Give the address in `hosts`.");
         }
         if ssh.port == Some(0) {
             self.add(&format!("{path}.port"), "0 is not a port.", "Use 1 to 65535, or leave the key out for 22.");

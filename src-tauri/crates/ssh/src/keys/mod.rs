@@ -6,9 +6,9 @@ mod traditional;
 use std::path::Path;
 use std::{fs, io};
 
-use russh::keys::ssh_key::LineEnding;
+use russh::keys::ssh_key::{LineEnding, private::Ed25519Keypair};
 use russh::keys::{Algorithm, HashAlg, PrivateKey, PublicKey};
-use slipway_model::{Error, ErrorCode, KeyFile, Result, Secret};
+use slipway_model::{Error, ErrorCode, HostKey, KeyFile, Result, Secret};
 
 pub(crate) use format::decode;
 
@@ -44,6 +44,19 @@ pub fn generate(comment: &str) -> Result<Key> {
     // A line break would start a second entry in authorized_keys.
     key.set_comment(comment.replace(char::is_control, " "));
     Key::of(&key)
+}
+
+/// The Ed25519 key that this secret seed stands for.
+pub fn from_seed(seed: &[u8; 32]) -> Result<Key> {
+    Key::of(&Ed25519Keypair::from_seed(seed).into())
+}
+
+/// `public` is a line of a `.pub` file.
+pub fn host_key(host: &str, public: &str) -> Result<HostKey> {
+    let key =
+        PublicKey::from_openssh(public.trim()).map_err(|_| Error::bad_input("That is no public key.").about(host))?;
+    let key = PublicKey::from(key.key_data().clone());
+    Ok(HostKey { host: host.into(), key: key.to_openssh().map_err(Error::internal)?, fingerprint: fingerprint(&key) })
 }
 
 /// An encrypted key fails with `NeedsAnswer` when there is no passphrase, and `Unauthorised` when it is wrong.

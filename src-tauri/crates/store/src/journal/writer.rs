@@ -64,7 +64,7 @@ impl Store {
                 (new.cluster_id, new.cluster, Word(new.kind), now(), new.steps.len() as i64, Json(new.input)),
             )?;
             let id = db.last_insert_rowid();
-            insert_steps(db, id, &new.steps)?;
+            insert_steps(db, id, 0, &new.steps)?;
             // Before the commit, so that nobody sees the operation without its lock.
             Ok((id, self.hold_operation(id)?))
         })?;
@@ -79,6 +79,15 @@ impl Journal {
 
     pub fn is_cancel_requested(&self) -> Result<bool> {
         self.store.read(|db| exists(db, "SELECT 1 FROM operations WHERE id = ? AND cancel_requested", [self.id]))
+    }
+
+    /// Adds steps after those that the operation has.
+    pub fn extend(&self, steps: &[NewStep<'_>]) -> Result<()> {
+        self.store.write(|db| {
+            let sql = "UPDATE operations SET steps_total = steps_total + ?1 WHERE id = ?2 RETURNING steps_total - ?1";
+            let first = db.query_row(sql, (steps.len() as i64, self.id), |row| row.get(0))?;
+            insert_steps(db, self.id, first, steps)
+        })
     }
 
     /// One transaction for the lot.
@@ -100,7 +109,7 @@ impl Journal {
     }
 }
 
-fn insert_steps(db: &Connection, id: OperationId, steps: &[NewStep<'_>]) -> Outcome<()> {
+fn insert_steps(db: &Connection, id: OperationId, first: i64, steps: &[NewStep<'_>]) -> Outcome<()> {
     let mut usual_times = HashMap::new();
     for kind in steps.iter().map(|step| step.kind).collect::<HashSet<_>>() {
         usual_times.insert(kind, estimate::usual_time(db, kind)?);
@@ -108,7 +117,7 @@ fn insert_steps(db: &Connection, id: OperationId, steps: &[NewStep<'_>]) -> Outc
     let mut insert = db.prepare(
         "INSERT INTO steps (operation, position, key, lane, kind, title, after, expected_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
-    for (position, step) in (0_i64..).zip(steps) {
+    for (position, step) in (first..).zip(steps) {
         let expected = usual_times[step.kind].unwrap_or(step.estimate_ms);
         insert.execute((id, position, step.key, step.lane, step.kind, step.title, Json(step.after), expected))?;
     }

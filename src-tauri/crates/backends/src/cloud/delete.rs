@@ -1,0 +1,175 @@
+//! Removes what the ledger and the cluster's mark agree on, and what the cluster's own controllers made. Then it lists
+//! by the mark, to prove that nothing else is left.
+
+use std::{collections::HashSet, sync::Arc};
+
+use futures::future::join_all;
+use slipway_clouds::{Class, Found, Line, converge};
+use slipway_engine::StepContext;
+use slipway_model::*;
+
+use super::{
+    books::{Books, Server},
+    steps,
+    yard::Yard,
+};
+use crate::{
+    Context, Planned,
+    graph::{Graph, when},
+    kubeadm::delete::Teardown,
+};
+
+const COSTS: &str = "It still costs money.";
+
+pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned> {
+    let mut books = Books::read(context, &record.id)?;
+    let on_clouds: HashSet<_> = books.servers.iter().map(Server::name).collect();
+    let lines: Vec<_> = books.places.iter().map(|place| books.lines.remove(&place.key()).unwrap_or_default()).collect();
+    let yards =
+        books.places.iter().zip(&lines).map(|(place, lines)| Yard::observe(context, place.clone(), lines.clone()));
+    let (teardown, yards) = tokio::join!(Teardown::begin(context, record, deletion, &on_clouds), join_all(yards));
+    let mut teardown = teardown?;
+    for ((place, lines), yard) in books.places.iter().zip(lines).zip(yards) {
+        match yard {
+            Ok(yard) => {
+                let servers: Vec<_> = books.servers.iter().filter(|server| server.place == place.key()).collect();
+                add_site(&mut teardown, &yard, &servers, deletion)?;
+            }
+            Err(error) if deletion.skip_unreachable && error.question.is_none() => {
+                teardown.left.extend(lines.iter().map(|line| recorded(&place.site.region, line)));
+            }
+            Err(error) if error.question.is_some() => return Err(error),
+            Err(error) => {
+                let remedy = format!(
+                    "{} To leave all that is there, pass --skip-unreachable.",
+                    error.remedy.as_deref().unwrap_or_default()
+                );
+                return Err(error.remedy(remedy.trim()));
+            }
+        }
+    }
+    Ok(teardown.finish(context))
+}
+
+fn add_site(
+    Teardown { graph, left, wound_down, .. }: &mut Teardown,
+    yard: &Arc<Yard>,
+    servers: &[&Server],
+    deletion: Deletion,
+) -> Result<()> {
+    let kinds = yard.cloud.kinds();
+    let rank = |id: &str| kinds.iter().position(|kind| kind.id == id);
+    let machines = kinds.iter().position(|kind| kind.class == Class::Machine);
+    let lines = yard.ledger.lines();
+    let (mut going, mut staying) = (Vec::new(), HashSet::new());
+    for found in yard.unrecorded.iter().filter(|found| !found.goes_with_owner) {
+        let kind = yard.kind(&found.kind)?;
+        let is_kept = match found.by_cluster {
+            true => kind.class == Class::Disk && !deletion.delete_volumes,
+            false => !lines.iter().any(|line| line.is(found)),
+        };
+        if !is_kept {
+            going.push(found.clone());
+            continue;
+        }
+        let why = if found.by_cluster { "a volume claim's" } else { "marked as this cluster's, but not in the ledger" };
+        let costs = if kind.class == Class::Free { "" } else { COSTS };
+        left.retain(|left| left.subject != found.id);
+        left.push(Leftover {
+            subject: found.id.clone(),
+            what: format!("The {} {} in {}: {why}. {costs}", kind.noun, found.name, yard.lane).trim().into(),
+        });
+        staying.insert(found.id.clone());
+    }
+    left.retain(|left| going.iter().all(|found| found.id != left.subject));
+    going.sort_by_key(|found| {
+        (!yard.kind(&found.kind).is_ok_and(|kind| kind.class == Class::Balancer), std::cmp::Reverse(rank(&found.kind)))
+    });
+
+    // Balancers stand on machines, and machines on the rest.
+    let is_early = |found: &Found| {
+        rank(&found.kind) > machines && !yard.kind(&found.kind).is_ok_and(|kind| kind.class == Class::Disk)
+            || yard.kind(&found.kind).is_ok_and(|kind| kind.class == Class::Balancer)
+    };
+    let (early, late): (Vec<_>, Vec<_>) = going.into_iter().partition(is_early);
+    let (above, below): (Vec<_>, Vec<_>) =
+        steps::needless(yard, true).into_iter().partition(|line| rank(&line.kind) > machines);
+    let after = add_unrecorded(graph, yard, early, wound_down.clone())?;
+    let after = steps::add_removals(graph, yard, above, after)?;
+    let mut gone: Vec<_> =
+        servers.iter().map(|server| steps::add_termination(graph, yard, server, after.clone())).collect();
+    gone.extend(after);
+    let after = add_unrecorded(graph, yard, late, gone)?;
+    let after = steps::add_removals(graph, yard, below, after)?;
+
+    let staying = Arc::new(staying);
+    let step = yard.step(&yard.lane, "cloud-prove", "Check that nothing is left", move |yard, step| {
+        prove(yard, staying.clone(), step)
+    });
+    graph.add(
+        &yard.lane,
+        step,
+        after,
+        when(true, Action::Wait, "List all that carries the cluster's mark, to prove that it is gone"),
+    );
+    Ok(())
+}
+
+fn add_unrecorded(
+    graph: &mut Graph,
+    yard: &Arc<Yard>,
+    going: Vec<Found>,
+    mut after: Vec<String>,
+) -> Result<Vec<String>> {
+    for found in going {
+        let kind = yard.kind(&found.kind)?;
+        let whose = match (found.by_cluster, kind.class) {
+            (true, Class::Disk) => "which a volume claim had, with its data",
+            (true, _) => "which the cluster's controller made",
+            (false, _) => "which was made twice",
+        };
+        let (summary, key) = (
+            format!("Delete the {} {}, {whose}", kind.noun, found.name),
+            format!("cloud-remove-{}-{}", found.kind, found.id),
+        );
+        let step = yard.step(&yard.lane, &key, format!("Delete the {}", kind.noun), move |yard, step| {
+            let found = found.clone();
+            async move { yard.works(&|what| step.waiting_for(what)).remove(&found).await }
+        });
+        let before = std::mem::replace(&mut after, vec![step.key().to_owned()]);
+        graph.add(&yard.lane, step, before, when(true, Action::Remove, summary));
+    }
+    Ok(after)
+}
+
+/// Listings lag behind, so what is still there is a transient failure.
+async fn prove(yard: Arc<Yard>, staying: Arc<HashSet<String>>, step: StepContext) -> Result<()> {
+    let found = converge::inventory(&*yard.cloud, &yard.place.site.region, Some(yard.cluster_id())).await?;
+    let remaining = found.iter().filter(|found| !staying.contains(&found.id));
+    let remaining = remaining
+        .map(|found| Ok(format!("the {} {}", yard.kind(&found.kind)?.noun, found.name)))
+        .collect::<Result<Vec<_>>>()?;
+    if remaining.is_empty() {
+        step.log("Nothing that was to go carries the mark any more.");
+        return Ok(());
+    }
+    let cause = format!("These still carry the cluster's mark: {}.", remaining.join(", "));
+    Err(Error::new(ErrorCode::Conflict, cause).remedy("Resume, which looks again and plans for them.").transient())
+}
+
+fn recorded(region: &str, line: &Line) -> Leftover {
+    let subject = line.found.as_ref().map_or(&line.name, |found| &found.id).clone();
+    Leftover {
+        subject,
+        what: format!("The {} {} in {region}, which may cost money.", line.kind.replace('-', " "), line.name),
+    }
+}
+
+/// From the ledger alone.
+pub fn leftovers(context: &Context, record: &ClusterRecord) -> Result<(HashSet<String>, Vec<Leftover>)> {
+    let Books { places, servers, lines, .. } = Books::read(context, &record.id)?;
+    let left = places
+        .iter()
+        .flat_map(|place| lines.get(&place.key()).into_iter().flatten().map(|line| recorded(&place.site.region, line)));
+    Ok((servers.into_iter().map(|server| server.machine.name).collect(), left.collect()))
+}

@@ -1,0 +1,303 @@
+//! An operation on clouds runs in stages, because the kubeadm backend plans by looking at machines.
+//!
+//! A stage either makes what is missing, or brings the cluster into line and deletes the machines that have left. Its
+//! last step plans the next. The first plan foretells the later stages, and none may remove what it did not name.
+
+use std::{collections::HashSet, sync::Arc, time::Duration};
+
+use futures::{FutureExt, future::BoxFuture};
+use slipway_engine::{Step, StepContext};
+use slipway_model::*;
+
+use super::{
+    books::Server,
+    boot, controller,
+    estate::{Berth, Estate, Rotation},
+    hosts, price, remarks,
+    roster::Fate,
+    steps::{self, TERMINATE},
+};
+use crate::{
+    Context, Lease, Planned, choice,
+    graph::{Graph, when},
+    kubeadm,
+};
+
+/// What later stages may do.
+#[derive(Clone)]
+struct Mandate {
+    record: ClusterRecord,
+    batch: Option<u16>,
+    /// The machines and sites that were to lose something.
+    losing: Arc<std::sync::OnceLock<HashSet<String>>>,
+}
+
+pub async fn plan(context: &Context, record: ClusterRecord) -> Result<Planned> {
+    plan_with(context, record, Rotation::default()).await
+}
+
+pub(super) async fn plan_with(context: &Context, record: ClusterRecord, rotation: Rotation) -> Result<Planned> {
+    let mandate = Mandate { record: record.clone(), batch: rotation.batch, losing: Arc::default() };
+    let estate = Estate::observe(context, &record, &rotation).await?;
+    let has_balancer = estate.yards.iter().find(|yard| yard.place.site.balancer).map(|yard| yard.place.key());
+    let (planned, estimate) =
+        tokio::join!(stage(context, &estate, &mandate, true), price::of(context, &record.profile, has_balancer));
+    let mut planned = planned?;
+    foretell(&mut planned.plan, &estate);
+    let removals = planned.plan.changes.iter().filter(|change| change.action == Action::Remove);
+    mandate.losing.get_or_init(|| removals.map(|change| change.subject.clone()).collect());
+    planned.plan.choices.extend(remarks::choices(&estate));
+    planned.plan.warnings.extend(remarks::warnings(&record.profile, &estate));
+    planned.plan.estimate = Some(estimate).filter(|estimate| !estimate.items.is_empty());
+    Ok(planned)
+}
+
+async fn stage(context: &Context, estate: &Estate, mandate: &Mandate, is_first: bool) -> Result<Planned> {
+    let is_needed = |berth: &&Berth| berth.state.stopped && berth.fate != Fate::Leaves;
+    Error::all(estate.berths.iter().filter(is_needed).map(|berth| {
+        let remedy = format!(
+            "Start it, or replace it: `slipway rotate {} --only {}`.",
+            mandate.record.profile.name,
+            berth.name()
+        );
+        Error::new(ErrorCode::Unreachable, "It is switched off.").about(berth.name()).remedy(remedy)
+    }))?;
+    let mut graph = Graph::default();
+    add_making(&mut graph, context, estate, &mandate.record);
+    let mut planned = match graph.steps.is_empty() {
+        true => building(context, estate, mandate).await?,
+        false => making(context, estate, mandate, graph, is_first).await?,
+    };
+    planned.record.profile = mandate.record.profile.clone();
+    planned.resources.clone_from(&estate.news);
+    Ok(planned)
+}
+
+fn add_making(graph: &mut Graph, context: &Context, estate: &Estate, record: &ClusterRecord) {
+    let (name, owned, id) = (&record.profile.name, context.clone(), record.id.clone());
+    let step = Step::new(name, "ssh-key", "Make the cluster's SSH key", move |_| {
+        let (context, id) = (owned.clone(), id.clone());
+        async move { boot::make_key(&context, &id).await }
+    });
+    let (key, is_new) = (
+        step.key().to_owned(),
+        estate.yards.iter().chain(&estate.abandoned).all(|yard| yard.ledger.lines().is_empty()),
+    );
+    let needed = is_new && !estate.yards.is_empty();
+    graph.add(
+        name,
+        step,
+        [],
+        when(needed, Action::Add, "Make an SSH key for this cluster alone, and keep it sealed on this computer"),
+    );
+    // Those that never came to anything may hold the quota that their successors need.
+    let unused =
+        estate.with_fate(Fate::Leaves).filter(|berth| !berth.state.claimed && !berth.server.machine.is_control_plane());
+    let mut after: Vec<_> =
+        unused.map(|berth| steps::add_termination(graph, &berth.yard, &berth.server, Vec::new())).collect();
+    after.push(key);
+    for yard in &estate.yards {
+        let after = steps::add_site(graph, yard, after.clone());
+        for berth in estate.berths.iter().filter(|berth| Arc::ptr_eq(&berth.yard, yard) && berth.is_unfinished()) {
+            steps::add_machine(graph, berth, after.clone());
+        }
+    }
+}
+
+async fn making(
+    context: &Context,
+    estate: &Estate,
+    mandate: &Mandate,
+    mut graph: Graph,
+    is_first: bool,
+) -> Result<Planned> {
+    let mut record = mandate.record.clone();
+    let exists = context.saved_identity(&record.id).await?.is_some();
+    if record.resolved.is_null() {
+        let request = record.profile.kubernetes.as_deref().map(str::parse).transpose()?;
+        let version = match hosts::approved_release(&record) {
+            Some(approved) => approved,
+            None => context.releases.resolve(request).await?,
+        };
+        record.kubernetes = Some(version.to_string());
+    }
+    let made = graph.keys().into_iter().filter(|key| !key.ends_with("/boot")).collect();
+    steps::add_aims(&mut graph, estate, made);
+    add_sequel(&mut graph, context, Mandate { record: record.clone(), ..mandate.clone() });
+    let mut planned = Planned::new(record, if exists { OperationKind::Update } else { OperationKind::Create }, graph);
+    if is_first {
+        preview(context, estate, &mut planned, exists).await?;
+    }
+    Ok(planned)
+}
+
+/// Adds to the plan what the machines that exist already show, so that a refusal comes before anything is paid for.
+async fn preview(context: &Context, estate: &Estate, planned: &mut Planned, exists: bool) -> Result<()> {
+    let (expanded, plan) = (hosts::expanded(&planned.record, estate)?, &mut planned.plan);
+    let mut lease = None;
+    if !exists {
+        kubeadm::check_hosts(context, &planned.record).await?;
+        plan.choices.extend(planned.record.kubernetes.iter().map(|version| choice("Kubernetes", version)));
+    } else if expanded.profile.count(Role::ControlPlane) == 0 {
+        let remedy = "Let the new machines be made. The operation then stops, and a backup can be restored onto them.";
+        plan.warnings.push(Error::new(ErrorCode::Preflight, "No control plane of the cluster is left.").remedy(remedy));
+    } else {
+        let is_opening = plan.changes.iter().any(|change| {
+            change.action == Action::Change && change.step.contains("/cloud-") && !change.step.ends_with("/cloud-aim")
+        });
+        match kubeadm::plan(context, expanded).await {
+            Ok(mut later) => {
+                later.plan.warnings.retain(|warning| warning.subject.as_deref() != Some("pools"));
+                plan.changes.extend(later.plan.changes);
+                (plan.choices, plan.warnings, lease) = (later.plan.choices, later.plan.warnings, later.lease);
+            }
+            // This computer may have moved, and be let in only by the new ranges.
+            Err(error)
+                if is_opening
+                    && error
+                        .parts()
+                        .iter()
+                        .all(|part| matches!(part.code, ErrorCode::Unreachable | ErrorCode::Timeout)) =>
+            {
+                let cause = "The machines do not answer, so only the changes in the cloud can be shown.";
+                plan.warnings.push(
+                    Error::new(ErrorCode::Unreachable, cause).remedy("The profile's other edits follow once they do."),
+                );
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    planned.lease = Some(match lease {
+        Some(lease) => lease,
+        None => Lease::observe(context, &planned.record, None, 0).await?,
+    });
+    Ok(())
+}
+
+async fn building(context: &Context, estate: &Estate, mandate: &Mandate) -> Result<Planned> {
+    let mut planned = kubeadm::plan(context, hosts::expanded(&mandate.record, estate)?).await?;
+    let names: HashSet<_> = estate.berths.iter().map(Berth::name).collect();
+    planned.plan.left.retain(|left| !names.contains(&*left.subject));
+    let mut graph = Graph::continuing(&mut planned);
+    let built = graph.keys();
+    controller::add_step(&mut graph, estate, &planned.record)?;
+    let mut done = vec![add_joined(&mut graph, context, estate, &planned.record, built)];
+    // Clients are turned away from a control plane as it begins to leave.
+    done.extend(steps::add_aims(&mut graph, estate, Vec::new()));
+    let gone: Vec<_> = estate
+        .with_fate(Fate::Leaves)
+        .map(|berth| steps::add_termination(&mut graph, &berth.yard, &berth.server, done.clone()))
+        .collect();
+    done.extend(gone);
+    if estate.with_fate(Fate::LeavesLater).next().is_some() {
+        add_sequel(&mut graph, context, mandate.clone());
+    } else {
+        for yard in &estate.yards {
+            steps::add_removals(&mut graph, yard, steps::needless(yard, false), done.clone())?;
+        }
+        estate.abandoned.iter().try_for_each(|yard| steps::add_abandonment(&mut graph, yard, done.clone()))?;
+    }
+    (planned.steps, planned.plan.changes) = (graph.steps, graph.changes);
+    Ok(planned)
+}
+
+/// Returns its key.
+fn add_joined(
+    graph: &mut Graph,
+    context: &Context,
+    estate: &Estate,
+    record: &ClusterRecord,
+    after: Vec<String>,
+) -> String {
+    let new = estate.berths.iter().filter(|berth| berth.fate != Fate::Leaves && !berth.server.joined);
+    let servers: Vec<_> = new.map(|berth| Server { joined: true, ..berth.server.clone() }.resource()).collect();
+    let needed = !servers.is_empty() || estate.with_fate(Fate::Leaves).next().is_some();
+    let (store, id, lane) = (context.store.clone(), record.id.clone(), &record.profile.name);
+    let step = Step::new(lane, "cloud-joined", "Record the nodes", move |_| {
+        std::future::ready(store.record_resources(&id, &servers))
+    });
+    graph.add(lane, step, after, when(needed, Action::Wait, "Record which machines are in the cluster"));
+    Step::key_of(lane, "cloud-joined")
+}
+
+fn add_sequel(graph: &mut Graph, context: &Context, mandate: Mandate) {
+    let (context, lane, after) = (context.clone(), mandate.record.profile.name.clone(), graph.keys());
+    let step =
+        Step::new(&lane, "plan", "Look at the machines", move |step| go_on(context.clone(), mandate.clone(), step));
+    let summary = "Look at the machines, and plan the steps that follow";
+    graph.add(&lane, step.expect(Duration::from_secs(3)), after, when(true, Action::Wait, summary));
+}
+
+/// Boxed, because a stage holds the step that plans the next.
+fn go_on(context: Context, mut mandate: Mandate, step: StepContext) -> BoxFuture<'static, Result<()>> {
+    async move {
+        let record = context.store.cluster(&mandate.record.profile.name)?;
+        mandate.record = record.ok_or_else(|| Error::internal("The cluster's record is gone."))?;
+        let estate =
+            Estate::observe(&context, &mandate.record, &Rotation { retiring: Vec::new(), batch: mandate.batch })
+                .await?;
+        let planned = stage(&context, &estate, &mandate, false).await?;
+        let is_approved = |change: &Change| mandate.losing.get().is_some_and(|losing| losing.contains(&change.subject));
+        if let Some(change) =
+            planned.plan.changes.iter().find(|change| change.action == Action::Remove && !is_approved(change))
+        {
+            let cause = format!("Going on would need a removal that was not approved: {}.", change.summary);
+            return Err(Error::new(ErrorCode::PlanChanged, cause)
+                .about(&change.subject)
+                .remedy("Apply the profile again, and review the plan."));
+        }
+        planned.plan.warnings.iter().for_each(|warning| step.log(&format!("Warning: {warning}")));
+        planned.plan.changes.iter().for_each(|change| step.log(&format!("{}: {}", change.subject, change.summary)));
+        context.store.save_cluster(&planned.record)?;
+        context.store.record_resources(&planned.record.id, &planned.resources)?;
+        step.continue_with(planned.steps);
+        Ok(())
+    }
+    .boxed()
+}
+
+/// The lines for what later stages do.
+fn foretell(plan: &mut Plan, estate: &Estate) {
+    let shown: HashSet<_> = plan.changes.iter().map(|change| change.step.clone()).collect();
+    let mut say = |subject: &str, kind: &str, action, summary: String| {
+        let step = Step::key_of(subject, kind);
+        if !shown.contains(&step) {
+            plan.changes.push(Change { action, subject: subject.into(), step, summary });
+        }
+    };
+    for berth @ Berth { yard, server, state, fate } in &estate.berths {
+        let deletion = || steps::termination_summary(yard, server);
+        match fate {
+            Fate::Stays if !state.claimed && !shown.contains(&Step::key_of(berth.name(), "claim")) => {
+                let summary = match server.machine.role {
+                    Role::ControlPlane => "Install containerd and Kubernetes, and make it a control plane",
+                    Role::Worker => "Install containerd and Kubernetes, and join it as a worker",
+                    Role::Etcd => "Install etcd, and make it a member",
+                };
+                say(berth.name(), "join", Action::Add, summary.into());
+            }
+            Fate::Stays => {}
+            Fate::Leaves => say(berth.name(), TERMINATE, Action::Remove, deletion()),
+            Fate::LeavesLater => {
+                say(berth.name(), "successor", Action::Add, "In its turn, have a new machine join in its place".into());
+                say(berth.name(), "retire", Action::Change, "Then drain it, and take it out of the cluster".into());
+                say(berth.name(), TERMINATE, Action::Remove, deletion());
+            }
+        }
+    }
+    let sites = estate.yards.iter().map(|yard| (yard, false)).chain(estate.abandoned.iter().map(|yard| (yard, true)));
+    for (yard, all) in sites {
+        for line in steps::needless(yard, all) {
+            let noun = yard.kind(&line.kind).map_or("resource", |kind| kind.noun);
+            say(
+                &yard.lane,
+                &format!("cloud-remove-{}", line.key),
+                Action::Remove,
+                format!("Delete the {noun} {}", line.name),
+            );
+        }
+    }
+    if let Some(summary) = controller::pending(estate, None) {
+        say(&plan.cluster.clone(), controller::STEP, Action::Add, summary);
+    }
+}
