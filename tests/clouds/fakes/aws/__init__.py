@@ -1,0 +1,5 @@
+"""AWS: a front for moto that checks what moto does not, and adds what it lacks."""
+
+from clouds.fakes.aws.account import Aws
+
+FAKE = Aws
