@@ -22,6 +22,7 @@ PROJECT, OTHER_PROJECT, USER = "1" * 31 + "a", "2" * 31 + "b", "3" * 31 + "c"
 REGION = "RegionOne"
 THEN = "2026-01-01T00:00:00Z"
 PAGE = 2
+FORMATS = FormatChecker(["uuid", "ipv4", "ipv6"])
 
 
 @functools.cache
@@ -63,7 +64,7 @@ class Service:
             self.invalid(fault)
 
     def checked(self, value: Any, schema: Json) -> Any:
-        for error in Draft202012Validator(schema, format_checker=FormatChecker(["uuid"])).iter_errors(value):
+        for error in Draft202012Validator(schema, format_checker=FORMATS).iter_errors(value):
             self.invalid(f"{error.json_path}: {error.message[:400]}")
         return value
 
