@@ -7,6 +7,7 @@ whose answer was lost takes a few looks to finish.
 
 import base64
 import copy
+import functools
 import json
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,7 @@ class Tumblebug(Fake):
 
     def __init__(self, machines: Machines, folder: Path) -> None:
         super().__init__(machines, folder)
-        self.spec = openapi.load("cb-tumblebug/swagger.json.xz")
+        self.spec = _spec()
         self.held = Resources()
         self.infras = Infras(NAMESPACE, self.held, machines)
 
@@ -198,6 +199,17 @@ class Tumblebug(Fake):
 
     def act_as_controller(self, cluster_id: str) -> None:
         """There is no controller."""
+
+
+@functools.cache
+def _spec() -> openapi.Spec:
+    """Its conversion from Swagger 2 called each described reference an object, even one to a choice of strings."""
+    whole = openapi.document("cb-tumblebug/swagger.json.xz")
+    for schema in whole["components"]["schemas"].values():
+        for field in schema.get("properties", {}).values():
+            if "allOf" in field:
+                field.pop("type", None)
+    return openapi.Spec(whole)
 
 
 def _filtered(records: list[Record | None], query: dict[str, str]) -> list[Record]:
