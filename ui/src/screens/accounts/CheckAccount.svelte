@@ -67,7 +67,7 @@ onMount(() => {
       <p class="row" data-tone="good"><Done class="toned" />Nothing that Slipway tried was refused.</p>
     {/if}
     {#if found.untried.length > 0}
-      <Notice title="What only making something can show">
+      <Notice title="This could not be checked">
         {#each found.untried as text}
           <p class="muted"><Prose {text} /></p>
         {/each}

@@ -29,6 +29,8 @@ const former = $derived(session.formerOf(pool));
 const fate = $derived(former && fateOf(former, pool));
 const machines = $derived(sizeOf(pool));
 const odd = $derived(Object.fromEntries([1, 3, 5, machines].map((amount) => [`${amount}`, `${amount}`])));
+const images = $derived(catalogue ? imagesFor(catalogue, size) : []);
+const usualImage = $derived(images.some(({ value }) => value === "ubuntu-24.04") ? "Newest Ubuntu 24.04" : "Slipway's choice");
 let more = $state(false);
 
 const path = $derived(`pools[${session.profile.pools.indexOf(pool)}]`);
@@ -119,9 +121,9 @@ function typeCount(input: HTMLInputElement) {
       />
       <SelectField
         label="Image"
-        none={former ? "As it is" : "Newest Ubuntu 24.04"}
+        none={former && !former.image ? "As it is" : usualImage}
         value={pool.image}
-        options={catalogue ? imagesFor(catalogue, size) : []}
+        options={images}
         set={(image) => (pool.image = image)}
       />
       {#if size?.diskGib}

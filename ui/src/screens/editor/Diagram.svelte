@@ -22,7 +22,7 @@ const pools = $derived(
 const login = $derived(machines[0] ? loginOf(profile, machines[0]) : profile.ssh);
 const sites = $derived(sitesOf(profile));
 const balanced = $derived(
-  sites.some(
+  !profile.api?.address && sites.some(
     (site) =>
       countMachines(site, "control-plane") > 1 && session.offers.catalogue(site).value?.balancing.kind !== "unavailable",
   ),

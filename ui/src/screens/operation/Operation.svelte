@@ -22,7 +22,7 @@ import { backUp } from "../care/begin.svelte";
 import { editCluster } from "../editor/session.svelte";
 import Lanes from "./Lanes.svelte";
 import Log from "./Log.svelte";
-import { timelineOf } from "./timeline";
+import { timelineOf, willGrow } from "./timeline";
 
 let { id, awaited = false }: { id: number; awaited?: boolean } = $props();
 
@@ -111,11 +111,13 @@ const STOPPED = {
         </Notice>
       {/if}
       <div class="row progress" data-tone={look.tone}>
-        <strong class="figures">{operation.stepsDone} of {operation.stepsTotal} steps</strong>
+        <strong class="figures">{operation.stepsDone} of {operation.stepsTotal} steps{willGrow(operation) ? " so far" : ""}</strong>
         <progress class="grow" max={operation.stepsTotal} value={operation.stepsDone}></progress>
         <span class="muted figures">
           {#if running}
-            {duration(timeline.elapsed)}{#if operation.remainingMs !== null}
+            {duration(timeline.elapsed)}{#if willGrow(operation)}
+ {" · "}more steps follow
+{:else if operation.remainingMs !== null}
               {" · "}<strong>about {duration(Math.max(1, Math.ceil(operation.remainingMs / 5000)) * 5000)} left</strong>
             {/if}
           {:else}

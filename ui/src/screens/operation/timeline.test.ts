@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { OperationDetail, OperationState, StepRecord, StepState } from "$lib/api/generated";
-import { labelOf, timelineOf } from "./timeline";
+import { labelOf, timelineOf, willGrow } from "./timeline";
 
 const START = 1_000_000;
 
@@ -89,6 +89,11 @@ test("a bar shows its title inside it, else beside it, else its kind, else nothi
   expect(labelOf(images, 10, 400)).toEqual({ text: images.title, inside: false, icon: false });
   expect(labelOf(images, 50, 0)).toEqual({ text: "images", inside: true, icon: false });
   expect(labelOf(images, 30, 0)).toEqual({ text: "", inside: true, icon: true });
+});
+
+test("more steps are promised until the step that plans them is done", () => {
+  const grows = (key: string, state: StepState) => willGrow({ steps: [step(key, state)] });
+  expect([grows("demo/plan", "pending"), grows("demo/plan", "done"), grows("plan/join", "pending")]).toEqual([true, false, false]);
 });
 
 test("steps that are added while it runs leave the lanes that were there in their order", () => {

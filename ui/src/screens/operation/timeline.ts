@@ -41,6 +41,10 @@ export function timelineOf(operation: OperationDetail, now: number): Timeline {
   return { lanes, span, elapsed, ticks: Array.from({ length: Math.ceil(span / tick) }, (_, index) => index * tick) };
 }
 
+/** A step that plans further ones is still to end, so neither their number nor the time left is known. */
+export const willGrow = ({ steps }: Pick<OperationDetail, "steps">) =>
+  steps.some(({ key, state }) => state !== "done" && /\/plan\b[^/]*$/.test(key));
+
 /** Steps that have not started are placed after what they wait for; those that never will get no place. */
 function schedule({ steps, startedAt, state }: OperationDetail, elapsed: number) {
   const byKey = new Map(steps.map((step) => [step.key, step]));
