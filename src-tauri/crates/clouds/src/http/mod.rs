@@ -39,7 +39,7 @@ pub trait Dialect: Send + Sync {
     async fn authorise(&self, request: &mut Request) -> Result<()>;
     /// What an answer that is no success means.
     fn refusal(&self, reply: &Reply) -> Refusal;
-    /// Called once after [`Fault::Expired`], before the request is sent again.
+    /// Called after [`Fault::Expired`], once for all the requests that carried the token, before they are sent again.
     async fn forget_token(&self) {}
 }
 
@@ -63,6 +63,8 @@ pub struct Api<D> {
     limiter: DefaultDirectRateLimiter,
     /// One request's `Retry-After` holds all back.
     quiet_until: Mutex<Instant>,
+    /// How many tokens have been given up. A late refusal of an old one must not cost the new one.
+    forgotten: Mutex<usize>,
 }
 
 impl<D: Dialect> Api<D> {
@@ -85,6 +87,7 @@ impl<D: Dialect> Api<D> {
             client: client.build().map_err(|error| Error::bad_input(deepest_cause(&error)))?,
             limiter: RateLimiter::direct(quota.ok_or_else(|| Error::internal("The rate is zero."))?),
             quiet_until: Mutex::new(Instant::now()),
+            forgotten: Mutex::new(0),
         })
     }
 
@@ -99,8 +102,9 @@ impl<D: Dialect> Api<D> {
     /// `doing` completes "AWS refused to …". An answer that is no success becomes an error.
     pub async fn send(&self, doing: &str, request: RequestBuilder, repeat: Repeat) -> Result<Reply> {
         let request = request.build().map_err(|error| Error::bad_input(deepest_cause(&error.without_url())))?;
-        let (mut pauses, mut failures, mut renewed) = (BACK_OFF.build(), 0, false);
+        let (mut pauses, mut failures, mut renewals) = (BACK_OFF.build(), 0, 0);
         loop {
+            let forgotten_before = *self.forgotten.lock().await;
             let (refusal, retry_after) = match self.attempt(&request).await? {
                 Ok(reply) if reply.status.is_success() => return Ok(reply),
                 Ok(reply) => (self.dialect.refusal(&reply), reply.retry_after()),
@@ -108,8 +112,12 @@ impl<D: Dialect> Api<D> {
             };
             let again = match refusal.fault {
                 Fault::Throttled | Fault::Busy => true,
-                Fault::Expired if !std::mem::replace(&mut renewed, true) => {
-                    self.dialect.forget_token().await;
+                Fault::Expired if renewals < MOST_FAILURES => {
+                    let mut forgotten = self.forgotten.lock().await;
+                    if *forgotten == forgotten_before {
+                        self.dialect.forget_token().await;
+                        (*forgotten, renewals) = (*forgotten + 1, renewals + 1);
+                    }
                     continue;
                 }
                 Fault::Unreached => failures < MOST_FAILURES,
