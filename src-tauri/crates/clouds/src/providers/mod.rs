@@ -1,10 +1,26 @@
 //! A folder for each cloud.
 
+mod aws;
+mod azure;
+mod digitalocean;
+mod gce;
+mod hetzner;
+mod openstack;
+mod tumblebug;
+
 use slipway_model::{Error, Result};
 
 use crate::Provider;
 
-pub const PROVIDERS: &[&dyn Provider] = &[];
+pub const PROVIDERS: &[&dyn Provider] = &[
+    &aws::Aws,
+    &gce::Gce,
+    &azure::Azure,
+    &digitalocean::DigitalOcean,
+    &hetzner::Hetzner,
+    &openstack::OpenStack,
+    &tumblebug::Tumblebug,
+];
 
 pub fn provider(id: &str) -> Result<&'static dyn Provider> {
     let id = id.trim().to_lowercase();
