@@ -52,6 +52,10 @@ def _paginators(service: str) -> Json:
     return wire.LOADER.load_service_model(service, "paginators-1")["pagination"]
 
 
+def _opens(rule: Json, port: int) -> bool:
+    return rule["IpProtocol"] == "-1" or (rule["IpProtocol"] == "tcp" and rule["FromPort"] <= port <= rule["ToPort"])
+
+
 class Aws(Fake):
     provider, region, size, other_size = "aws", "eu-west-1", "t3.medium", "t3.large"
     monthly = HOURLY[size] * 730
@@ -152,16 +156,9 @@ class Aws(Fake):
         return self.admitted_by([group["GroupId"] for group in self.marked()[name]["SecurityGroups"]], port)
 
     def admitted_by(self, groups: list[str], port: int) -> set[str]:
-        rules = self.moto.do("ec2", "DescribeSecurityGroupRules", Filters=[{"Name": "group-id", "Values": groups}])
-        return {
-            rule.get("CidrIpv4") or rule.get("CidrIpv6")
-            for rule in rules["SecurityGroupRules"]
-            if not rule["IsEgress"]
-            and (
-                rule["IpProtocol"] == "-1"
-                or (rule["IpProtocol"] == "tcp" and rule["FromPort"] <= port <= rule["ToPort"])
-            )
-        } - {None}
+        rules = self.moto.do("ec2", "DescribeSecurityGroupRules")["SecurityGroupRules"]
+        inbound = (rule for rule in rules if rule["GroupId"] in groups and not rule["IsEgress"])
+        return {rule.get("CidrIpv4") or rule.get("CidrIpv6") for rule in inbound if _opens(rule, port)} - {None}
 
     def balanced(self) -> set[str]:
         names, behind = {each["InstanceId"]: name for name, each in self.marked().items()}, set()

@@ -61,7 +61,9 @@ class Gaps:
 
     def instances(self) -> list[Json]:
         reservations = self.moto.do("ec2", "DescribeInstances")["Reservations"]
-        return [each for group in reservations for each in group["Instances"] if each["State"]["Name"] != "terminated"]
+        live = [each for group in reservations for each in group["Instances"] if each["State"]["Name"] != "terminated"]
+        # Moto leaves out the groups that were given with the network interface.
+        return [each | {"SecurityGroups": each["NetworkInterfaces"][0]["Groups"]} for each in live]
 
     def balancers(self) -> list[Json]:
         return self.moto.do("elbv2", "DescribeLoadBalancers")["LoadBalancers"]
@@ -197,6 +199,13 @@ class Gaps:
         for balancer in result["LoadBalancers"]:
             balancer["State"] = {"Code": self._stage(balancer["LoadBalancerArn"], "active")}
         return result
+
+    def elbv2_describe_tags(self, call: Call) -> Json:
+        """The model allows no empty list of tags."""
+        described = self._forward(call)["TagDescriptions"]
+        return {"TagDescriptions": [{key: value for key, value in each.items() if value} for each in described]}
+
+    elb_describe_tags = elbv2_describe_tags
 
     def elbv2_delete_load_balancer(self, call: Call) -> Json:
         """Its network interfaces hold its security groups for a while longer."""

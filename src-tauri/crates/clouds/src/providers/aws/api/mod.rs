@@ -55,7 +55,8 @@ impl Client {
 
     /// Returns the element that holds the answer's fields.
     pub async fn call(&self, region: &str, doing: &str, query: &Query) -> Result<Xml> {
-        let request = self.request(Method::POST, query.service, region, "/")?.form(&query.form);
+        let request = self.request(Method::POST, query.service, region, "/")?;
+        let request = request.header("content-type", "application/x-www-form-urlencoded").body(query.body());
         let reply = self.send(doing, request, query.repeat).await?;
         Xml::parse(&reply.body)
             .filter(|root| root.name == format!("{}Response", query.action))

@@ -1,5 +1,7 @@
 //! A request to a service that takes a form and answers in XML.
 
+use url::form_urlencoded::Serializer;
+
 use super::{EC2, Service};
 use crate::http::Repeat;
 
@@ -7,7 +9,7 @@ use crate::http::Repeat;
 pub struct Query {
     pub service: Service,
     pub action: &'static str,
-    pub(super) form: Vec<(String, String)>,
+    form: Vec<(String, String)>,
     pub(super) repeat: Repeat,
     filters: usize,
 }
@@ -52,5 +54,10 @@ impl Query {
     pub fn pairs(self, list: &str, pairs: &[(String, String)]) -> Self {
         self.each(&format!("{list}.Key"), pairs.iter().map(|(key, _)| key))
             .each(&format!("{list}.Value"), pairs.iter().map(|(_, value)| value))
+    }
+
+    /// Escaped exactly as by AWS's own clients, since some emulators write the form anew to check its signature.
+    pub(super) fn body(&self) -> String {
+        Serializer::new(String::new()).extend_pairs(&self.form).finish().replace('*', "%2A").replace("%7E", "~")
     }
 }

@@ -42,7 +42,7 @@ pub async fn account(aws: Regional<'_>) -> Result<AccountCheck> {
     }
     let dry_run = |query: Query| async move {
         let action = format!("ec2:{}", query.action);
-        let outcome = aws.call(&format!("call {action} in {}", aws.region), query.set("DryRun", true).once()).await;
+        let outcome = aws.call(&format!("call {action} in {}", aws.region), query.set("DryRun", true)).await;
         (action, outcome.map(drop))
     };
     for (action, outcome) in join_all(trials.into_iter().map(dry_run)).await {

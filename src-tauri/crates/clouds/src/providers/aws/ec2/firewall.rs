@@ -140,7 +140,7 @@ fn admits(group: &Xml, sender: &str) -> bool {
 async fn inbound(aws: Regional<'_>, group: &str) -> Result<Vec<Xml>> {
     let query = Query::ec2("DescribeSecurityGroupRules").filter("group-id", [group]).set("MaxResults", 1000);
     let rules = aws.list("list a security group's rules", query, "securityGroupRuleSet").await?;
-    Ok(rules.into_iter().filter(|rule| rule.is("isEgress", "false")).collect())
+    Ok(rules.into_iter().filter(|rule| rule.is("groupId", group) && rule.is("isEgress", "false")).collect())
 }
 
 async fn revoke(aws: Regional<'_>, group: &str, rules: &[Xml]) -> Result<()> {
