@@ -1,6 +1,11 @@
 //! Google's files of credentials, as users have them.
 
-use std::{fs, sync::LazyLock};
+use std::{
+    fs,
+    net::TcpListener,
+    sync::{Arc, LazyLock},
+    thread,
+};
 
 use aws_lc_rs::{
     encoding::AsDer,
@@ -13,9 +18,14 @@ use slipway_clouds::{Cloud, Fields, Part, Site, Source, connect, provider};
 use slipway_model::{CloudNetwork, Error, ErrorCode, Result};
 
 const EMAIL: &str = "slipway@shop-481516.iam.gserviceaccount.com";
-/// Nothing is sent to it: these tests end before any request.
-const ENDPOINT: Option<&str> = Some("http://127.0.0.1:9");
 
+/// These tests end before any request. One that slipped through would come here, and be hung up on.
+static ENDPOINT: LazyLock<String> = LazyLock::new(|| {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    thread::spawn(move || listener.incoming().for_each(drop));
+    format!("http://{address}")
+});
 static PAIR: LazyLock<KeyPair> = LazyLock::new(|| KeyPair::generate(KeySize::Rsa2048).unwrap());
 static KEY: LazyLock<String> = LazyLock::new(|| pem("PRIVATE KEY", PAIR.as_der().unwrap().as_ref()));
 
@@ -68,8 +78,8 @@ fn typed(key: &str) -> Fields {
     Fields::default().with("project_id", "shop-481516").with("client_email", EMAIL).with("private_key", key)
 }
 
-fn cloud(fields: &Fields) -> Result<std::sync::Arc<dyn Cloud>> {
-    connect(provider("gce")?, fields, ENDPOINT)
+fn cloud(fields: &Fields) -> Result<Arc<dyn Cloud>> {
+    connect(provider("gce")?, fields, Some(&ENDPOINT))
 }
 
 fn refusal(fields: &Fields) -> Error {
@@ -95,7 +105,7 @@ fn a_key_file_gives_the_same_fields_however_it_was_saved() {
 
 #[test]
 fn a_files_token_address_is_not_kept() {
-    let redirected = changed(key_file(), "token_uri", "http://127.0.0.1:9/elsewhere");
+    let redirected = changed(key_file(), "token_uri", format!("{}/elsewhere", *ENDPOINT));
     assert_eq!(import(redirected).unwrap(), import(key_file().to_string()).unwrap());
 }
 
