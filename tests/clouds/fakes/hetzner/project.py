@@ -94,7 +94,11 @@ class Project:
         image = pick(offer.IMAGES, body["image"])
         insist(not pick(size["locations"], location["name"])["deprecation"], "server type is deprecated")
         insist(image["architecture"] == size["architecture"] and not image["deprecated"], "image does not fit")
-        keys = [pick([*self.things["ssh_keys"].values()], each)["public_key"] for each in body.get("ssh_keys", [])]
+        # Here, text is always a name.
+        keys = [
+            key["public_key"] for key in self.things["ssh_keys"].values() if key["name"] in body.get("ssh_keys", [])
+        ]
+        insist(len(keys) == len(body.get("ssh_keys", [])), "SSH key not found")
         firewalls = [self.get("firewalls", each["firewall"]) for each in body.get("firewalls", [])]
         groups = [self.get("placement_groups", body["placement_group"])] if "placement_group" in body else []
         insist(all(len(group["servers"]) < 10 for group in groups), "placement group is full", "placement_error")

@@ -56,6 +56,7 @@ struct Failure {
 
 #[derive(Deserialize)]
 pub struct Slug {
+    #[serde(default)]
     pub slug: String,
 }
 

@@ -18,7 +18,7 @@ pub fn request(order: &Order<'_>) -> Result<Value> {
         "server_type": machine.size.id,
         "image": machine.image.id,
         // Without a key, Hetzner sets a root password and sends it by e-mail.
-        "ssh_keys": [order.needs(KEY.id)?.id],
+        "ssh_keys": [order.needs(KEY.id)?.name],
         "user_data": order.first_boot()?,
         "public_net": {"enable_ipv4": true, "enable_ipv6": false},
     });
