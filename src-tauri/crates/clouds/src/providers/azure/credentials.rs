@@ -99,7 +99,7 @@ fn json_in(text: &str) -> Option<&str> {
 }
 
 fn from_json(text: &str) -> Result<Vec<Settings>> {
-    let parsed = serde_json::Deserializer::from_str(text).into_iter().next().transpose().map_err(|error| {
+    let parsed = serde_json::Deserializer::from_str(text).into_iter::<Value>().next().transpose().map_err(|error| {
         Error::bad_input(format!("Its JSON is broken or cut short at line {} of it.", error.line())).remedy(MAKE_ONE)
     })?;
     let accounts = match parsed {

@@ -2,55 +2,79 @@
 
 use std::collections::BTreeMap;
 
-use futures::future::try_join_all;
-use slipway_model::{ErrorCode, Result};
+use slipway_model::{Error, ErrorCode, Result};
+use tokio::sync::Semaphore;
 
 use super::{
-    arm::{AUTHORIZATION, Arm, COMPUTE, RESOURCES, quoted, with},
+    arm::{AUTHORIZATION, Arm, COMPUTE, with},
+    marks::Marks,
     parts::{self, API, type_of},
     removing,
     resource::{Resource, group_of},
 };
-use crate::{Found, Kind, MARK, State, http::gone_is_none};
+use crate::{Found, Kind, State};
 
-pub async fn list(arm: &Arm, region: &str, kind: Kind, cluster: Option<&str>) -> Result<Vec<Found>> {
-    let listed = match kind {
-        parts::GROUP => groups(arm, region, cluster).await,
-        parts::ROLE => roles(arm, region).await,
-        _ => in_groups(arm, region, kind, cluster).await,
-    };
-    let is_optional = matches!(kind, parts::IDENTITY | parts::ROLE | parts::BALANCER);
-    match listed {
-        Err(error) if is_optional && error.code == ErrorCode::Forbidden => Ok(Vec::new()),
-        listed => Ok(listed?.into_iter().filter(|found| cluster.is_none_or(|id| found.cluster == id)).collect()),
+/// Lists are what Azure's services throttle first.
+const LISTS_AT_ONCE: usize = 3;
+
+pub struct Lister {
+    marks: Marks,
+    turns: Semaphore,
+}
+
+impl Lister {
+    pub fn new() -> Self {
+        Self { marks: Marks::default(), turns: Semaphore::new(LISTS_AT_ONCE) }
     }
-}
 
-/// A filter on tags may keep the tags out of the answer.
-async fn tagged(arm: &Arm, what: &str, region: &str, cluster: Option<&str>) -> Result<Vec<Resource>> {
-    let value = cluster.map(|id| format!(" and tagValue eq {}", quoted(id))).unwrap_or_default();
-    let url = with(arm.in_subscription(&[what], RESOURCES).await?, "$filter", &format!("tagName eq '{MARK}'{value}"));
-    let all: Vec<Resource> = arm.list("list what Slipway has marked", url).await?;
-    Ok(all.into_iter().filter(|each| each.is_in(region)).collect())
-}
-
-async fn marked_groups(arm: &Arm, region: &str, cluster: Option<&str>) -> Result<Vec<Resource>> {
-    let with_tags = |group: Resource| async move {
-        if group.mark().is_some() { Ok(Some(group)) } else { gone_is_none(arm.read(&group.id, RESOURCES).await) }
-    };
-    let groups = tagged(arm, "resourcegroups", region, cluster).await?;
-    Ok(try_join_all(groups.into_iter().map(with_tags)).await?.into_iter().flatten().collect())
-}
-
-async fn groups(arm: &Arm, region: &str, cluster: Option<&str>) -> Result<Vec<Found>> {
-    let mut all = Vec::new();
-    for group in marked_groups(arm, region, cluster).await? {
-        let Some(mark) = group.mark() else { continue };
-        // Once it holds nothing but the cluster's volumes, it stays or goes with them.
-        let by_cluster = removing::occupant(arm, &group.id).await?.is_some_and(|last| last.is_volume());
-        all.push(Found { by_cluster, ..group.found(parts::GROUP, mark) });
+    pub async fn list(&self, arm: &Arm, region: &str, kind: Kind, cluster: Option<&str>) -> Result<Vec<Found>> {
+        let listed = match kind {
+            parts::GROUP => self.groups(arm, region, cluster).await,
+            parts::ROLE => roles(arm, region).await,
+            _ => self.in_groups(arm, region, kind, cluster).await,
+        };
+        let is_optional = matches!(kind, parts::IDENTITY | parts::ROLE | parts::BALANCER);
+        match listed {
+            Err(error) if is_optional && error.code == ErrorCode::Forbidden => Ok(Vec::new()),
+            listed => Ok(listed?.into_iter().filter(|found| cluster.is_none_or(|id| found.cluster == id)).collect()),
+        }
     }
-    Ok(all)
+
+    /// A group that holds nothing but volumes stays with them. Only a search shows it, or no deletion could end.
+    async fn groups(&self, arm: &Arm, region: &str, cluster: Option<&str>) -> Result<Vec<Found>> {
+        let mut all = Vec::new();
+        for group in self.marks.groups(arm, region, cluster).await? {
+            let Some(mark) = group.mark() else { continue };
+            let by_cluster = removing::occupant(arm, &group.id).await?.is_some_and(|last| last.is_volume());
+            if !by_cluster || cluster.is_none() {
+                all.push(Found { by_cluster, ..group.found(parts::GROUP, mark) });
+            }
+        }
+        Ok(all)
+    }
+
+    async fn in_groups(&self, arm: &Arm, region: &str, kind: Kind, cluster: Option<&str>) -> Result<Vec<Found>> {
+        let marked = self.marks.groups(arm, region, cluster).await?;
+        let mut groups: BTreeMap<_, _> = marked.iter().map(|group| (group_of(&group.id), group.mark())).collect();
+        // A group whose tags were replaced must not hide machines that still cost money.
+        if cluster.is_none() || groups.is_empty() {
+            for resource in self.marks.resources(arm, region, cluster).await? {
+                groups.entry(group_of(&resource.id)).or_default();
+            }
+        }
+        let mut all = Vec::new();
+        for (group, owner) in groups {
+            let _turn = self.turns.acquire().await.map_err(Error::internal)?;
+            let listed = arm.in_group(&group, type_of(kind)).await?;
+            let own = listed.into_iter().filter(|each| each.is_in(region));
+            let mut own: Vec<_> = own.filter_map(|each| Some((recognise(&each, kind, owner)?, each))).collect();
+            if kind == parts::MACHINE && !own.is_empty() {
+                describe_machines(arm, &group, &mut own).await?;
+            }
+            all.extend(own.into_iter().map(|(found, _)| found));
+        }
+        Ok(all)
+    }
 }
 
 /// Of the whole subscription, since one may be on the user's subnet, and outlives its identity.
@@ -59,28 +83,6 @@ async fn roles(arm: &Arm, region: &str) -> Result<Vec<Found>> {
     let all: Vec<Resource> = arm.list("list role assignments", url).await?;
     let marked = all.iter().filter_map(|role| Some(role.found(parts::ROLE, role.mark()?)));
     Ok(marked.filter(|role| role.name.rsplit('-').next() == Some(region)).collect())
-}
-
-async fn in_groups(arm: &Arm, region: &str, kind: Kind, cluster: Option<&str>) -> Result<Vec<Found>> {
-    let marked = marked_groups(arm, region, cluster).await?;
-    let mut groups: BTreeMap<_, _> = marked.iter().map(|group| (group_of(&group.id), group.mark())).collect();
-    // A group whose tags were replaced must not hide machines that still cost money.
-    if cluster.is_none() || groups.is_empty() {
-        for resource in tagged(arm, "resources", region, cluster).await? {
-            groups.entry(group_of(&resource.id)).or_default();
-        }
-    }
-    let mut all = Vec::new();
-    for (group, owner) in groups {
-        let listed = arm.in_group(&group, type_of(kind)).await?;
-        let own = listed.into_iter().filter(|each| each.is_in(region));
-        let mut own: Vec<_> = own.filter_map(|each| Some((recognise(&each, kind, owner)?, each))).collect();
-        if kind == parts::MACHINE && !own.is_empty() {
-            describe_machines(arm, &group, &mut own).await?;
-        }
-        all.extend(own.into_iter().map(|(found, _)| found));
-    }
-    Ok(all)
 }
 
 /// `owner` is the cluster whose mark the group carries.

@@ -12,6 +12,7 @@ mod firewall;
 mod images;
 mod listing;
 mod making;
+mod marks;
 mod operation;
 mod parts;
 mod prices;
@@ -29,6 +30,7 @@ use std::{
 use arm::Arm;
 use async_trait::async_trait;
 use credentials::Principal;
+use listing::Lister;
 use prices::PriceList;
 use slipway_model::{AccountCheck, Catalogue, Image, Prices, ProviderInfo, Region, Result, Version};
 use url::Url;
@@ -62,12 +64,13 @@ impl Provider for Azure {
     fn connect(&self, fields: &Fields, endpoint: Option<&Url>) -> Result<Arc<dyn Cloud>> {
         let principal = Principal::new(fields)?;
         let prices = PriceList::new(principal.environment, endpoint)?;
-        Ok(Arc::new(Account { arm: Arm::new(principal, endpoint)?, prices }))
+        Ok(Arc::new(Account { arm: Arm::new(principal, endpoint)?, lister: Lister::new(), prices }))
     }
 }
 
 struct Account {
     arm: Arm,
+    lister: Lister,
     prices: PriceList,
 }
 
@@ -115,7 +118,7 @@ impl Cloud for Account {
     }
 
     async fn list(&self, region: &str, kind: Kind, cluster: Option<&str>) -> Result<Vec<Found>> {
-        listing::list(&self.arm, region, kind, cluster).await
+        self.lister.list(&self.arm, region, kind, cluster).await
     }
 
     async fn create(&self, order: &Order<'_>) -> Result<Found> {

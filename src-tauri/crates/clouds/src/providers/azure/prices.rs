@@ -117,7 +117,8 @@ impl Meter {
 
 /// The price in force. Where the meters disagree, it is unknown.
 fn monthly(meters: &[Meter], is_it: impl Fn(&Meter) -> bool) -> Option<f64> {
-    let since = |meter: &Meter| meter.effective_start_date.parse().ok().filter(|start| *start <= Timestamp::now());
+    let since =
+        |meter: &Meter| meter.effective_start_date.parse::<Timestamp>().ok().filter(|start| *start <= Timestamp::now());
     let meters: Vec<_> = meters.iter().filter(|meter| meter.currency_code == CURRENCY && is_it(meter)).collect();
     let latest: Timestamp = meters.iter().filter_map(|meter| since(meter)).max()?;
     let mut prices = meters.iter().filter(|meter| since(meter) == Some(latest)).map(|meter| meter.monthly());

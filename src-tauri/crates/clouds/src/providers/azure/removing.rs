@@ -47,17 +47,26 @@ async fn delete(arm: &Arm, kind: Kind, found: &Found, progress: Progress<'_>) ->
 pub async fn occupant(arm: &Arm, group: &str) -> Result<Option<Resource>> {
     let listed = arm.list("list what is in a resource group", arm.url(&format!("{group}/resources"), RESOURCES)).await;
     let mut listed: Vec<Resource> = gone_is_none(listed)?.unwrap_or_default();
+    // A child, such as a machine's extension, is there only if its parent is.
+    listed.retain(|each| each.type_name.as_ref().is_none_or(|name| name.matches('/').count() < 2));
     listed.sort_by_key(Resource::is_volume);
     for resource in listed {
-        // This list lags behind deletions, and each type's own service does not.
-        let name = resource.type_name.as_deref().unwrap_or_default();
-        let known = KINDS.iter().copied().map(type_of).find(|known| known.name.eq_ignore_ascii_case(name));
-        let Some(known) = known else { return Ok(Some(resource)) };
-        if gone_is_none(arm.read(&resource.id, known.version).await)?.is_some() {
+        if !is_gone(arm, &resource).await? {
             return Ok(Some(resource));
         }
     }
     Ok(None)
+}
+
+/// A group's list lags behind deletions, and each type's own service does not.
+async fn is_gone(arm: &Arm, listed: &Resource) -> Result<bool> {
+    let name = listed.type_name.as_deref().unwrap_or_default();
+    let known = KINDS.iter().copied().map(type_of).find(|known| known.name.eq_ignore_ascii_case(name));
+    let Some(known) = known else { return Ok(false) };
+    match gone_is_none(arm.read(&listed.id, known.version).await) {
+        Err(error) if error.code == ErrorCode::Forbidden => Ok(false),
+        read => Ok(read?.is_none()),
+    }
 }
 
 fn occupied(by: &Resource) -> Error {

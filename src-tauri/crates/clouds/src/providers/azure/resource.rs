@@ -14,7 +14,7 @@ pub const PROVISIONED: &str = "slipway-provisioned";
 pub const PRINCIPAL_ID: &str = "principalId";
 pub const CLIENT_ID: &str = "clientId";
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Resource {
     pub id: String,
