@@ -148,6 +148,16 @@ class Gaps:
         self._stages[key] = ["shutting-down"]
         return self.terminate(key)
 
+    def ec2_describe_volumes(self, call: Call) -> Json:
+        """Moto tells only with the instance whether a volume goes with it."""
+        result = self._forward(call)
+        disks = [disk["Ebs"] for each in self.instances() for disk in each["BlockDeviceMappings"]]
+        going = {disk["VolumeId"] for disk in disks if disk["DeleteOnTermination"]}
+        for volume in result["Volumes"]:
+            for attachment in volume.get("Attachments", []):
+                attachment["DeleteOnTermination"] = volume["VolumeId"] in going
+        return result
+
     def ec2_create_security_group(self, call: Call) -> Json:
         name, description = call.params["GroupName"], call.params["Description"]
         if name.startswith("sg-") or not re.fullmatch(r"[\w .:/()#,@\[\]+=&;{}!$*-]+", name + description, re.ASCII):
