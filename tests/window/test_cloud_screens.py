@@ -88,7 +88,7 @@ def test_a_draft_is_priced_as_it_is_edited(cloud: Fake, slipway: Slipway, window
     window.click("3", "[role=radio]")
     window.see("Balancer", DIAGRAM)
     window.click("More settings of workers")
-    window.click("Debian 12", "option")
+    window.choose("Debian 12")
     monthly = price(window)
     window.photograph("cloud-machines-more")
 
@@ -182,7 +182,7 @@ def test_a_refused_cluster_is_deleted_and_a_forgotten_one_is_found(
     for name in ("spare", "work"):
         add_account(slipway, cloud, name)
 
-    def fail_to_create() -> str:
+    def create() -> None:
         window.see("2 accounts")
         window.click(PROVIDER)
         window.photograph("cloud-which-account")
@@ -190,13 +190,20 @@ def test_a_refused_cluster_is_deleted_and_a_forgotten_one_is_found(
         window.click("Continue")
         window.click("Continue")
         window.click("Create cluster")
-        window.wait("another size is offered", lambda: window.offers("Edit cluster"))
-        cluster_id = str(slipway.json("list")[0]["id"])
-        cloud.act_as_controller(cluster_id)
-        return cluster_id
 
-    fail_to_create()
+    def cancel_once_made() -> str:
+        window.wait("the machines are made", lambda: len(cloud.instances()) == 3)
+        window.click("Cancel")
+        window.click("Cancel operation")
+        window.see("The operation was cancelled")
+        return str(slipway.json("list")[0]["id"])
+
+    create()
+    window.wait("another size is offered", lambda: window.offers("Edit cluster"))
     window.photograph("cloud-quota")
+    cloud.refusal = None
+    window.click("Resume")
+    cloud.act_as_controller(cancel_once_made())
     window.click("Accounts")
     window.click("Actions for the account work")
     window.click("Remove…")
@@ -213,7 +220,8 @@ def test_a_refused_cluster_is_deleted_and_a_forgotten_one_is_found(
     window.see("Where should it run?")
     assert cloud.resources() == before
 
-    cluster_id = fail_to_create()
+    create()
+    cluster_id = cancel_once_made()
     slipway.run("forget", "my-cluster", "--yes")
     window.press(CONTROL, "k")
     window.fill("Command", "Find leftovers in work" + ENTER)

@@ -26,7 +26,7 @@ const saving = new Task();
 const taken = accounts.value?.map((account) => account.name) ?? [];
 let name = $state(untrack(() => replacing?.name ?? freeName(provider.id, taken)));
 let form = $state<Form>({ way: "file", values: {}, endpoint: untrack(() => replacing?.endpoint ?? "") });
-let advanced = $state(form.endpoint !== "");
+let advanced = $state(untrack(() => form.endpoint !== ""));
 
 const asked = $derived(fieldsAsked(provider, form));
 const request = $derived(requestOf(provider, form));

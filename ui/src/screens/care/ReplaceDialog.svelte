@@ -48,7 +48,7 @@ async function replace(address: string) {
     action={{ name: "Replace machine", danger: true }}
   />
 {:else if found}
-  {const address = found.address}
+  {const address = $derived(found.address)}
   <Modal
     title="Replace {machine}"
     text="The new machine takes its pool and role. The old one need not answer. You will see the plan first."

@@ -30,7 +30,9 @@ const fate = $derived(former && fateOf(former, pool));
 const machines = $derived(sizeOf(pool));
 const odd = $derived(Object.fromEntries([1, 3, 5, machines].map((amount) => [`${amount}`, `${amount}`])));
 const images = $derived(catalogue ? imagesFor(catalogue, size) : []);
-const usualImage = $derived(images.some(({ value }) => value === "ubuntu-24.04") ? "Newest Ubuntu 24.04" : "Slipway's choice");
+const usualImage = $derived(
+  images.some(({ value }) => value === "ubuntu-24.04") ? "Newest Ubuntu 24.04" : "Slipway's choice",
+);
 let more = $state(false);
 
 const path = $derived(`pools[${session.profile.pools.indexOf(pool)}]`);

@@ -22,10 +22,12 @@ const pools = $derived(
 const login = $derived(machines[0] ? loginOf(profile, machines[0]) : profile.ssh);
 const sites = $derived(sitesOf(profile));
 const balanced = $derived(
-  !profile.api?.address && sites.some(
-    (site) =>
-      countMachines(site, "control-plane") > 1 && session.offers.catalogue(site).value?.balancing.kind !== "unavailable",
-  ),
+  !profile.api?.address &&
+    sites.some(
+      (site) =>
+        countMachines(site, "control-plane") > 1 &&
+        session.offers.catalogue(site).value?.balancing.kind !== "unavailable",
+    ),
 );
 const systems = $derived([
   ...[...session.probes.reports.values()].flatMap(({ system }) => system ?? []),
@@ -49,84 +51,92 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
 {/snippet}
 
 <aside aria-label="The cluster to be">
-<div class="drawing">
-  <div class="row card stop"><Laptop class="muted" />This computer</div>
-  <div class="wire"><span class="clip">{sites.length > 0 ? `SSH and API${profile.network?.allow ? ` from ${some(profile.network.allow, 1)}` : ""}` : `SSH${login?.user ? ` as ${login.user}` : ""}`}</span></div>
-  {#if login?.jump && login.jump !== "none"}
-    <div class="row card stop"><Tunnel class="muted" /><code class="clip">{login.jump}</code></div>
-    <div class="wire"></div>
-  {/if}
-  {#if balanced}
-    <div class="row card stop"><Balancer class="muted" />Balancer</div>
-    <div class="wire"></div>
-  {/if}
-  <div class="card cluster">
-    <div class="row">
-      <strong class="grow clip">{profile.name || "Unnamed"}</strong>{#if profile.kubernetes || !session.exists}
-        <span class="tag">{profile.kubernetes ?? "stable"}</span>
-      {/if}
+  <div class="drawing">
+    <div class="row card stop"><Laptop class="muted" />This computer</div>
+    <div class="wire">
+      <span class="clip"
+        >{sites.length > 0
+          ? `SSH and API${profile.network?.allow ? ` from ${some(profile.network.allow, 1)}` : ""}`
+          : `SSH${login?.user ? ` as ${login.user}` : ""}`}</span
+      >
     </div>
-    {#each pools as pool, index}
-      {#if index > 0}
-        <div class="wire short"></div>
-      {/if}
-      <div class={["pool", { first: index === 0 }]}>
-        <h3 class="row">
-          <span class="grow clip">{[pool.name, pool.account, pool.zone ?? (pool.account && pool.region)].filter(Boolean).join(" · ")}</span>{sizeOf(pool)}
-        </h3>
-        {#if isOnCloud(pool)}
-          {const size = $derived(session.offers.size(pool))}
-          {#each { length: shownOf(pool) } as _}
-            <div class="row node">
-              {@render glyph(pool.role)}
-              <code class="grow clip">{pool.size ?? "…"}</code>
-              <span class="faint figures amounts">{size ? describe(size) : ""}</span>
-            </div>
-          {/each}
-        {/if}
-        {#each machines.filter((machine) => machine.pool === pool).slice(0, shownOf(pool)) as { address, name }}
-          <div class="row node">
-            {@render glyph(pool.role)}
-            <code class="grow clip"
-              >{name ?? session.probes.reports.get(address)?.system?.hostname.toLowerCase() ?? address}</code
-            >
-            {#if !session.members.has(address)}
-              <Status look={session.lookOf(address)} iconOnly />
-            {/if}
-          </div>
-        {/each}
-        {#if sizeOf(pool) > shownOf(pool)}
-          <p class="small faint">and {sizeOf(pool) - shownOf(pool)} more</p>
+    {#if login?.jump && login.jump !== "none"}
+      <div class="row card stop"><Tunnel class="muted" /><code class="clip">{login.jump}</code></div>
+      <div class="wire"></div>
+    {/if}
+    {#if balanced}
+      <div class="row card stop"><Balancer class="muted" />Balancer</div>
+      <div class="wire"></div>
+    {/if}
+    <div class="card cluster">
+      <div class="row">
+        <strong class="grow clip">{profile.name || "Unnamed"}</strong>{#if profile.kubernetes || !session.exists}
+          <span class="tag">{profile.kubernetes ?? "stable"}</span>
         {/if}
       </div>
-    {:else}
-      <p class="pool first small faint vacant">Machines appear here as you add them.</p>
-    {/each}
-    {#if countMachines(profile) - countMachines(profile, "etcd") === 1}
-      <p class="small muted alone">With no workers, the control plane runs your workloads too.</p>
+      {#each pools as pool, index}
+        {#if index > 0}
+          <div class="wire short"></div>
+        {/if}
+        <div class={["pool", { first: index === 0 }]}>
+          <h3 class="row">
+            <span class="grow clip"
+              >{[pool.name, pool.account, pool.zone ?? (pool.account && pool.region)].filter(Boolean).join(" · ")}</span
+            >{sizeOf(pool)}
+          </h3>
+          {#if isOnCloud(pool)}
+            {const size = $derived(session.offers.size(pool))}
+            {#each { length: shownOf(pool) } as _}
+              <div class="row node">
+                {@render glyph(pool.role)}
+                <code class="grow clip">{pool.size ?? "…"}</code>
+                <span class="faint figures amounts">{size ? describe(size) : ""}</span>
+              </div>
+            {/each}
+          {/if}
+          {#each machines.filter((machine) => machine.pool === pool).slice(0, shownOf(pool)) as { address, name }}
+            <div class="row node">
+              {@render glyph(pool.role)}
+              <code class="grow clip"
+                >{name ?? session.probes.reports.get(address)?.system?.hostname.toLowerCase() ?? address}</code
+              >
+              {#if !session.members.has(address)}
+                <Status look={session.lookOf(address)} iconOnly />
+              {/if}
+            </div>
+          {/each}
+          {#if sizeOf(pool) > shownOf(pool)}
+            <p class="small faint">and {sizeOf(pool) - shownOf(pool)} more</p>
+          {/if}
+        </div>
+      {:else}
+        <p class="pool first small faint vacant">Machines appear here as you add them.</p>
+      {/each}
+      {#if countMachines(profile) - countMachines(profile, "etcd") === 1}
+        <p class="small muted alone">With no workers, the control plane runs your workloads too.</p>
+      {/if}
+      <dl class="facts small">
+        {#if profile.api?.address}
+          <dt>API</dt>
+          <dd class="mono">{profile.api.address}</dd>
+        {/if}
+        {#if profile.etcd === "external" || pools.some(({ role }) => role === "etcd")}
+          <dt>etcd</dt>
+          <dd>External</dd>
+        {/if}
+        <dt>Pods</dt>
+        <dd class="mono">{profile.network?.pods ?? DEFAULT_NETWORK.pods}</dd>
+        <dt>Services</dt>
+        <dd class="mono">{profile.network?.services ?? DEFAULT_NETWORK.services}</dd>
+      </dl>
+    </div>
+    {#if systems.length > 0}
+      <p class="small muted total">
+        {session.purpose === "update" ? "Adds " : ""}{count(systems.length, "machine")} ·
+        {count(total("cores"), "core")} · {bytes(total("memoryBytes"))}
+      </p>
     {/if}
-    <dl class="facts small">
-      {#if profile.api?.address}
-        <dt>API</dt>
-        <dd class="mono">{profile.api.address}</dd>
-      {/if}
-      {#if profile.etcd === "external" || pools.some(({ role }) => role === "etcd")}
-        <dt>etcd</dt>
-        <dd>External</dd>
-      {/if}
-      <dt>Pods</dt>
-      <dd class="mono">{profile.network?.pods ?? DEFAULT_NETWORK.pods}</dd>
-      <dt>Services</dt>
-      <dd class="mono">{profile.network?.services ?? DEFAULT_NETWORK.services}</dd>
-    </dl>
   </div>
-  {#if systems.length > 0}
-    <p class="small muted total">
-      {session.purpose === "update" ? "Adds " : ""}{count(systems.length, "machine")} ·
-      {count(total("cores"), "core")} · {bytes(total("memoryBytes"))}
-    </p>
-  {/if}
-</div>
   {#if sites.length > 0}
     <Price {session} />
   {/if}

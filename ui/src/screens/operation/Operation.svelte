@@ -111,13 +111,15 @@ const STOPPED = {
         </Notice>
       {/if}
       <div class="row progress" data-tone={look.tone}>
-        <strong class="figures">{operation.stepsDone} of {operation.stepsTotal} steps{willGrow(operation) ? " so far" : ""}</strong>
+        <strong class="figures"
+          >{operation.stepsDone} of {operation.stepsTotal} steps{willGrow(operation) ? " so far" : ""}</strong
+        >
         <progress class="grow" max={operation.stepsTotal} value={operation.stepsDone}></progress>
         <span class="muted figures">
           {#if running}
             {duration(timeline.elapsed)}{#if willGrow(operation)}
- {" · "}more steps follow
-{:else if operation.remainingMs !== null}
+              {" · "}more steps follow
+            {:else if operation.remainingMs !== null}
               {" · "}<strong>about {duration(Math.max(1, Math.ceil(operation.remainingMs / 5000)) * 5000)} left</strong>
             {/if}
           {:else}

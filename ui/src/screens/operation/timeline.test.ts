@@ -93,7 +93,11 @@ test("a bar shows its title inside it, else beside it, else its kind, else nothi
 
 test("more steps are promised until the step that plans them is done", () => {
   const grows = (key: string, state: StepState) => willGrow({ steps: [step(key, state)] });
-  expect([grows("demo/plan", "pending"), grows("demo/plan", "done"), grows("plan/join", "pending")]).toEqual([true, false, false]);
+  expect([grows("demo/plan@2", "pending"), grows("demo/plan", "done"), grows("plan/join", "pending")]).toEqual([
+    true,
+    false,
+    false,
+  ]);
 });
 
 test("steps that are added while it runs leave the lanes that were there in their order", () => {

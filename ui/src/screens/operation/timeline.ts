@@ -41,9 +41,12 @@ export function timelineOf(operation: OperationDetail, now: number): Timeline {
   return { lanes, span, elapsed, ticks: Array.from({ length: Math.ceil(span / tick) }, (_, index) => index * tick) };
 }
 
+/** A key is "lane/kind", with "@stage" after it if the step was added while the operation ran. */
+const kindOf = (key: string) => key.replace(/^.*\/|@\d+$/g, "");
+
 /** A step that plans further ones is still to end, so neither their number nor the time left is known. */
 export const willGrow = ({ steps }: Pick<OperationDetail, "steps">) =>
-  steps.some(({ key, state }) => state !== "done" && /\/plan\b[^/]*$/.test(key));
+  steps.some(({ key, state }) => state !== "done" && kindOf(key) === "plan");
 
 /** Steps that have not started are placed after what they wait for; those that never will get no place. */
 function schedule({ steps, startedAt, state }: OperationDetail, elapsed: number) {
@@ -102,7 +105,7 @@ const PADDING_PIXELS = 12;
 
 /** The fullest name that fits in a bar `width` pixels wide, or else in the `room` after it. */
 export function labelOf(step: StepRecord, width: number, room: number): Label {
-  for (const text of [step.title, step.key.split("/").at(-1) ?? ""]) {
+  for (const text of [step.title, kindOf(step.key)]) {
     const needs = text.length * LETTER_PIXELS + PADDING_PIXELS;
     if (needs <= width) return { text, inside: true, icon: needs + ICON_PIXELS <= width };
     if (needs <= room) return { text, inside: false, icon: width > ICON_PIXELS + 6 };
