@@ -88,7 +88,7 @@ impl Partition {
     /// A region becomes part of a host's name, so anything that is not shaped like one is refused.
     pub fn of(region: &str) -> Result<&'static Self> {
         let is_plain = region.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-        if !is_plain || !region.rsplit_once('-').is_some_and(|(_, number)| number.parse::<u8>().is_ok()) {
+        if !is_plain || region.rsplit_once('-').is_none_or(|(_, number)| number.parse::<u8>().is_err()) {
             let error = Error::bad_input(format!("`{region}` is not the name of an AWS region."));
             return Err(error.remedy("Write one such as eu-west-1, without a zone's letter."));
         }
