@@ -153,14 +153,13 @@ class RealOpenStack(Fake):
         self.cleanup.callback(self.refuse, None)
 
     def refuse(self, refusal: str | None) -> None:
-        """By the services' own means: a quota, hosts that are out of service, a policy."""
+        """By the services' own means: a quota, a trait that no host has, a policy."""
         if refusal == self.refusing:
             return
         self.refusing, quota = refusal, {"cores": 0 if refusal == "quota" else 20, "force": True}
         self.real.call("PUT", f"{NOVA}/os-quota-sets/{self.project}", {"quota_set": quota})
-        for host in self.real.call("GET", f"{NOVA}/os-services?binary=nova-compute")["services"]:
-            status = "disabled" if refusal == "capacity" else "enabled"
-            self.real.call("PUT", f"{NOVA}/os-services/{host['id']}", {"status": status})
+        trait = {"trait:HW_CPU_X86_AVX512F": "required" if refusal == "capacity" else "forbidden"}
+        self.real.call("POST", f"{NOVA}/flavors/{self.size}/os-extra_specs", {"extra_specs": trait})
         policy = {"os_compute_api:servers:create": "!" if refusal == "permission" else "rule:project_member_or_admin"}
         (self.real.state / "nova-policy.json").write_text(json.dumps(policy))
 

@@ -75,10 +75,11 @@ class Keystone(Service):
         return reference["name"] == own_name and reference["domain"] in ({"id": "default"}, {"name": "Default"})
 
     def listed(self, kind: str) -> Json:
-        """The one that should be used comes last."""
+        """The one that should be used comes last. The other region has no Nova, so it is not on offer."""
         places = [("internal", REGION, "/wrong"), ("public", "Elsewhere", "/wrong"), ("public", REGION, PATHS[kind])]
         endpoints = [
             {"id": new_id(), "interface": interface, "region": region, "region_id": region, "url": HOST + path}
             for interface, region, path in places
+            if region == REGION or kind != "compute"
         ]
         return {"id": new_id(), "type": kind, "name": kind, "endpoints": endpoints}

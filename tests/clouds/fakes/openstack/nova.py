@@ -47,6 +47,7 @@ class Nova(Service):
     def __init__(self, cloud: "OpenStack") -> None:
         super().__init__(cloud)
         self.servers: dict[str, Json] = {}
+        self.zones_up = dict(ZONES)
         # As with `reclaim_instance_interval`.
         self.deletes_softly = False
 
@@ -62,7 +63,9 @@ class Nova(Service):
         self.checked({key: [value] for key, value in request.query.items()}, self.spec[schema])
 
     def zones(self, _: Request) -> Response:
-        zones = [{"zoneName": name, "zoneState": {"available": up}, "hosts": None} for name, up in ZONES.items()]
+        zones = [
+            {"zoneName": name, "zoneState": {"available": up}, "hosts": None} for name, up in self.zones_up.items()
+        ]
         return self.answer({"availabilityZoneInfo": zones}, "availability_zone.index_response")
 
     def flavours(self, request: Request) -> Response:
@@ -87,12 +90,14 @@ class Nova(Service):
         [disk] = asked.get("block_device_mapping_v2", [None])
         self.expect((disk["uuid"] if disk else asked["imageRef"]) in [each["id"] for each in IMAGES], "no such image")
         self.expect(disk or size["disk"], "Only volume-backed servers are allowed for flavors with zero disk.")
-        self.expect(ZONES.get(asked.get("availability_zone", "az-a")), "The availability zone is not available")
+        if not self.zones_up.get(asked.get("availability_zone", "az-a")):
+            self.refuse(400, "The requested availability zone is not available")
         port = self.cloud.neutron.find("ports", asked["networks"][0]["port"])
         if port["device_id"]:
             self.refuse(409, f"Port {port['id']} is still in use.", "conflictingRequest")
         server = self.add(asked["name"], size, asked.get("tags", []), port["id"])
         server["OS-EXT-AZ:availability_zone"] = asked.get("availability_zone", "az-a")
+        server["image"] = "" if disk else {"id": asked["imageRef"], "links": LINKS}
         if refusal != "capacity":
             self.place(server, disk, base64.b64decode(asked.get("user_data", ""), validate=True).decode())
         accepted = {"id": server["id"], "links": LINKS, "security_groups": [{"name": "default"}], "adminPass": "dummy"}

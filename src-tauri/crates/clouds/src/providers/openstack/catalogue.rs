@@ -119,9 +119,9 @@ async fn networks(neutron: &Client<'_>, by_fixed_address: bool) -> Result<(Vec<C
         let fits = is_lasting && !subnets.is_empty() && (by_fixed_address || !network.external);
         fits.then(|| CloudNetwork { id: id.clone(), name: name.clone().unwrap_or_default(), subnets })
     };
-    let networks: Vec<_> = by_id.into_values().filter_map(usable).collect();
+    let networks: Vec<_> = by_id.values().copied().filter_map(usable).collect();
     let others = ranges.iter().filter(|range| networks.iter().all(|network| network.id != range.network_id));
-    let taken = others.map(|range| range.cidr).collect();
+    let taken = others.filter(|range| by_id.contains_key(&range.network_id)).map(|range| range.cidr).collect();
     Ok((networks, taken))
 }
 

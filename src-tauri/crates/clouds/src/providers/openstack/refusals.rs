@@ -4,8 +4,14 @@ use serde_json::Value;
 
 use crate::http::{Fault, Refusal, Reply};
 
-const EXHAUSTED: [&str; 4] =
-    ["IpAddressGenerationFailure", "ExternalIpAddressExhausted", "NoNetworkAvailable", "No more IP addresses"];
+const EXHAUSTED: [&str; 5] = [
+    "IpAddressGenerationFailure",
+    "ExternalIpAddressExhausted",
+    "NoNetworkAvailable",
+    "No more IP addresses",
+    // All its hosts are out of service.
+    "availability zone is not available",
+];
 const NO_HOST: [&str; 3] = ["No valid host", "Exhausted all hosts", "Insufficient compute resources"];
 const OVER_QUOTA: [&str; 5] = ["Quota exceeded", "OverQuota", "Quota has been met", "AvailableQuota", "LimitExceeded"];
 const NOT_YET: [&str; 3] = ["is immutable", "Invalid state PENDING", "is still in use"];

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use slipway_model::{Error, ErrorCode, Result};
 
 use super::{
@@ -28,6 +28,8 @@ struct Server {
     name: String,
     status: String,
     tags: Vec<String>,
+    /// Empty text if it boots from a volume.
+    image: Value,
     addresses: BTreeMap<String, Vec<Address>>,
     fault: Option<Failure>,
     #[serde(rename = "OS-EXT-STS:task_state")]
@@ -73,7 +75,9 @@ impl Server {
     }
 
     fn found(&self, cluster: &str) -> Found {
-        let boot_volume = self.volumes.iter().find(|volume| volume.delete_on_termination);
+        // Among several, one may be the user's.
+        let dependent: Vec<_> = self.volumes.iter().filter(|volume| volume.delete_on_termination).collect();
+        let boot_volume = dependent.first().filter(|_| dependent.len() == 1 && self.image == "");
         let mut fixed = self.addresses.values().flatten().filter(|address| address.kind == "fixed");
         Found {
             state: self.state(),
