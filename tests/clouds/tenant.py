@@ -61,8 +61,8 @@ class Tenant:
 
         def is_made() -> bool:
             now = self.cluster.latest_operation()
-            is_new = now and (not earlier or now["operation"]["id"] != earlier["operation"]["id"])
-            return is_new and all(step["state"] == "done" for step in now["steps"] if step["kind"].startswith("cloud"))
+            is_new = now and (not earlier or now["id"] != earlier["id"])
+            return is_new and all(step["state"] == "done" for step in now["steps"] if "/cloud-" in step["key"])
 
         def has_ended() -> bool:
             with contextlib.suppress(subprocess.TimeoutExpired):
@@ -76,13 +76,13 @@ class Tenant:
 
     def failures(self) -> list[Any]:
         operation = self.cluster.latest_operation()
-        is_current = operation and (operation["operation"]["state"] == "running" or self.process.poll() is not None)
+        is_current = operation and (operation["state"] == "running" or self.process.poll() is not None)
         return [step["error"] for step in operation["steps"] if step["error"]] if is_current else []
 
     def make(self, *command: object) -> None:
         assert self.until_made(*command)
         assert not self.failures()
-        assert self.cluster.latest_operation()["operation"]["state"] == "cancelled"
+        assert self.cluster.latest_operation()["state"] == "cancelled"
 
     def new_resources(self) -> Counter[tuple[str, str]]:
         """By kind and name."""

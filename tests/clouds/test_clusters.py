@@ -139,7 +139,7 @@ def test_kubelets_wait_for_the_clouds_controller_which_gets_its_credentials(clou
     def is_installed():
         assert process.poll() is None
         steps = (tenant.cluster.latest_operation() or {}).get("steps", [])
-        return any(step["kind"] == "cloud-controller" and step["state"] == "done" for step in steps)
+        return any("/cloud-controller" in step["key"] and step["state"] == "done" for step in steps)
 
     until("the controller is installed", is_installed, 400, pause=2)
     [(name, node)] = nodes(tenant).items()

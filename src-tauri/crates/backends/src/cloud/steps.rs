@@ -3,7 +3,7 @@
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use slipway_clouds::{Class, Line, Part};
-use slipway_engine::{Step, StepContext};
+use slipway_engine::StepContext;
 use slipway_model::*;
 
 use super::{
