@@ -22,6 +22,99 @@ context: string,
  */
 throughTunnel: boolean, };
 
+export type Account = { 
+/**
+ * Names the secret, and is what ledgers refer to.
+ */
+id: string, 
+/**
+ * What profiles refer to.
+ */
+name: string, provider: string, 
+/**
+ * Stands in for all of the provider's services.
+ */
+endpoint: string | null, 
+/**
+ * Whose it was at the last check.
+ */
+owner: Owner | null, createdAt: number, 
+/**
+ * When its credentials were last replaced.
+ */
+updatedAt: number, };
+
+export type AccountCheck = { owner: Owner, 
+/**
+ * Rights and services that Slipway needs, and was refused.
+ */
+missing: Array<Problem>, 
+/**
+ * What the provider gives no way to try without making something.
+ */
+untried: Array<string>, };
+
+/**
+ * One account of a file, without its values.
+ */
+export type AccountEntry = { name: string, 
+/**
+ * Why it cannot be used.
+ */
+problem: Problem | null, 
+/**
+ * A command that using it runs on this computer. Show it, and pass it back as `approved`.
+ */
+runs: string | null, 
+/**
+ * The keys of the fields that it needs and the file leaves out.
+ */
+missing: Array<string>, };
+
+/**
+ * Credentials as a provider or its tools wrote them.
+ */
+export type AccountFile = { "kind": "file", path: string, } | { "kind": "text", text: Secret, };
+
+/**
+ * What Slipway made in an account for clusters that this computer does not know.
+ */
+export type AccountSearch = { resources: Array<MarkedResource>, 
+/**
+ * The regions that were searched in full.
+ */
+searched: Array<string>, 
+/**
+ * One for each region that was not, with the region as its subject.
+ */
+failed: Array<Problem>, };
+
+export type AccountUse = { 
+/**
+ * Those that have a pool in it, or still have resources there.
+ */
+clusters: Array<string>, profiles: Array<string>, 
+/**
+ * Names the secret, and is what ledgers refer to.
+ */
+id: string, 
+/**
+ * What profiles refer to.
+ */
+name: string, provider: string, 
+/**
+ * Stands in for all of the provider's services.
+ */
+endpoint: string | null, 
+/**
+ * Whose it was at the last check.
+ */
+owner: Owner | null, createdAt: number, 
+/**
+ * When its credentials were last replaced.
+ */
+updatedAt: number, };
+
 export type Action = "add" | "change" | "remove" | "wait";
 
 export type ApiSettings = { 
@@ -33,6 +126,8 @@ address?: string,
  * More names and IP addresses for the API servers' certificates.
  */
 names?: Array<string>, };
+
+export type Architecture = "amd64" | "arm64";
 
 export type BackendKind = "kubeadm" | "eks" | "kops" | "cluster-api" | "nested" | "ack" | "imported";
 
@@ -66,6 +161,11 @@ keep?: number,
  */
 folder?: string, };
 
+/**
+ * How a balancer in front of the API is kept to the allowed ranges.
+ */
+export type Balancing = { "kind": "filtered" } | { "kind": "proxy-protocol" } | { "kind": "unavailable", why: string, };
+
 export type Capacity = { 
 /**
  * Without nodes that are cordoned, or tainted `NoSchedule` or `PreferNoSchedule`.
@@ -75,6 +175,23 @@ schedulable: Totals, nodes: number, allocatable: Resources,
  * By pods that have not ended. Null until the pods are read, or if they may not be.
  */
 requested: Resources | null, };
+
+/**
+ * One region's offer to one account.
+ */
+export type Catalogue = { 
+/**
+ * Empty where a region is not divided.
+ */
+zones: Array<string>, sizes: Array<Size>, 
+/**
+ * The newest of each family, for each architecture.
+ */
+images: Array<Image>, networks: Array<CloudNetwork>, 
+/**
+ * Ranges that a new network must keep clear of, besides those of `networks`.
+ */
+taken: Array<string>, balancing: Balancing, };
 
 export type Certificate = { 
 /**
@@ -121,6 +238,18 @@ status: NodeStatus | null,
 vitals: Vitals | null, };
 
 export type Choice = { topic: string, value: string, };
+
+export type CloudNetwork = { id: string, name: string, 
+/**
+ * Those in this region that machines can be put in. A network that is not divided is its own subnet.
+ */
+subnets: Array<Subnet>, };
+
+export type CloudSettings = { 
+/**
+ * Run the cloud's own controller, which gives Services their balancers. Fixed at creation. Omitted: false.
+ */
+controller?: boolean, };
 
 export type Cluster = { id: string, name: string, state: ClusterState, backend: BackendKind, kubernetes: string | null, machines: number, createdAt: number, 
 /**
@@ -220,6 +349,12 @@ name: string, kind: CredentialKind,
  */
 publicKey: string | null, fingerprint: string | null, createdAt: number, };
 
+export type Deletion = { skipUnreachable: boolean, 
+/**
+ * The cloud disks of the cluster's volume claims go too, with their data.
+ */
+deleteVolumes: boolean, };
+
 export type Diagnosis = { cluster: string, at: number, verdict: Verdict, 
 /**
  * The root cause, or that there is none, in one sentence.
@@ -273,7 +408,20 @@ ports: Array<string>,
  */
 internal: boolean, };
 
-export type ErrorCode = "bad-input" | "not-found" | "conflict" | "unsupported" | "needs-answer" | "plan-changed" | "busy" | "unreachable" | "unauthorised" | "forbidden" | "host-key-changed" | "preflight" | "download" | "command" | "api" | "timeout" | "cancelled" | "secrets-unavailable" | "newer-data" | "storage" | "internal";
+export type ErrorCode = "bad-input" | "not-found" | "conflict" | "unsupported" | "needs-answer" | "plan-changed" | "busy" | "unreachable" | "unauthorised" | "forbidden" | "quota" | "capacity" | "cloud" | "host-key-changed" | "preflight" | "download" | "command" | "api" | "timeout" | "cancelled" | "secrets-unavailable" | "newer-data" | "storage" | "internal";
+
+/**
+ * What a profile's cloud resources cost in a month.
+ */
+export type Estimate = { items: Array<PricedItem>, 
+/**
+ * Of the items whose price is known, by currency.
+ */
+totals: { [key in string]: number }, 
+/**
+ * Why some prices are unknown.
+ */
+notes: Array<string>, };
 
 export type EtcdHealth = { quorum: boolean, members: Array<EtcdMember>, 
 /**
@@ -297,6 +445,12 @@ export type EtcdMode = "stacked" | "external";
  * In the order of cause and effect: each may explain those below it.
  */
 export type Fault = "none-answers" | "dead" | "login-refused" | "not-examined" | "unmarked" | "not-joined" | "clock" | "disk-read-only" | "disk-full" | "no-inodes" | "certificate-expired" | "memory" | "runtime-stopped" | "runtime-hung" | "kubelet-stopped" | "kubelet-crashing" | "kubelet-hung" | "service-stopped" | "etcd-down" | "etcd-quorum" | "etcd-alarm" | "control-plane-down" | "no-way-to-api" | "api-unreachable" | "not-registered" | "not-ready" | "condition" | "certificate-expiring" | "etcd-size" | "swap";
+
+export type Field = { key: string, label: string, help: string, secret: boolean, required: boolean, 
+/**
+ * It has several lines, as a key or a certificate has.
+ */
+long: boolean, };
 
 export type Finding = { fault: Fault, verdict: Verdict, 
 /**
@@ -351,6 +505,16 @@ key: string,
  * As `ssh-keygen -l` prints it.
  */
 fingerprint: string, };
+
+export type Image = { 
+/**
+ * Names these bytes for good, unlike a family.
+ */
+id: string, 
+/**
+ * One of [`IMAGE_FAMILIES`]; none for the user's own.
+ */
+family: string | null, title: string, architecture: Architecture, };
 
 /**
  * What an import would do, or has done.
@@ -448,6 +612,15 @@ export type MapUpdate = { tiles: Array<Tile>, loads: Array<Load>, removed: Array
  */
 more: boolean, };
 
+/**
+ * Something in an account that carries a cluster's mark.
+ */
+export type MarkedResource = { clusterId: string, region: string, 
+/**
+ * Its kind, in the provider's word.
+ */
+noun: string, id: string, name: string, costsMoney: boolean, };
+
 export type MergedKubeconfig = { path: string, 
 /**
  * A copy of the file as it was, if there was one.
@@ -480,11 +653,32 @@ services?: string,
  */
 domain?: string, 
 /**
- * Ranges that may reach the API through a firewall that Slipway opens. Omitted: this computer's address.
+ * Ranges that may reach the API through a firewall that Slipway opens, and on a cloud SSH too. Omitted: this computer's address.
  */
 allow?: Array<string>, };
 
 export type NetworkPlugin = "routed";
+
+/**
+ * A problem with one field has that field's key as its subject, and one with the endpoint has `endpoint`.
+ */
+export type NewAccount = { file: AccountFile | null, 
+/**
+ * Which of the file's. Null: the one named like the account, the only one, or `default`.
+ */
+entry: string | null, 
+/**
+ * By key. Those that are not blank take the place of the file's.
+ */
+fields: { [key in string]: Secret }, 
+/**
+ * When credentials are replaced, null keeps the account's endpoint and an empty one removes it.
+ */
+endpoint: string | null, 
+/**
+ * The entry's command, as the user saw and approved it.
+ */
+approved: string | null, };
 
 export type NewCredential = { "source": "generate" } | { "source": "key-text", text: Secret, passphrase: Secret | null, } | { "source": "key-file", path: string, passphrase: Secret | null, } | { "source": "password", password: Secret, };
 
@@ -578,6 +772,16 @@ export type OperationKind = "create" | "update" | "delete" | "adopt" | "renew" |
 
 export type OperationState = "running" | "succeeded" | "failed" | "cancelled" | "interrupted";
 
+export type Owner = { 
+/**
+ * The account, project or subscription that holds the resources, if the provider tells.
+ */
+id: string | null, 
+/**
+ * Who is signed in, and where, for a person to read.
+ */
+title: string, };
+
 export type PastedAddresses = { 
 /**
  * Each once, in the order given.
@@ -600,7 +804,11 @@ choices: Array<Choice>, warnings: Array<Problem>,
 /**
  * What a deletion has to leave behind.
  */
-left: Array<Leftover>, };
+left: Array<Leftover>, 
+/**
+ * What the cluster's cloud resources will cost, if it has any.
+ */
+estimate: Estimate | null, };
 
 export type PodLogChunk = { lines: Array<string>, 
 /**
@@ -657,29 +865,68 @@ taints?: Array<string>,
  */
 maxPods?: number, 
 /**
- * Becomes the label topology.kubernetes.io/region.
+ * Becomes the label topology.kubernetes.io/region. On a cloud, it is where the machines are made.
  */
 region?: string, 
 /**
- * Becomes the label topology.kubernetes.io/zone.
+ * Becomes the label topology.kubernetes.io/zone. Omitted on a cloud: the machines are spread over zones.
  */
 zone?: string, 
 /**
- * For cloud pools. Not available in this release.
+ * The cloud account in which Slipway makes the pool's machines, instead of `hosts`.
  */
 account?: string, 
 /**
- * For cloud pools. Not available in this release.
+ * The provider's name for a machine's size. A change replaces the machines, one at a time.
  */
 size?: string, 
 /**
- * For cloud pools. Not available in this release.
+ * How many machines the cloud pool has.
  */
 count?: number, 
 /**
- * For cloud pools. Not available in this release.
+ * A family, such as debian-12, or an image's id. Omitted: the newest Ubuntu 24.04 at creation.
  */
-image?: string, };
+image?: string, 
+/**
+ * GiB of each machine's disk, unless its size comes with one. Omitted: 50.
+ */
+disk?: number, 
+/**
+ * The id or name of a network that you have in the region. Omitted: Slipway makes one.
+ */
+network?: string, 
+/**
+ * The ids or names of the subnets to use in `network`. Omitted: the first in each zone.
+ */
+subnets?: Array<string>, };
+
+export type PricedItem = { 
+/**
+ * A pool's name, or a region's.
+ */
+subject: string, what: string, count: number, 
+/**
+ * For all `count` of them. None: unknown.
+ */
+monthly: number | null, currency: string | null, };
+
+/**
+ * For a month of 730 hours, before tax. What is absent is unknown, and 0 is free or part of a size's price.
+ */
+export type Prices = { 
+/**
+ * As in ISO 4217.
+ */
+currency: string | null, sizes: { [key in string]: number }, diskGib: number | null, 
+/**
+ * A machine's public IPv4 address.
+ */
+address: number | null, 
+/**
+ * With its addresses, and without traffic.
+ */
+balancer: number | null, };
 
 export type Problem = { code: ErrorCode, 
 /**
@@ -718,9 +965,9 @@ kubernetes?: string, network?: Network,
 /**
  * Fixed at creation. Omitted: external if a pool has `role: etcd`, else stacked.
  */
-etcd?: EtcdMode, api?: ApiSettings, 
+etcd?: EtcdMode, api?: ApiSettings, cloud?: CloudSettings, 
 /**
- * How to log in to every machine. A pool or a host may override it.
+ * How to log in to your own machines. A pool or a host may override it.
  */
 ssh?: SshSettings, pools: Array<Pool>, 
 /**
@@ -743,6 +990,15 @@ addons?: Array<JsonValue>,
  * The cluster that a nested cluster runs in. Not available in this release.
  */
 host?: string, };
+
+/**
+ * All that a form for a provider's accounts needs.
+ */
+export type ProviderInfo = { id: string, title: string, 
+/**
+ * The files that it imports, in words.
+ */
+files: string, fields: Array<Field>, };
 
 /**
  * A cluster as it is being watched. There is none until its first answer or failure.
@@ -790,6 +1046,8 @@ endpoints: Array<Endpoint> | null,
 limits: Array<Problem>, };
 
 export type Question = { "kind": "host-key" } & HostKey | { "kind": "passphrase", path: string, } | { "kind": "password", user: string, } | { "kind": "sudo-password", user: string, } | { "kind": "vault", create: boolean, } | { "kind": "backup-passphrase", of: string, create: boolean, } | { "kind": "plugin-path", cluster: string, command: string, };
+
+export type Region = { id: string, title: string, };
 
 /**
  * The newest patch of one minor release.
@@ -879,6 +1137,24 @@ concurrency: number, };
 
 export type ShellEvent = { "kind": "opened", id: number, } | { "kind": "printed", base64: string, } | { "kind": "exited", status: number, } | { "kind": "failed", problem: Problem, };
 
+export type Size = { 
+/**
+ * As a profile names it.
+ */
+id: string, 
+/**
+ * What the provider's API calls it, where that differs.
+ */
+reference: string | null, cores: number, memoryBytes: number, architecture: Architecture, 
+/**
+ * The disk that comes with it. Without one, a pool's `disk` decides.
+ */
+diskGib: number | null, 
+/**
+ * Where it is sold. Empty: in all.
+ */
+zones: Array<string>, };
+
 export type SkippedContext = { context: string, source: string, problem: Problem, };
 
 /**
@@ -921,6 +1197,12 @@ lane: string, title: string,
 after: Array<string>, state: StepState, attempts: number, expectedMs: number, startedAt: number | null, finishedAt: number | null, error: Problem | null, };
 
 export type StepState = "pending" | "running" | "done" | "failed" | "stopped";
+
+export type Subnet = { id: string, name: string, 
+/**
+ * None if it spans the region.
+ */
+zone: string | null, range: string, };
 
 /**
  * Each is planned, approved and run as an operation.
@@ -1021,6 +1303,8 @@ export type Calls = {
   apply: { input: { profile: Profile; approved: Array<Change> }; output: number | null };
   plan_delete: { input: { name: string; skip_unreachable: boolean }; output: Plan };
   delete: { input: { name: string; skip_unreachable: boolean; approved: Array<Change> }; output: number | null };
+  plan_deletion: { input: { name: string; deletion: Deletion }; output: Plan };
+  start_deletion: { input: { name: string; deletion: Deletion; approved: Array<Change> }; output: number | null };
   plan_task: { input: { name: string; task: Task }; output: Plan };
   start_task: { input: { name: string; task: Task; approved: Array<Change> }; output: number | null };
   resume: { input: { name: string }; output: number | null };
@@ -1054,6 +1338,20 @@ export type Calls = {
   reconnect: { input: { name: string }; output: null };
   show_nodes: { input: { name: string; nodes: Array<string> }; output: null };
   set_cordon: { input: { name: string; nodes: Array<string>; cordoned: boolean }; output: null };
+  providers: { input: Record<string, never>; output: Array<ProviderInfo> };
+  accounts: { input: Record<string, never>; output: Array<AccountUse> };
+  account_files: { input: { provider: string }; output: Array<string> };
+  read_accounts: { input: { provider: string; file: AccountFile }; output: Array<AccountEntry> };
+  add_account: { input: { name: string; provider: string; new: NewAccount }; output: Account };
+  replace_account: { input: { name: string; new: NewAccount }; output: Account };
+  check_account: { input: { name: string }; output: AccountCheck };
+  remove_account: { input: { name: string }; output: Array<string> };
+  regions: { input: { account: string }; output: Array<Region> };
+  catalogue: { input: { account: string; region: string }; output: Catalogue };
+  prices: { input: { account: string; region: string; sizes: Array<string> }; output: Prices };
+  search_account: { input: { account: string; region: string | null }; output: AccountSearch };
+  estimate: { input: { profile: Profile }; output: Estimate };
+  own_address: { input: { profile: Profile }; output: string };
 };
 
 export type Streams = {
