@@ -6,7 +6,7 @@ from clouds.machines import LabMachines
 from support.cli import Slipway
 from support.lab import check
 from support.leaks import leaks_below
-from window.cloud_flows import LANES, PROVIDER, delete, give_credentials, price, running_cloud, value_of
+from window.cloud_flows import LANES, PROVIDER, choose_size, delete, give_credentials, price, running_cloud, value_of
 from window.driver import Window
 from window.flows import DIALOG, LONG, await_nodes, tiles
 
@@ -19,6 +19,8 @@ def test_an_account_becomes_a_cluster_and_nothing_is_left(slipway: Slipway, wind
         window.see("Signed in", DIALOG)
         window.click("Continue")
 
+        for pool in ("control", "workers"):
+            choose_size(window, pool, cloud.size)
         window.click("Fewer in workers")
         monthly = price(window)
         window.click("Continue")

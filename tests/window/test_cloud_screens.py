@@ -73,6 +73,7 @@ def test_a_draft_is_priced_as_it_is_edited(cloud: Fake, slipway: Slipway, window
     window.photograph("cloud-check")
     window.click("Continue")
 
+    window.see("€", "[aria-label='Size of workers']")
     window.see("2 cores · 4 GiB", DIAGRAM)
     three = price(window)
     window.photograph("cloud-machines")
@@ -94,6 +95,7 @@ def test_a_draft_is_priced_as_it_is_edited(cloud: Fake, slipway: Slipway, window
 
     window.click("Add another account or region")
     window.click("hetzner")
+    window.see("€", "[aria-label='Size of workers-2']")
     window.see("7 machines", DIAGRAM)
     assert price(window) > monthly
     window.click("Add my own machines")
