@@ -12,7 +12,7 @@ from scripts.build import build_ui
 from scripts.lint import lint
 from scripts.package import package
 from scripts.setup import Needs, prepare
-from scripts.shell import PYTHON, ROOT, TARGET, cargo, in_lab, options, run
+from scripts.shell import PYTHON, ROOT, TARGET, cargo, in_lab, is_newer, options, run
 
 # Much of a scenario is waiting, so three at once fill two cores. A file's tests share a cluster, and keep their order.
 SIDE_BY_SIDE = ["--numprocesses=3", "--dist=loadfile", "--no-loadscope-reorder"]
@@ -48,6 +48,8 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--all", action="store_true", help="also build the packages and run the slow tests")
     chosen, for_pytest = parser.parse_known_args(arguments)
     prepare(Needs.BUILD | Needs.LINTERS | Needs.LAB | Needs.TEST_TOOLS)
+    if not is_newer(TARGET / "openstack-specs.json", ROOT / "tests/clouds/openstack_specs.py"):
+        run(PYTHON, "-m", "clouds.openstack_specs", cwd=ROOT / "tests")
     pytest = [str(PYTHON), "-m", "pytest", "--verbose"]
     if for_pytest:
         build_everything()

@@ -15,7 +15,9 @@ export type Form = {
 
 /** With a file, only what it leaves out. */
 export function fieldsAsked({ fields }: ProviderInfo, { way, entry }: Form): Field[] {
-  return way === "fields" ? fields : fields.filter(({ key }) => entry?.missing.includes(key));
+  if (way === "fields") return fields;
+  // What is optional among several ways to sign in is needed for the way that the file has.
+  return fields.filter(({ key }) => entry?.missing.includes(key)).map((field) => ({ ...field, required: true }));
 }
 
 /** The only one that can be used, or `default`. Among several others, the user must say. */

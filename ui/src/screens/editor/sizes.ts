@@ -33,7 +33,9 @@ export function ranked(sizes: Size[], prices: Prices | undefined): Size[] {
 export function suggestSize(catalogue: Catalogue, prices: Prices | undefined, pool: Pool): Size | undefined {
   const usable = ranked(catalogue.sizes, prices).filter((size) => !objectionTo(size, pool));
   const bootable = usable.filter((size) => imagesFor(catalogue, size).length > 0);
-  return (bootable.length > 0 ? bootable : usable).find(isRoomy) ?? bootable[0] ?? usable[0];
+  const roomy = (bootable.length > 0 ? bootable : usable).filter(isRoomy);
+  // Arm is often cheaper, but not every workload has an image for it.
+  return roomy.find(({ architecture }) => architecture === "amd64") ?? roomy[0] ?? bootable[0] ?? usable[0];
 }
 
 const isRoomy = ({ cores, memoryBytes }: Size) => cores >= 2 && memoryBytes >= 4 * GIB;
