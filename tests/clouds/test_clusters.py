@@ -104,12 +104,13 @@ def test_control_planes_filter_for_a_balancer_that_cannot(cloud):
     # The lab's addresses lie outside the fake's network, so this computer is given one of the balancer's.
     balancer = config.split("connection reject unless { src ")[1].split("/")[0][:-1] + "9"
 
+    context = ssl.create_default_context(cadata=machine.run("cat /etc/kubernetes/pki/ca.crt"))
+
     def reaches(client, source):
-        with socket.create_connection((machine.address, 6444), 5, (source, 0)) as connection:
-            connection.sendall(f"PROXY TCP4 {client} 192.0.2.1 40000 6443\r\n".encode())
-            context = ssl.create_default_context(cadata=machine.run("cat /etc/kubernetes/pki/ca.crt"))
-            with contextlib.suppress(OSError), context.wrap_socket(connection, server_hostname="kubernetes"):
-                return True
+        with contextlib.suppress(OSError), socket.create_connection((machine.address, 6444), 5, (source, 0)) as plain:
+            plain.sendall(f"PROXY TCP4 {client} 192.0.2.1 40000 6443\r\n".encode())
+            context.wrap_socket(plain, server_hostname="kubernetes").close()
+            return True
         return False
 
     with dialling_from(machine, balancer):
