@@ -22,6 +22,7 @@ fn layout(minor: u32, facts: Facts) -> Layout {
         backup_key: None,
     };
     Layout {
+        has_cloud_controller: false,
         id: "the-cluster-id".into(),
         name: "demo".into(),
         resolved,
