@@ -47,7 +47,7 @@ def cable_table(runs: int) -> list[str]:
 
 def main() -> None:
     chosen = json.loads(sys.argv[1])
-    runs, durations = chosen["runs"], Durations(chosen["seconds"], 2 * chosen["seconds"], 60 * chosen["minutes"])
+    runs, durations = chosen["runs"], Durations(chosen["seconds"], chosen["quiet"], 60 * chosen["minutes"])
     parts: dict[str, Callable[[], list[str]]] = {
         "window": lambda: window_table(runs),
         "creation": lambda: creation_table(runs, chosen["sizes"]),

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,10 +16,18 @@ def family(pid: int) -> list[int]:
     return [pid, *(each for child in children for each in family(int(child)))]
 
 
-def pss_mib(pid: int, measure: str = "Pss") -> float:
-    """`Pss_Anon` leaves out the pages of files, which the kernel takes back and hands out as it likes."""
-    lines = (line for each in family(pid) for line in Path(f"/proc/{each}/smaps_rollup").read_text().splitlines())
-    return sum(int(line.split()[1]) for line in lines if line.startswith(f"{measure}:")) / 1024
+def memory_mib(pid: int) -> Counter[str]:
+    """By measure. `Pss_Anon` leaves out the pages of files, which the kernel takes back and hands out as it likes."""
+    totals: Counter[str] = Counter()
+    for each in family(pid):
+        for line in Path(f"/proc/{each}/smaps_rollup").read_text().splitlines()[1:]:
+            measure, kib, _ = line.split()
+            totals[measure.removesuffix(":")] += int(kib) / 1024
+    return totals
+
+
+def pss_mib(pid: int) -> float:
+    return memory_mib(pid)["Pss"]
 
 
 def cpu_seconds(pid: int) -> float:

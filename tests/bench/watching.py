@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bench import page
 from bench.changes import changing, well_nodes
-from bench.processes import cpu_seconds, pss_mib
+from bench.processes import cpu_seconds, memory_mib
 from bench.window import SETTLING_SECONDS
 from support.apiserver import ApiServer
 from support.cli import Slipway
@@ -82,8 +82,9 @@ class Watching:
             began = time.monotonic()
             for _ in range(int(seconds / MEMORY_EVERY_SECONDS)):
                 time.sleep(MEMORY_EVERY_SECONDS)
-                samples.append(pss_mib(self.window.pid))
-                anonymous.append(pss_mib(self.window.pid, "Pss_Anon"))
+                now = memory_mib(self.window.pid)
+                samples.append(now["Pss"])
+                anonymous.append(now["Pss_Anon"])
                 counts.add(self.window.script(page.NOT_READY))
             rate = changes.rate(began)
         assert len(counts) > 1, "The page did not follow the changes."

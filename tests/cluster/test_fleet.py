@@ -194,3 +194,5 @@ def test_status_reads_a_large_clusters_pods_only_when_asked(slipway: Slipway) ->
         assert not server.audit.count("admin", "list", "pods", 0)
         whole = slipway.json("status", server.context, "--requests")
         assert (whole["capacity"]["requested"], whole["limits"]) == (server.requested, [])
+        requested = [slipway.json("fleet", *flags)[0]["capacity"]["requested"] for flags in ([], ["--requests"])]
+        assert requested == [None, server.requested]

@@ -12,6 +12,8 @@ import type { NodeView } from "./view.svelte";
 let { view }: { view: NodeView } = $props();
 
 const [GUTTER, MARGIN] = [24, 4];
+/** As `--scrollbar`. Its room is always kept, so that its coming does not lay the map out again. */
+const SCROLLBAR = 10;
 const PEEK = { width: 264, height: 162, distance: 10 };
 
 let width = $state(0);
@@ -22,7 +24,7 @@ let pointed = $state<string>();
 let byKeyboard = $state(false);
 
 const { choice } = $derived(view);
-const lanesWidth = $derived(width - GUTTER - 10);
+const lanesWidth = $derived(width - GUTTER - SCROLLBAR);
 const layout = $derived(layOut(view.groups, lanesWidth, height - 2 * MARGIN));
 const { across, down, gap, density } = $derived(layout);
 const rows = $derived(layout.rows.map((row) => row.names));

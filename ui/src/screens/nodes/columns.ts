@@ -24,14 +24,7 @@ export function sortedNames(nodes: Placed[], store: NodeStore, column: Column, s
   if (isFixed(column)) {
     return sortedBy(nodes, (node) => naturalKey(node[FIXED[column]] ?? ""), sign).map((node) => node.name);
   }
-  // By equal keys, of which there are few: this runs at every change, and its garbage would cost frames.
-  const [{ current }, keyOf, equals] = [store, LIVE[column], new Map<number, string[]>()];
-  for (const { name } of nodes) {
-    const node = current.get(name);
-    if (!node) continue;
-    const names = equals.get(keyOf(node));
-    if (names) names.push(name);
-    else equals.set(keyOf(node), [name]);
-  }
-  return sortedBy(equals, ([key]) => key, sign).flatMap(([, names]) => names);
+  const { current } = store;
+  const present = nodes.map(({ name }) => current.get(name)).filter((node) => node !== undefined);
+  return sortedBy(present, LIVE[column], sign).map((node) => node.name);
 }

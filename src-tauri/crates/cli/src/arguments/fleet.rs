@@ -12,6 +12,9 @@ pub enum FleetCommand {
         /// With --watch: only changes that last, grouped as in the window's notifications
         #[arg(long, requires = "watch")]
         alerts: bool,
+        /// Sum what pods request even above 100 nodes, where that is slow
+        #[arg(long, conflicts_with = "watch")]
+        requests: bool,
     },
     /// Show a cluster's health, nodes, capacity and endpoints
     Status {

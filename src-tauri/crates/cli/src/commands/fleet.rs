@@ -12,7 +12,7 @@ use crate::{arguments::FleetCommand, progress::waiting, text};
 impl Cli {
     pub async fn fleet(&self, command: FleetCommand) -> Result<ExitCode> {
         match command {
-            FleetCommand::Fleet { watch: false, .. } => self.list_fleet().await,
+            FleetCommand::Fleet { watch: false, requests, .. } => self.list_fleet(requests).await,
             FleetCommand::Fleet { alerts: false, .. } => self.watch_fleet().await,
             FleetCommand::Fleet { .. } => self.watch_alerts().await,
             FleetCommand::Status { name, requests } => self.status(&name, requests).await,
@@ -30,10 +30,10 @@ impl Cli {
         }
     }
 
-    async fn list_fleet(&self) -> Result<ExitCode> {
+    async fn list_fleet(&self, requests: bool) -> Result<ExitCode> {
         let clusters = self.app.clusters().await?;
         let look = async || {
-            let each = clusters.iter().map(|cluster| self.app.status(cluster.name.clone()));
+            let each = clusters.iter().map(|cluster| self.app.status_with(cluster.name.clone(), requests));
             waiting("Asking the clusters", try_join_all(each)).await
         };
         let fleet = self.asker.report(look, |all| all.iter_mut().flat_map(|each| &mut each.live.problem).collect());

@@ -2,7 +2,7 @@
 
 use std::{pin::pin, time::Duration};
 
-use futures::StreamExt;
+use futures::{Stream, StreamExt};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Bytes;
 use kube::{
@@ -24,6 +24,9 @@ const WATCH_DEADLINE: Duration = Duration::from_secs(75);
 const LEAST_BETWEEN: Duration = Duration::from_secs(1);
 /// Between lists for a user who may not watch, for each second that a list takes.
 const WITHOUT_WATCH: Duration = Duration::from_secs(30);
+/// No event for this long ends a batch.
+const LULL: Duration = Duration::from_millis(3);
+const BETWEEN_BATCHES: Duration = Duration::from_millis(300);
 
 pub(super) struct Source {
     /// The resource, as RBAC names it.
@@ -214,7 +217,7 @@ impl Api {
             let watching = async {
                 let mut events = pin!(self.client.request_events::<O::Object>(request).await?);
                 observer.hindered(None);
-                while let Some(event) = events.next().await.transpose()? {
+                while let Some(event) = next_in_batches(&mut events).await.transpose()? {
                     let is_deletion = matches!(event, WatchEvent::Deleted(_));
                     match event {
                         WatchEvent::Added(object) | WatchEvent::Modified(object) | WatchEvent::Deleted(object) => {
@@ -235,6 +238,15 @@ impl Api {
             }
         }
     }
+}
+
+/// Waking for each of a large cluster's events costs more than reading it. One that follows a quiet spell does not wait.
+async fn next_in_batches<S: Stream + Unpin>(events: &mut S) -> Option<S::Item> {
+    if let Ok(event) = timeout(LULL, events.next()).await {
+        return event;
+    }
+    sleep(BETWEEN_BATCHES).await;
+    events.next().await
 }
 
 macro_rules! objects {

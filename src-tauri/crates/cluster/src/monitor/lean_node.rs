@@ -42,6 +42,12 @@ struct Status {
     node_info: Option<core::NodeSystemInfo>,
 }
 
+impl LeanNode {
+    pub fn name(&self) -> &str {
+        self.metadata.name.as_deref().unwrap_or_default()
+    }
+}
+
 impl Object for LeanNode {
     fn version(&self) -> Option<&str> {
         self.metadata.resource_version.as_deref()

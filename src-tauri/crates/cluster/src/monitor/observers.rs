@@ -34,7 +34,7 @@ impl Observer for Nodes<'_> {
     }
 
     fn deleted(&self, object: LeanNode) {
-        self.0.send_if_modified(|picture| picture.remove_node(&Node::from(object).name));
+        self.0.send_if_modified(|picture| picture.remove_node(object.name()));
     }
 
     fn hindered(&self, why: Option<Error>) {

@@ -48,9 +48,11 @@ pub(super) struct Entry {
 impl Picture {
     pub fn replace_nodes(&mut self, mut nodes: Vec<Node>, now: Millis) {
         nodes.sort_by(|a, b| a.name.cmp(&b.name));
-        let is_gone = |name: &&Arc<str>| nodes.binary_search_by(|node| node.name.as_str().cmp(name)).is_err();
-        for name in self.nodes.keys().filter(is_gone).cloned().collect::<Vec<_>>() {
-            self.remove_node(&name);
+        let before = self.nodes.len();
+        self.nodes.retain(|name, _| nodes.binary_search_by(|node| node.name.as_str().cmp(name)).is_ok());
+        if self.nodes.len() < before {
+            self.note_removal();
+            self.past.retain(|(node, _)| self.nodes.contains_key(node));
         }
         for node in nodes {
             self.set_node(node);
@@ -92,10 +94,14 @@ impl Picture {
     }
 
     pub fn remove_node(&mut self, name: &str) -> bool {
-        self.revision += 1;
-        self.last_removal = self.revision;
+        self.note_removal();
         self.past.retain(|(node, _)| **node != *name);
         self.nodes.remove(name).is_some()
+    }
+
+    fn note_removal(&mut self) {
+        self.revision += 1;
+        self.last_removal = self.revision;
     }
 
     /// The states that a node's conditions have left, newest first.

@@ -1,5 +1,6 @@
 //! Reads a cluster once, for a command that ends.
 
+use futures::FutureExt;
 use slipway_model::*;
 
 use super::{
@@ -22,17 +23,20 @@ impl Api {
         let monitor = Monitor::default();
         let picture = &monitor.picture;
         let (services, into_services) = (Source::all("services"), Services(picture));
+        let (pods, into_pods) = (unfinished_pods(), Pods(picture));
         let nodes_and_pods = async {
-            self.list_into(&Source::all("nodes"), &Nodes(picture)).await?;
-            let is_small = picture.borrow().nodes.len() <= MOST_NODES_WITH_REQUESTS;
-            if with_requests || is_small {
-                self.list_or_tell(&unfinished_pods(), &Pods(picture)).await;
-            } else {
-                let cause =
-                    format!("What they request is not read above {MOST_NODES_WITH_REQUESTS} nodes, as it is slow.");
-                let unread = Error::new(ErrorCode::Unsupported, cause).about("pods");
-                Pods(picture).hindered(Some(unread.remedy("`slipway status --requests` reads it.")));
+            let list_nodes = async { self.list_into(&Source::all("nodes"), &Nodes(picture)).await };
+            let list_pods = self.list_or_tell(&pods, &into_pods).map(Ok);
+            if with_requests {
+                return tokio::try_join!(list_nodes, list_pods).map(drop);
             }
+            list_nodes.await?;
+            if picture.borrow().nodes.len() <= MOST_NODES_WITH_REQUESTS {
+                return list_pods.await;
+            }
+            let cause = format!("What they request is not read above {MOST_NODES_WITH_REQUESTS} nodes, as it is slow.");
+            let unread = Error::new(ErrorCode::Unsupported, cause).about("pods");
+            into_pods.hindered(Some(unread.remedy("`slipway status` and `slipway fleet` read it with --requests.")));
             Ok(())
         };
         let rest = async { Ok(tokio::join!(self.list_or_tell(&services, &into_services), monitor.read_version(self))) };

@@ -26,7 +26,9 @@ const AT_ONCE: usize = 10;
 const EVERY: Duration = Duration::from_secs(10);
 const METRICS_EVERY: Duration = Duration::from_secs(15);
 /// The metrics API answers for all nodes at once, so a larger cluster is asked less often.
-const METRICS_PAUSE_FOR_EACH_NODE: Duration = Duration::from_millis(20);
+const NODES_FOR_EACH_ROUND: u32 = 1000;
+/// A longer pause would be drawn as a gap.
+const MOST_ROUNDS: u32 = 6;
 const EVERY_UNSEEN: Duration = Duration::from_secs(60);
 const AFTER_REFUSAL: Duration = Duration::from_secs(120);
 const KUBELET_DEADLINE: Duration = Duration::from_secs(4);
@@ -58,16 +60,13 @@ struct Pace {
 
 impl Attention {
     fn pace(&self, nodes: u32) -> Pace {
+        let every = ROUND * nodes.div_ceil(NODES_FOR_EACH_ROUND).clamp(1, MOST_ROUNDS);
         if !self.opened.is_empty() {
             Pace { round: ROUND_WITH_CHARTS, every: METRICS_EVERY, budget: BUDGET }
         } else if self.maps > 0 {
-            Pace {
-                round: ROUND,
-                every: (METRICS_PAUSE_FOR_EACH_NODE * nodes).clamp(ROUND, EVERY_UNSEEN),
-                budget: BUDGET,
-            }
+            Pace { round: ROUND, every, budget: BUDGET }
         } else {
-            Pace { round: ROUND, every: EVERY_UNSEEN, budget: BUDGET_UNSEEN }
+            Pace { round: ROUND, every: every.max(EVERY_UNSEEN), budget: BUDGET_UNSEEN }
         }
     }
 
