@@ -99,6 +99,7 @@ impl App {
         let Some(last) = last.filter(|last| last.state != OperationState::Succeeded) else { return Ok(Value::Null) };
         let approval = self.approval(last)?;
         let is_same = matches!(&approval.request.task, Some(Task::Rotate { only: before, .. }) if before == only);
-        Ok(if is_same { approval.progress } else { Value::Null })
+        let is_over = slipway_backends::cloud::has_rotated(&self.context, &record.id, &approval.progress)?;
+        Ok(if is_same && !is_over { approval.progress } else { Value::Null })
     }
 }

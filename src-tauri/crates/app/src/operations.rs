@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use slipway_backends::{Planned, backend, imported};
+use slipway_backends::{Planned, backend, cloud, imported};
 use slipway_model::*;
 use slipway_store::{ClusterLock, new_id, now};
 
@@ -32,14 +32,14 @@ impl App {
 
     pub async fn plan_deletion(&self, name: String, deletion: Deletion) -> Result<Plan> {
         let (record, backend) = self.record(&name)?;
-        Ok(backend.plan_delete(&self.context, record, deletion).await?.plan)
+        Ok(backend.plan_deletion(&self.context, record, deletion).await?.plan)
     }
 
     pub async fn prepare_deletion(&self, name: &str, deletion: Deletion) -> Result<Prepared> {
         self.record(name)?;
         let lock = self.lock(name).await?;
         let (record, backend) = self.record(name)?;
-        let planned = backend.plan_delete(&self.context, record, deletion).await?;
+        let planned = backend.plan_deletion(&self.context, record, deletion).await?;
         let Deletion { skip_unreachable, delete_volumes } = deletion;
         Ok(Prepared::new(self, lock, planned, Request { skip_unreachable, delete_volumes, task: None }))
     }
@@ -81,6 +81,14 @@ impl App {
             // Approving a deletion approves all that it turns out to need.
             let Request { skip_unreachable, delete_volumes, .. } = request;
             let prepared = self.prepare_deletion(name, Deletion { skip_unreachable, delete_volumes }).await?;
+            if removals.iter().any(cloud::is_removal)
+                && cloud::skips_a_site(&self.context, &record.id, prepared.plan())?
+            {
+                let cause = "A cloud cannot be reached, and the deletion was to remove what is there.";
+                let remedy =
+                    "Resume once it answers. To leave all that is there, delete again with --skip-unreachable.";
+                return Err(Error::new(ErrorCode::Unreachable, cause).about(name).remedy(remedy));
+            }
             let all = prepared.plan().changes.clone();
             return Ok(prepared.approved_before(all));
         }

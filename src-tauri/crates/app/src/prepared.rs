@@ -89,6 +89,9 @@ impl Prepared {
         app.context.passphrases.forget_chosen();
         if plan.kind == OperationKind::Delete {
             locked(&app.shared.tunnels).remove(&plan.cluster);
+            if cloud::skips_a_site(&app.context, &record.id, &plan)? {
+                app.keep_cluster_key(&record).await?;
+            }
         }
         let removals = plan.changes.into_iter().filter(|change| change.action == Action::Remove).collect();
         let job = Job {

@@ -65,6 +65,25 @@ impl Context {
         self.accounts.clouds.get(key(&account), async move { context.connect_to(account).await }).await
     }
 
+    /// Before anything is made in an account that was never checked.
+    pub(crate) async fn learn_owner(&self, account: &Account) -> Result<()> {
+        match account.owner {
+            Some(_) => Ok(()),
+            None => self.store.note_owner(account, &self.cloud(account).await?.check().await?.owner),
+        }
+    }
+
+    /// A command or a cached login can come to stand for someone else, to whom all of a cluster seems gone.
+    pub(crate) async fn confirm_owner(&self, account: &Account) -> Result<()> {
+        let Some(old) = account.owner.as_ref().filter(|old| old.id.is_some()) else { return Ok(()) };
+        let now = self.cloud(account).await?.check().await?.owner;
+        if now.id.is_none() || now.id == old.id {
+            return Ok(());
+        }
+        let cause = format!("The credentials are now for {}, not for {}, which has the cluster.", now.title, old.title);
+        Err(Error::new(ErrorCode::Conflict, cause).remedy("Sign in as before, or replace the account's credentials."))
+    }
+
     pub async fn regions(&self, account: &Account) -> Result<Vec<Region>> {
         let cloud = self.cloud(account).await?;
         self.accounts.regions.get(key(account), async move { cloud.regions().await }).await

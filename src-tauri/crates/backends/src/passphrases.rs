@@ -10,7 +10,7 @@ use slipway_model::{Error, ErrorCode, Question, Result, Secret};
 #[derive(Default)]
 pub struct Passphrases(Mutex<Known>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Known {
     answers: HashMap<Question, Secret>,
     /// Used without asking, with where it came from.
@@ -41,6 +41,11 @@ impl Passphrases {
     /// So that the next backup asks for its own.
     pub fn forget_chosen(&self) {
         self.known().answers.retain(|question, _| !matches!(question, Question::BackupPassphrase { create: true, .. }));
+    }
+
+    /// For an operation that plans as it runs, by when what was chosen has been forgotten here.
+    pub(crate) fn copy(&self) -> Self {
+        Self(Mutex::new(self.known().clone()))
     }
 
     /// With where it came from, for the plan.

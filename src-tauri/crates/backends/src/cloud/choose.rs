@@ -10,8 +10,12 @@ use slipway_model::{profile::overlap, *};
 use super::{
     address,
     books::{Place, PoolChoice, place_key},
+    hosts,
 };
-use crate::{Context, kubeadm::layout::Ranges};
+use crate::{
+    Context,
+    kubeadm::layout::{Member, Ranges},
+};
 
 const MOST_ZONES: usize = 3;
 const LEAST_CONTROL_PLANE_BYTES: u64 = 1700 << 20;
@@ -59,7 +63,13 @@ pub async fn places(
         keys.insert(pool.name.clone(), key);
     }
     Error::all(problems)?;
-    connect_up(&mut places, profile, &keys, before);
+    let members = hosts::own_members(context, record)?;
+    if !places.is_empty() {
+        check_own_hosts(profile, &members)?;
+    }
+    // Those that are leaving must be let in until they have left.
+    let own: Vec<_> = own_hosts(profile).chain(members.iter().map(|member| member.ip().into())).collect();
+    connect_up(&mut places, profile, &keys, before, &own);
     Ok((places, keys))
 }
 
@@ -269,7 +279,13 @@ fn zones(catalogue: &Catalogue, site: &Site, pool: &Pool, size: &Size) -> Result
 }
 
 /// Tells each site of the others, and gives the one with several control planes its balancer.
-fn connect_up(places: &mut [Place], profile: &Profile, keys: &BTreeMap<String, String>, before: &[Place]) {
+fn connect_up(
+    places: &mut [Place],
+    profile: &Profile,
+    keys: &BTreeMap<String, String>,
+    before: &[Place],
+    own: &[Ipv4Net],
+) {
     let control_planes = |place: &Place| {
         let here = profile.pools.iter().filter(|pool| keys.get(&pool.name) == Some(&place.key()));
         here.filter(|pool| pool.role == Role::ControlPlane).map(Pool::machines).sum::<usize>()
@@ -284,7 +300,7 @@ fn connect_up(places: &mut [Place], profile: &Profile, keys: &BTreeMap<String, S
     for (index, place) in places.iter_mut().enumerate() {
         let key = place.key();
         let elsewhere = all.iter().filter(|(other, _)| *other != key).flat_map(|(_, ranges)| ranges.iter().copied());
-        place.site.peers = Ipv4Net::aggregate(&elsewhere.chain(own_hosts(profile)).collect());
+        place.site.peers = Ipv4Net::aggregate(&elsewhere.chain(own.iter().copied()).collect());
         place.site.balancer = balanced == Some(index);
         place.pools.retain(|pool, _| keys.get(pool) == Some(&key));
     }
@@ -297,6 +313,18 @@ pub fn ranges_of(site: &Site) -> Vec<Ipv4Net> {
 }
 
 fn own_hosts(profile: &Profile) -> impl Iterator<Item = Ipv4Net> {
-    let addresses = profile.hosts().map(|(_, host)| host.internal.as_ref().unwrap_or(&host.address));
-    addresses.filter_map(|address| address.parse::<Ipv4Addr>().ok()).map(Into::into)
+    profile.hosts().filter_map(|(_, host)| ip_of(host)).map(Into::into)
+}
+
+fn ip_of(host: &Host) -> Option<Ipv4Addr> {
+    host.internal.as_ref().unwrap_or(&host.address).parse().ok()
+}
+
+fn check_own_hosts(profile: &Profile, members: &[Member]) -> Result<()> {
+    let is_new = |host: &Host| members.iter().all(|member| member.address != host.address);
+    Error::all(profile.hosts().filter(|(_, host)| ip_of(host).is_none() && is_new(host)).map(|(_, host)| {
+        Error::bad_input("The clouds' firewalls must admit this host, and the profile has no IPv4 address for it.")
+            .about(&host.address)
+            .remedy("Give the one for cluster traffic in `internal`.")
+    }))
 }

@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use futures::future::join_all;
 use slipway_clouds::{Class, Found, Line, converge};
-use slipway_engine::StepContext;
+use slipway_engine::{Step, StepContext};
 use slipway_model::*;
 
 use super::{
@@ -19,14 +19,17 @@ use crate::{
     kubeadm::delete::Teardown,
 };
 
-const COSTS: &str = "It still costs money.";
+const PROVE: &str = "cloud-prove";
 
 pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned> {
     let mut books = Books::read(context, &record.id)?;
     let on_clouds: HashSet<_> = books.servers.iter().map(Server::name).collect();
     let lines: Vec<_> = books.places.iter().map(|place| books.lines.remove(&place.key()).unwrap_or_default()).collect();
-    let yards =
-        books.places.iter().zip(&lines).map(|(place, lines)| Yard::observe(context, place.clone(), lines.clone()));
+    let yards = books
+        .places
+        .iter()
+        .zip(&lines)
+        .map(|(place, lines)| Yard::observe(context, place.clone(), lines.clone(), false));
     let (teardown, yards) = tokio::join!(Teardown::begin(context, record, deletion, &on_clouds), join_all(yards));
     let mut teardown = teardown?;
     for ((place, lines), yard) in books.places.iter().zip(lines).zip(yards) {
@@ -65,23 +68,19 @@ fn add_site(
     for found in yard.unrecorded.iter().filter(|found| !found.goes_with_owner) {
         let kind = yard.kind(&found.kind)?;
         let is_kept = match found.by_cluster {
-            true => kind.class == Class::Disk && !deletion.delete_volumes,
+            // With --delete-volumes, only those that the cluster retains are among what is left.
+            true if kind.class == Class::Disk => !deletion.delete_volumes || left.iter().any(|left| names(left, found)),
+            true => false,
             false => !lines.iter().any(|line| line.is(found)),
         };
         if !is_kept {
             going.push(found.clone());
             continue;
         }
-        let why = if found.by_cluster { "a volume claim's" } else { "marked as this cluster's, but not in the ledger" };
-        let costs = if kind.class == Class::Free { "" } else { COSTS };
-        left.retain(|left| left.subject != found.id);
-        left.push(Leftover {
-            subject: found.id.clone(),
-            what: format!("The {} {} in {}: {why}. {costs}", kind.noun, found.name, yard.lane).trim().into(),
-        });
+        left.retain(|left| !names(left, found));
+        left.push(yard.leftover(found)?);
         staying.insert(found.id.clone());
     }
-    left.retain(|left| going.iter().all(|found| found.id != left.subject));
     going.sort_by_key(|found| {
         (!yard.kind(&found.kind).is_ok_and(|kind| kind.class == Class::Balancer), std::cmp::Reverse(rank(&found.kind)))
     });
@@ -103,9 +102,8 @@ fn add_site(
     let after = steps::add_removals(graph, yard, below, after)?;
 
     let staying = Arc::new(staying);
-    let step = yard.step(&yard.lane, "cloud-prove", "Check that nothing is left", move |yard, step| {
-        prove(yard, staying.clone(), step)
-    });
+    let step = yard
+        .step(&yard.lane, PROVE, "Check that nothing is left", move |yard, step| prove(yard, staying.clone(), step));
     graph.add(
         &yard.lane,
         step,
@@ -113,6 +111,22 @@ fn add_site(
         when(true, Action::Wait, "List all that carries the cluster's mark, to prove that it is gone"),
     );
     Ok(())
+}
+
+/// A storage driver's handle is a disk's id, or a path that ends with its name.
+fn names(left: &Leftover, found: &Found) -> bool {
+    left.subject == found.id || left.subject.rsplit_once('/').is_some_and(|(_, name)| name == found.name)
+}
+
+/// Whether this deletion leaves a site as it is, because its cloud cannot be reached.
+pub fn skips_a_site(context: &Context, cluster_id: &str, plan: &Plan) -> Result<bool> {
+    let proofs = plan.changes.iter().filter(|change| change.step == Step::key_of(&change.subject, PROVE));
+    Ok(proofs.count() < Books::read(context, cluster_id)?.places.len())
+}
+
+/// Whether the change removes something from a cloud.
+pub fn is_removal(change: &Change) -> bool {
+    [steps::TERMINATE, "cloud-remove-"].iter().any(|kind| change.step.starts_with(&Step::key_of(&change.subject, kind)))
 }
 
 fn add_unrecorded(

@@ -63,8 +63,11 @@ impl Estate {
         let dropped = books.places.iter().filter(|old| places.iter().all(|place| place.key() != old.key()));
         let all: Vec<_> = places.iter().chain(dropped).cloned().collect();
         let lines: Vec<_> = all.iter().map(|place| books.lines.remove(&place.key()).unwrap_or_default()).collect();
-        let mut yards =
-            try_join_all(all.into_iter().zip(lines).map(|(place, lines)| Yard::observe(context, place, lines))).await?;
+        let yards = all.into_iter().zip(lines).map(|(place, lines)| {
+            let is_new = books.places.iter().all(|old| old.key() != place.key());
+            Yard::observe(context, place, lines, is_new)
+        });
+        let mut yards = try_join_all(yards).await?;
 
         let mut news: Vec<_> = yards.iter().flat_map(|yard| yard.moved.clone()).collect();
         let chosen: HashSet<_> = rotation.retiring.iter().collect();

@@ -13,7 +13,7 @@ use super::{
     roster::Fate,
     yard::Yard,
 };
-use crate::Context;
+use crate::{Context, kubeadm::layout::Member};
 
 /// With the machines that have booted and are not leaving now.
 pub fn expanded(record: &ClusterRecord, estate: &Estate) -> Result<ClusterRecord> {
@@ -32,7 +32,9 @@ pub fn expanded(record: &ClusterRecord, estate: &Estate) -> Result<ClusterRecord
         let host = host(berth, has_controller)?;
         profile.pools.iter_mut().find(|pool| is_its(pool)).into_iter().for_each(|pool| pool.hosts.push(host.clone()));
     }
-    if let Some(yard) = estate.yards.first() {
+    let is_controlled_there =
+        record.profile.pools.iter().any(|pool| pool.is_on_cloud() && pool.role == Role::ControlPlane);
+    if let Some(yard) = estate.yards.first().filter(|_| is_controlled_there) {
         let allowed = || yard.place.site.allow.iter().map(ToString::to_string).collect();
         profile.network.get_or_insert_default().allow.get_or_insert_with(allowed);
     }
@@ -42,6 +44,13 @@ pub fn expanded(record: &ClusterRecord, estate: &Estate) -> Result<ClusterRecord
         profile.kubernetes = Some(approved.to_string());
     }
     Ok(ClusterRecord { profile, ..record.clone() })
+}
+
+/// The user's own machines that are in the cluster, whether or not the profile still has them.
+pub fn own_members(context: &Context, record: &ClusterRecord) -> Result<Vec<Member>> {
+    let (mut members, key) = (Member::recorded(context, record)?, Some(key_secret(&record.id)));
+    members.retain(|member| member.ssh.credential != key);
+    Ok(members)
 }
 
 /// The release that was shown before there were machines to resolve it on, unless the profile now asks for another.

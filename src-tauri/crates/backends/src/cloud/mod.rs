@@ -21,12 +21,14 @@ mod yard;
 
 pub use address::own_address;
 pub use boot::{is_key_secret, key_secret};
+pub use delete::{is_removal, skips_a_site};
 pub(crate) use delete::{leftovers, plan as plan_delete};
 pub(crate) use hosts::with_balancer;
 pub(crate) use plan::plan;
 pub use price::estimate;
 use slipway_model::{ClusterRecord, Pool, Result};
 pub use steps::TERMINATE;
+pub use tasks::has_rotated;
 pub(crate) use tasks::{rotate, with_hosts};
 
 use crate::Context;

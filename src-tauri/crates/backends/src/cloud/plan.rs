@@ -20,7 +20,7 @@ use super::{
 use crate::{
     Context, Lease, Planned, choice,
     graph::{Graph, when},
-    kubeadm,
+    kubeadm::{self, layout::Member},
 };
 
 /// What later stages may do.
@@ -37,6 +37,7 @@ pub async fn plan(context: &Context, record: ClusterRecord) -> Result<Planned> {
 }
 
 pub(super) async fn plan_with(context: &Context, record: ClusterRecord, rotation: Rotation) -> Result<Planned> {
+    let context = &Context { passphrases: context.passphrases.copy().into(), ..context.clone() };
     let mandate = Mandate { record: record.clone(), batch: rotation.batch, losing: Arc::default() };
     let estate = Estate::observe(context, &record, &rotation).await?;
     let has_balancer = estate.yards.iter().find(|yard| yard.place.site.balancer).map(|yard| yard.place.key());
@@ -48,6 +49,9 @@ pub(super) async fn plan_with(context: &Context, record: ClusterRecord, rotation
     mandate.losing.get_or_init(|| removals.map(|change| change.subject.clone()).collect());
     planned.plan.choices.extend(remarks::choices(&estate));
     planned.plan.warnings.extend(remarks::warnings(&record.profile, &estate));
+    for yard in &estate.abandoned {
+        planned.plan.left.extend(yard.strays().map(|found| yard.leftover(found)).collect::<Result<Vec<_>>>()?);
+    }
     planned.plan.estimate = Some(estimate).filter(|estimate| !estimate.items.is_empty());
     Ok(planned)
 }
@@ -55,11 +59,11 @@ pub(super) async fn plan_with(context: &Context, record: ClusterRecord, rotation
 async fn stage(context: &Context, estate: &Estate, mandate: &Mandate, is_first: bool) -> Result<Planned> {
     let is_needed = |berth: &&Berth| berth.state.stopped && berth.fate != Fate::Leaves;
     Error::all(estate.berths.iter().filter(is_needed).map(|berth| {
-        let remedy = format!(
-            "Start it, or replace it: `slipway rotate {} --only {}`.",
-            mandate.record.profile.name,
-            berth.name()
-        );
+        let (cluster, role) = (&mandate.record.profile.name, berth.state.role);
+        let remedy = match role != Role::Worker && mandate.record.profile.count(role) == 1 {
+            true => "Start it. If it is beyond repair, delete it at the provider, apply, and restore a backup.".into(),
+            false => format!("Start it, or replace it: `slipway rotate {cluster} --only {}`.", berth.name()),
+        };
         Error::new(ErrorCode::Unreachable, "It is switched off.").about(berth.name()).remedy(remedy)
     }))?;
     let mut graph = Graph::default();
@@ -138,6 +142,10 @@ async fn preview(context: &Context, estate: &Estate, planned: &mut Planned, exis
     if !exists {
         kubeadm::check_hosts(context, &planned.record).await?;
         plan.choices.extend(planned.record.kubernetes.iter().map(|version| choice("Kubernetes", version)));
+        if planned.record.profile.backups.is_some() {
+            let (source, _) = context.passphrases.choose(&planned.record.profile.name)?;
+            plan.choices.push(choice("Backups' passphrase", source));
+        }
     } else if expanded.profile.count(Role::ControlPlane) == 0 {
         let remedy = "Let the new machines be made. The operation then stops, and a backup can be restored onto them.";
         plan.warnings.push(Error::new(ErrorCode::Preflight, "No control plane of the cluster is left.").remedy(remedy));
@@ -196,6 +204,14 @@ async fn building(context: &Context, estate: &Estate, mandate: &Mandate) -> Resu
             steps::add_removals(&mut graph, yard, steps::needless(yard, false), done.clone())?;
         }
         estate.abandoned.iter().try_for_each(|yard| steps::add_abandonment(&mut graph, yard, done.clone()))?;
+        let is_leaving =
+            |member: &Member| mandate.record.profile.hosts().all(|(_, host)| host.address != member.address);
+        let peers_leave =
+            !estate.abandoned.is_empty() || hosts::own_members(context, &mandate.record)?.iter().any(is_leaving);
+        // The firewalls close behind them.
+        if peers_leave && !estate.yards.is_empty() {
+            add_sequel(&mut graph, context, mandate.clone());
+        }
     }
     (planned.steps, planned.plan.changes) = (graph.steps, graph.changes);
     Ok(planned)

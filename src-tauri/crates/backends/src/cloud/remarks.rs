@@ -75,6 +75,9 @@ pub fn warnings(profile: &Profile, estate: &Estate) -> Vec<Error> {
         ));
     }
     for yard in &estate.yards {
+        for left in yard.strays().filter(|found| !found.by_cluster).filter_map(|found| yard.leftover(found).ok()) {
+            warnings.push(warning(&left.subject, left.what, "Delete it at the provider, unless you made it yourself."));
+        }
         for (pool, chosen) in profile.pools.iter().filter_map(|pool| Some((pool, yard.place.pools.get(&pool.name)?))) {
             if let Some(own) = chosen.size.disk_gib.filter(|own| pool.disk.is_some_and(|asked| asked != *own)) {
                 warnings.push(warning(

@@ -45,6 +45,7 @@ pub fn add_site(graph: &mut Graph, yard: &Arc<Yard>, after: Vec<String>) -> Vec<
 }
 
 async fn make_part(yard: Arc<Yard>, part: Part, step: StepContext) -> Result<()> {
+    yard.context.learn_owner(&yard.context.account_by_id(&yard.place.account)?).await?;
     let key = boot::cluster_key(&yard.context, yard.cluster_id()).await?;
     let found = yard.works(&|what| step.waiting_for(what)).ensure(&part, None, &key.public).await?;
     step.log(&format!("The {} {} is {}.", part.kind.noun, part.name, found.id));

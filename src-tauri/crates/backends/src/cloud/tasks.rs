@@ -48,6 +48,8 @@ where
     // A restore gives up the user's own hosts that do not answer.
     let kept: HashSet<_> = planned.record.profile.hosts().map(|(_, host)| host.address.clone()).collect();
     profile.pools.iter_mut().for_each(|pool| pool.hosts.retain(|host| kept.contains(&host.address)));
+    // It also goes back to the backup's release.
+    profile.kubernetes = planned.record.profile.kubernetes.take();
     planned.record.profile = profile;
     Ok(planned)
 }
@@ -87,6 +89,11 @@ pub async fn rotate(
     let mut planned = plan::plan_with(context, record.clone(), Rotation { retiring, batch }).await?;
     planned.plan.kind = OperationKind::Rotate;
     Ok(Some(Planned { progress, ..planned }))
+}
+
+/// Whether `progress` is of a rotation of cloud machines that other work, such as an apply, has finished since.
+pub fn has_rotated(context: &Context, cluster_id: &str, progress: &Value) -> Result<bool> {
+    Ok(progress.is_array() && Books::read(context, cluster_id)?.servers.iter().all(|server| !server.retiring))
 }
 
 fn apart(cause: &str) -> Error {

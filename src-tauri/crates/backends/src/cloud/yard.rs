@@ -31,17 +31,20 @@ pub struct Yard {
 }
 
 impl Yard {
-    /// Changes nothing, here or there.
-    pub async fn observe(context: &Context, place: Place, mut lines: Vec<Line>) -> Result<Arc<Self>> {
+    /// Changes nothing, here or there. A site that `is_new` is not in the ledger, and so has nothing.
+    pub async fn observe(context: &Context, place: Place, mut lines: Vec<Line>, is_new: bool) -> Result<Arc<Self>> {
         let account = context.account_by_id(&place.account)?;
         let (lane, key) = (format!("{}/{}", account.name, place.site.region), place.key());
         let (cloud, cluster_id) = (context.cloud(&account).await?, place.site.cluster_id.clone());
-        let found = match lines.is_empty() {
+        let found = match is_new {
             true => Vec::new(),
             false => converge::inventory(&*cloud, &place.site.region, Some(&cluster_id))
                 .await
                 .map_err(|error| error.about(&lane))?,
         };
+        if found.is_empty() && lines.iter().any(|line| line.found.is_some()) {
+            context.confirm_owner(&account).await.map_err(|error| error.about(&lane))?;
+        }
         let (listed, unrecorded) = pair(&lines, found);
         let mut moved = Vec::new();
         for line in &mut lines {
@@ -81,6 +84,23 @@ impl Yard {
 
     pub fn seen(&self, line: &Line) -> Option<&Found> {
         self.listed.get(&(line.machine.clone(), line.key.clone()))
+    }
+
+    /// What is listed by itself under the cluster's mark, and has no line.
+    pub fn strays(&self) -> impl Iterator<Item = &Found> {
+        self.unrecorded.iter().filter(|found| !found.goes_with_owner && found.state != slipway_clouds::State::Leaving)
+    }
+
+    pub fn leftover(&self, found: &Found) -> Result<Leftover> {
+        let kind = self.kind(&found.kind)?;
+        let why = match (found.by_cluster, kind.class) {
+            (true, Class::Disk) => "a volume claim's",
+            (true, _) => "the cluster's controller made it",
+            (false, _) => "marked as this cluster's, but not in the ledger",
+        };
+        let costs = if kind.class == Class::Free { "" } else { " It still costs money." };
+        let what = format!("The {} {} in {}: {why}.{costs}", kind.noun, found.name, self.lane);
+        Ok(Leftover { subject: found.id.clone(), what })
     }
 
     /// It was complete once, and the provider, having had time to list it, does not.

@@ -32,7 +32,7 @@ impl Backend for Imported {
         Err(refusal(&record, "plan or resume changes to it"))
     }
 
-    async fn plan_delete(&self, context: &Context, record: ClusterRecord, _: Deletion) -> Result<Planned> {
+    async fn plan_delete(&self, context: &Context, record: ClusterRecord, _: bool) -> Result<Planned> {
         let (name, context, id) = (&record.profile.name, context.clone(), record.id.clone());
         let forget = Step::new(name, "record", "Forget the cluster", move |_| {
             let (context, id) = (context.clone(), id.clone());

@@ -130,13 +130,14 @@ impl Machine {
 
 pub fn node_labels(record: &ClusterRecord, pool: &Pool, host: &Host) -> BTreeMap<String, String> {
     let made = host.made.as_ref();
+    let among_clouds = || record.profile.hosts().any(|(_, host)| host.made.is_some()).then(|| "own".to_owned());
     let ours = [
         (labels::CLUSTER_ID, Some(record.id.clone())),
         (labels::CLUSTER_NAME, Some(record.profile.name.clone())),
         (labels::POOL, Some(pool.name.clone())),
         (labels::REGION, pool.region.clone()),
         (labels::ZONE, made.map_or(pool.zone.clone(), |made| made.zone.clone().filter(|zone| is_label_value(zone)))),
-        (labels::PROVIDER, made.map(|made| made.provider.clone())),
+        (labels::PROVIDER, made.map(|made| made.provider.clone()).or_else(among_clouds)),
         (labels::SIZE, made.and_then(|made| made.size.clone()).filter(|size| is_label_value(size))),
         (labels::WORKER, (pool.role == Role::Worker).then(String::new)),
     ];

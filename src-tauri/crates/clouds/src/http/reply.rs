@@ -135,9 +135,7 @@ impl Refusal {
             Expired | Credentials => {
                 (Code::Unauthorised, "refused the credentials to", "Replace the account's credentials.")
             }
-            Permission => {
-                (Code::Forbidden, "gives no permission to", "Grant it; `slipway account check` lists what is missing.")
-            }
+            Permission => (Code::Forbidden, "gives no permission to", "Grant the rights that the manual lists for it."),
             Quota => (Code::Quota, "has no quota left to", "Ask for a higher quota or free some, and then resume."),
             Capacity => (Code::Capacity, "has no capacity to", "Choose another size or zone, or resume later."),
             NotFound => {

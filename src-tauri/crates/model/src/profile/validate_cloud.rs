@@ -54,7 +54,8 @@ impl Problems {
 
     fn cloud_pool(&mut self, path: &str, pool: &Pool) {
         let mut add = |key: &str, cause: &str, remedy: &str| self.add(&format!("{path}.{key}"), cause, remedy);
-        let needed = [("account", &pool.account, "list"), ("region", &pool.region, "regions"), ("size", &pool.size, "sizes")];
+        let needed =
+            [("account", &pool.account, "list"), ("region", &pool.region, "regions"), ("size", &pool.size, "sizes")];
         for (key, value, command) in needed {
             if value.as_ref().is_none_or(|value| value.trim().is_empty()) {
                 let remedy = format!("`slipway account {command}` shows the choices.");
@@ -65,7 +66,11 @@ impl Problems {
             add("count", "A pool on a cloud needs `count`.", "Say how many machines it has.");
         }
         if !pool.hosts.is_empty() {
-            add("hosts", "A pool has `hosts` or an `account`, not both.", "Give your own machines a pool of their own.");
+            add(
+                "hosts",
+                "A pool has `hosts` or an `account`, not both.",
+                "Give your own machines a pool of their own.",
+            );
         }
         if pool.ssh.is_some() {
             add("ssh", "Slipway logs in to the machines that it makes with the cluster's own key.", "Remove `ssh`.");
