@@ -72,6 +72,8 @@ class Octavia(Service):
         self.expect(asked.get("provider") in set(self.providers) - {"ovn"}, "the provider has no allowed_cidrs")
         self.expect({"name", "protocol", "lb_algorithm", "healthmonitor"} <= pool.keys(), "the pool lacks something")
         self.expect(pool["healthmonitor"]["timeout"] <= pool["healthmonitor"]["delay"], "the timeout is over the delay")
+        # As in the releases with bug 2057751, which check the ranges against an address that is not there yet.
+        self.expect(not listener.get("allowed_cidrs"), "allowed_cidrs cannot be checked before there is a VIP")
         balancer = self.add(asked["name"], asked["vip_subnet_id"], asked.get("description", ""))
         self.set_listener(balancer, {"admin_state_up": True, **listener})
         self.begin(balancer, "PENDING_CREATE")

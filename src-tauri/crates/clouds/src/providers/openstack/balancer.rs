@@ -126,7 +126,7 @@ pub async fn list(octavia: &Client<'_>, cluster: Option<&str>) -> Result<Vec<Fou
 pub async fn create(project: &Project, order: &Order<'_>) -> Result<Found> {
     let Order { site, part, .. } = order;
     let provider = provider(project, &site.region).await?.map_err(|why| Error::new(ErrorCode::Unsupported, why))?;
-    let (name, allowed) = (&part.name, allowed(site));
+    let name = &part.name;
     let item = json!({
         "name": name,
         "description": mark(&site.cluster_id),
@@ -136,8 +136,8 @@ pub async fn create(project: &Project, order: &Order<'_>) -> Result<Found> {
             "name": name,
             "protocol": "TCP",
             "protocol_port": API_PORT,
-            "admin_state_up": !allowed.is_empty(),
-            "allowed_cidrs": allowed,
+            // Off until `complete` sets the ranges, which some releases refuse in this call (Octavia's bug 2057751).
+            "admin_state_up": false,
             "timeout_client_data": IDLE_MILLIS,
             "timeout_member_data": IDLE_MILLIS,
             "default_pool": {
