@@ -7,6 +7,8 @@ use slipway_model::{Result, Secret, Version};
 use super::{
     balancer,
     client::Project,
+    floating::network_behind_router,
+    keystone::Service,
     network::Place,
     settings::{Domain, Floating, Login, Named},
 };
@@ -34,7 +36,14 @@ pub async fn controller(
     global.extend(settings.ca.as_ref().map(|_| ("ca-file".into(), &*ca_file)));
 
     let provider = balancer::provider(project, &site.region).await?;
-    let balancers = match &provider {
+    // Left to itself, it takes the first external network, which the subnet's router may not lead to.
+    let external = if provider.is_ok() && settings.floating != Floating::None {
+        let neutron = project.client(Service::Neutron, &site.region).await?;
+        Some(network_behind_router(&neutron, settings, site, made).await?)
+    } else {
+        None
+    };
+    let mut balancers = match &provider {
         Ok(provider) => section([
             ("lb-provider", &**provider),
             ("subnet-id", Place::of(site, made)?.subnet),
@@ -46,6 +55,7 @@ pub async fn controller(
         // It would exit for want of Octavia.
         Err(_) => section([("enabled", "false")]),
     };
+    balancers.extend(external.as_deref().map(|id| (String::from("floating-network-id"), id)));
 
     let config = render("Global", &global) + &render("LoadBalancer", &balancers);
     let mut files = BTreeMap::from([("cloud.conf".into(), Secret::new(config))]);

@@ -1,5 +1,7 @@
 //! Floating IPs, and the external network that they come from.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::json;
 use slipway_model::{Error, Result};
@@ -10,7 +12,7 @@ use super::{
     network::{Item, Place, routed_by},
     settings::{Floating, Settings},
 };
-use crate::{Found, Kind, Order};
+use crate::{Found, Kind, Order, Site};
 
 const PATH: &str = "floatingips";
 
@@ -59,7 +61,7 @@ pub async fn create(neutron: &Client<'_>, settings: &Settings, order: &Order<'_>
     let Order { site, part, .. } = order;
     let item = json!({
         "description": format!("{} {} {}", mark(&site.cluster_id), part.kind.id, part.name),
-        "floating_network_id": network_behind_router(neutron, settings, order).await?,
+        "floating_network_id": network_behind_router(neutron, settings, site, order.made).await?,
         "port_id": port,
     });
     let made: Address = neutron.create(&format!("make a floating IP for {}", part.name), PATH, item).await?;
@@ -79,15 +81,20 @@ pub async fn remove(neutron: &Client<'_>, address: &Found) -> Result<()> {
 }
 
 /// A floating IP works only if it is from the network that the subnet's router leads to.
-async fn network_behind_router(neutron: &Client<'_>, settings: &Settings, order: &Order<'_>) -> Result<String> {
-    let subnet = Place::of(order.site, order.made)?.subnet;
-    let routers: Vec<Item> = match order.made.get(ROUTER.id) {
+pub async fn network_behind_router(
+    neutron: &Client<'_>,
+    settings: &Settings,
+    site: &Site,
+    made: &BTreeMap<String, Found>,
+) -> Result<String> {
+    let subnet = Place::of(site, made)?.subnet;
+    let routers: Vec<Item> = match made.get(ROUTER.id) {
         Some(own) => vec![neutron.show("routers", &own.id).await?],
         None => neutron.own("routers", &[]).await?,
     };
     for router in routers {
         if let Some(gateway) = router.external_gateway_info
-            && (order.site.existing.is_none() || routed_by(neutron, &router.id).await?.iter().any(|id| id == subnet))
+            && (site.existing.is_none() || routed_by(neutron, &router.id).await?.iter().any(|id| id == subnet))
         {
             return Ok(gateway.network_id);
         }
