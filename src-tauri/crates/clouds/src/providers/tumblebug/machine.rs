@@ -207,9 +207,9 @@ impl Server {
     }
 
     pub async fn remove_machine(&self, found: &Found, progress: Progress<'_>) -> Result<()> {
-        // The server would forget a node that is being made or has failed, though the cloud may have its machine.
+        // The server would forget a node that is being made, failed or undefined, though the cloud may have its machine.
         let node = self.settled(found, progress).await?;
-        if node.is_some_and(|node| node.status == "Failed") {
+        if node.is_some_and(|node| matches!(&*node.status, "Failed" | "Undefined")) {
             gone_is_none(self.reconcile(&found.name, progress).await)?;
         }
         progress(&format!("the cloud to terminate {}", found.name));
