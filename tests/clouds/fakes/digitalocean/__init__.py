@@ -2,6 +2,8 @@
 
 import base64
 import copy
+import dataclasses
+import json
 import uuid
 from ipaddress import ip_network
 from pathlib import Path
@@ -39,6 +41,8 @@ class DigitalOcean(Fake):
     def handle(self, request: Request) -> Response:
         try:
             path = _path(request)
+            if path[0] == "firewalls" and request.body:
+                request = _with_icmp_ports(request)
             violations = _volume_faults(request) if path[0] == "volumes" else self.spec.request_violations(request)
             self.violations += violations
             insist(not violations, "; ".join(violations))
@@ -196,6 +200,17 @@ class DigitalOcean(Fake):
 
 def _path(request: Request) -> list[str]:
     return [*map(unquote, request.path.replace("/account/keys", "/ssh_keys").removeprefix("/v2/").split("/"))]
+
+
+def _with_icmp_ports(request: Request) -> Request:
+    """The spec describes rules as answers show them. In a request, "0" is refused and ICMP has no ports."""
+    body = request.json()
+    for rule in [*body.get("inbound_rules", []), *body.get("outbound_rules", [])]:
+        is_icmp = rule["protocol"] == "icmp"
+        fits = "ports" not in rule if is_icmp else rule.get("ports", "0") != "0"
+        insist(fits, "You must specify a positive value for ports.")
+        rule.setdefault("ports", "0")
+    return dataclasses.replace(request, body=json.dumps(body).encode())
 
 
 def _volume_faults(request: Request) -> list[str]:

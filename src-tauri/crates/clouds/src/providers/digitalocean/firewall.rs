@@ -19,7 +19,8 @@ use crate::{
 };
 
 const PROTOCOLS: [&str; 3] = ["tcp", "udp", "icmp"];
-const ALL_PORTS: &str = "0";
+/// Answers say "0" for this, but requests with that are refused.
+const ALL_PORTS: &str = "1-65535";
 /// What a Service's balancer dials: node ports, and kube-proxy's health.
 const SERVICE_PORTS: [(&str, &str); 3] = [("tcp", "30000-32767"), ("udp", "30000-32767"), ("tcp", "10256")];
 
@@ -29,8 +30,7 @@ struct Firewall {
 }
 
 pub fn request(site: &Site, key: &str, name: &str, balancer: Option<&str>) -> Value {
-    let rule =
-        |protocol: &str, ports: &str, from: Value| json!({"protocol": protocol, "ports": ports, "sources": from});
+    let rule = |protocol: &str, ports: &str, from: Value| rule_with("sources", protocol, ports, from);
     let own = marks::site_tag(&site.cluster_id, &site.region);
     // The tag keeps a rule from having no source.
     let own_and = |ranges: Vec<IpNet>| json!({"tags": [own], "addresses": ranges});
@@ -49,9 +49,18 @@ pub fn request(site: &Site, key: &str, name: &str, balancer: Option<&str>) -> Va
         inbound.extend(SERVICE_PORTS.map(|(protocol, ports)| rule(protocol, ports, json!({"addresses": [vpc]}))));
     }
     let anywhere = json!({"addresses": ["0.0.0.0/0", "::/0"]});
-    let outbound =
-        PROTOCOLS.map(|protocol| json!({"protocol": protocol, "ports": ALL_PORTS, "destinations": anywhere}));
+    let outbound = PROTOCOLS.map(|protocol| rule_with("destinations", protocol, ALL_PORTS, anywhere.clone()));
     json!({"name": name, "tags": [own], "inbound_rules": inbound, "outbound_rules": outbound})
+}
+
+/// The API reference requires ports for ICMP too, but DigitalOcean's own clients send none.
+fn rule_with(side: &str, protocol: &str, ports: &str, ends: Value) -> Value {
+    let mut rule = json!({"protocol": protocol});
+    rule[side] = ends;
+    if protocol != "icmp" {
+        rule["ports"] = json!(ports);
+    }
+    rule
 }
 
 pub async fn set_rules(
