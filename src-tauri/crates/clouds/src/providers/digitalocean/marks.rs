@@ -9,6 +9,10 @@ pub fn site_tag(cluster: &str, region: &str) -> String {
     format!("slipway-{cluster}-{region}")
 }
 
+pub fn controller_tag(cluster: &str, region: &str) -> String {
+    format!("{CONTROLLER_PREFIX}{}", site_tag(cluster, region))
+}
+
 pub fn name(site: &Site, suffix: &str) -> String {
     site.marked_name(&format!("{}-{suffix}", site.region))
 }

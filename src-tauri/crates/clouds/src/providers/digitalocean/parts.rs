@@ -33,7 +33,7 @@ struct Named {
 pub struct Volume {
     id: String,
     name: String,
-    pub tags: Option<Vec<String>>,
+    tags: Option<Vec<String>>,
     pub droplet_ids: Option<Vec<u64>>,
 }
 
@@ -70,7 +70,13 @@ pub async fn marked(team: &Team, region: &str, kind: Kind, cluster: Option<&str>
                 Some(cluster) => Some(Found { by_cluster: true, ..named.found(kind, cluster) }),
                 None => Some(named.found(kind, marks::cluster_of(&named.name, region)?)),
             };
-            Ok(team.all(kind, &[]).await?.iter().filter_map(found).collect())
+            let mut all: Vec<Found> = team.all::<Named>(kind, &[]).await?.iter().filter_map(found).collect();
+            if all.iter().any(|each| each.by_cluster) {
+                // A tag that volumes have goes with the last of them. Listed, it would fail the proof if they are kept.
+                let held = volumes(team, region).await?;
+                all.retain(|tag| !tag.by_cluster || !held.iter().any(|volume| volume.has_tag(&tag.id)));
+            }
+            Ok(all)
         }
     }
 }
@@ -106,6 +112,12 @@ pub async fn create(team: &Team, order: &Order<'_>) -> Result<Found> {
         _ => return Err(Error::internal(format!("Slipway makes no {}.", kind.noun))),
     };
     Ok(named.found(*kind, &site.cluster_id))
+}
+
+impl Volume {
+    pub fn has_tag(&self, name: &str) -> bool {
+        self.tags.iter().flatten().any(|tag| tag == name)
+    }
 }
 
 impl Named {

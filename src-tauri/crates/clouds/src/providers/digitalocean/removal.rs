@@ -7,6 +7,7 @@ use slipway_model::{Error, Result};
 
 use super::{
     api::{NAME, Team},
+    marks,
     parts::{KINDS, TAG, VOLUME, VPC, Volume, volumes},
     vpc,
 };
@@ -16,12 +17,23 @@ use crate::{
 };
 
 pub async fn remove(team: &Team, region: &str, found: &Found, progress: Progress<'_>) -> Result<()> {
+    remove_alone(team, region, found, progress).await?;
+    if found.kind == VOLUME.id {
+        // Its tag was not listed while a volume had it.
+        let name = marks::controller_tag(&found.cluster, region);
+        let tag = Found { by_cluster: true, ..Found::new(TAG, &name, &name, &found.cluster) };
+        remove_alone(team, region, &tag, progress).await?;
+    }
+    Ok(())
+}
+
+async fn remove_alone(team: &Team, region: &str, found: &Found, progress: Progress<'_>) -> Result<()> {
     let kind = KINDS.iter().find(|kind| kind.id == found.kind);
     let kind = *kind.ok_or_else(|| Error::internal(format!("{NAME} has no `{}`.", found.kind)))?;
     if kind == TAG && found.by_cluster {
         // It is the only mark of the volumes that the user keeps, and they still cost money.
         let kept = volumes(team, region).await?;
-        if kept.iter().any(|volume| volume.tags.iter().flatten().any(|tag| *tag == found.id)) {
+        if kept.iter().any(|volume| volume.has_tag(&found.id)) {
             return Ok(());
         }
     }
