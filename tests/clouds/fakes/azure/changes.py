@@ -69,6 +69,8 @@ def put(azure: "Azure", request: Request, resource_id: str, type_name: str) -> R
     else:
         network.prepare(store, resource_id, type_name, body)
     resource, status = store.put(resource_id, type_name, body), 200 if earlier else 201
+    if type_name == IDENTITY and not earlier:
+        return Response(status, resource, {"Location": resource_id})
     if type_name in (GROUP, IDENTITY, ROLE):
         return Response(status, resource)
     if type_name == VM:

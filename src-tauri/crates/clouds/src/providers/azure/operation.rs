@@ -29,13 +29,15 @@ impl Arm {
         self.finish(doing, &self.api.send(doing, request, repeat).await?, progress).await
     }
 
-    /// With neither header the work is done, or shows in the resource's own state: see [`Self::settled`].
+    /// With nothing to poll the work is done, or shows in the resource's own state: see [`Self::settled`].
     pub async fn finish(&self, doing: &str, accepted: &Reply, progress: Progress<'_>) -> Result<()> {
         let what = format!("{NAME} to {doing}");
+        // A new identity's 201 has a `Location` too. That is its own id, and Azure refuses it for lack of a version.
+        let location = accepted.header("location").filter(|_| accepted.status == StatusCode::ACCEPTED);
         if let Some(operation) = accepted.header("azure-asyncoperation") {
             let url = link(&self.base, operation)?;
             poll(&what, progress, || self.look_at_operation(doing, &url)).await
-        } else if let Some(location) = accepted.header("location") {
+        } else if let Some(location) = location {
             let url = Mutex::new(link(&self.base, location)?);
             poll(&what, progress, || self.look_at_location(doing, &url)).await
         } else {
