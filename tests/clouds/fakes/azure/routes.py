@@ -121,6 +121,8 @@ def _of_subscription(azure: "Azure") -> Iterator[Route]:
             store.need(scope)
         ghosts = [ghost for key, ghost in store.ghosts.items() if key.startswith(f"{scope.lower()}/")]
         listed = [each for each in store.below(scope) + ghosts if each["type"] not in (GROUP, ROLE)]
+        # This list is a cache, which has not heard of the disk driver's volumes yet.
+        listed = [each for each in listed if "k8s-azure-created-by" not in each.get("tags", {})]
         listed = [
             {key: each[key] for key in ("id", "name", "type", "location", "tags") if key in each} for each in listed
         ]

@@ -47,6 +47,8 @@ async fn delete(arm: &Arm, kind: Kind, found: &Found, progress: Progress<'_>) ->
 pub async fn occupant(arm: &Arm, group: &str) -> Result<Option<Resource>> {
     let listed = arm.list("list what is in a resource group", arm.url(&format!("{group}/resources"), RESOURCES)).await;
     let mut listed: Vec<Resource> = gone_is_none(listed)?.unwrap_or_default();
+    // That list is a cache, which can miss a new volume for many minutes.
+    listed.extend(arm.in_group(group, parts::DISKS).await?);
     // A child, such as a machine's extension, is there only if its parent is.
     listed.retain(|each| each.type_name.as_ref().is_none_or(|name| name.matches('/').count() < 2));
     listed.sort_by_key(Resource::is_volume);
