@@ -104,6 +104,8 @@ class Gaps:
         if (profile := params.get("IamInstanceProfile", {}).get("Name")) and self._is_new(profile):
             message = f"Value ({profile}) for iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name"
             raise AwsError("InvalidParameterValue", message)
+        if profile and self._is_new(f"role of {profile}"):
+            raise AwsError("InvalidParameterValue", f'IAM Instance Profile "{profile}" has no associated IAM Roles')
         roots = [image["root_device_name"] for image in IMAGES if image["ami_id"] == params["ImageId"]]
         assert [disk["DeviceName"] for disk in params["BlockDeviceMappings"]] == roots, "AWS would add a second disk"
 

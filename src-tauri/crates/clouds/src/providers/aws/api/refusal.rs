@@ -62,8 +62,9 @@ fn fault(code: &str, message: &str) -> Option<Fault> {
         | "OptInRequired"
         | "PendingVerification"
         | "Blocked" => Fault::Permission,
-        // EC2 learns of a new instance profile some seconds after IAM has made it.
+        // EC2 learns of a new instance profile, and then of its role, some seconds after IAM.
         "InvalidParameterValue" if message.contains("Invalid IAM Instance Profile") => Fault::Busy,
+        "InvalidParameterValue" if message.contains("has no associated IAM Roles") => Fault::Busy,
         "ConcurrentModification"
         | "ConcurrentTagAccess"
         | "IncorrectState"
