@@ -207,7 +207,7 @@ impl Server {
     }
 
     pub async fn remove_machine(&self, found: &Found, progress: Progress<'_>) -> Result<()> {
-        // The server would forget a node that is being made, failed or undefined, though the cloud may have its machine.
+        // The server would forget a node that is unfinished, failed or undefined, though the cloud may have it.
         let node = self.settled(found, progress).await?;
         if node.is_some_and(|node| matches!(&*node.status, "Failed" | "Undefined")) {
             gone_is_none(self.reconcile(&found.name, progress).await)?;
