@@ -8,7 +8,8 @@ from clouds.fakes.gce.discovery import Json
 
 PROJECT = "shop-481516"
 REGION = "europe-west4"
-ZONES = {REGION: [f"{REGION}-b", f"{REGION}-a"], "us-east1": ["us-east1-b"]}
+AI_ZONE = f"{REGION}-ai1a"
+ZONES = {REGION: [f"{REGION}-b", f"{REGION}-a", AI_ZONE], "us-east1": ["us-east1-b"]}
 ROOT = "https://www.googleapis.com/compute/v1/"
 HOME = f"{ROOT}projects/{PROJECT}/"
 PAGE = 2

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from clouds.fake import Fake, Request
 from clouds.fakes.gce import offer
-from clouds.fakes.gce.common import HOME, PROJECT, ROOT, ZONES, last, page, refused, require
+from clouds.fakes.gce.common import AI_ZONE, HOME, PROJECT, ROOT, ZONES, last, page, refused, require
 from clouds.fakes.gce.discovery import Json
 from clouds.fakes.gce.iam import Iam
 from clouds.fakes.gce.rules import INSERTS
@@ -98,7 +98,7 @@ class Compute:
         item = self.store.put(path, INSERTS[resource](self.store, where, body))
 
         def finish() -> None:
-            failure = FAILURES.get(refusal or "")
+            failure = FAILURES["quota"] if where == AI_ZONE else FAILURES.get(refusal or "")
             if any(it["email"] not in self.iam.accounts for it in item.get("serviceAccounts", [])):
                 failure = (400, "EXTERNAL_RESOURCE_NOT_FOUND", "The resource of type 'serviceAccount' was not found.")
             if failure:

@@ -86,6 +86,8 @@ impl Project {
         }
         let place: Place = self.api.get("read the region", self.url(&format!("regions/{region}"))).await?;
         let mut zones: Vec<String> = place.zones.iter().map(|link| last(link).into()).collect();
+        // AI zones, such as us-central1-ai1a, are listed with the others but have no quota for ordinary machines.
+        zones.retain(|zone| !zone.contains("-ai"));
         zones.sort();
         known.insert(region.into(), zones.clone());
         Ok(zones)
