@@ -12,7 +12,7 @@ from scripts.build import build_ui
 from scripts.lint import lint
 from scripts.package import package
 from scripts.setup import Needs, prepare
-from scripts.shell import PYTHON, ROOT, TARGET, cargo, in_lab, is_newer, options, run
+from scripts.shell import PYTHON, ROOT, TARGET, as_root, cargo, in_lab, is_newer, options, run
 
 # Much of a scenario is waiting, so three at once fill two cores. A file's tests share a cluster, and keep their order.
 SIDE_BY_SIDE = ["--numprocesses=3", "--dist=loadfile", "--no-loadscope-reorder"]
@@ -61,5 +61,6 @@ def main(arguments: list[str]) -> None:
         cargo("test", "--workspace", "--locked", "--doc")
     if chosen.all:
         build_what_users_install()
+        as_root("env", f"--chdir={ROOT / 'tests'}", PYTHON, "-B", "-m", "clouds.real_openstack", downloads=True)
     # One visit to the lab, so that sudo asks once.
     in_lab("sh", "-exc", "\n".join(map(shlex.join, commands)))

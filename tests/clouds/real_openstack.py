@@ -265,7 +265,5 @@ class RealOpenStack(Fake):
         """Without Octavia and Cinder it would make nothing."""
 
 
-FAKE = RealOpenStack
-
 if __name__ == "__main__":
     build()

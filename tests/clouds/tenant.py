@@ -104,9 +104,9 @@ class Tenant:
 
 
 @contextlib.contextmanager
-def tenant_of(provider: str, folder: Path, machines: Machines) -> Iterator[Tenant]:
+def tenant_of(provider: str, folder: Path, machines: Machines, kind: type[Fake] | None = None) -> Iterator[Tenant]:
     (folder / "cloud").mkdir()
-    fake = importlib.import_module(f"clouds.fakes.{provider}").FAKE(machines, folder / "cloud")
+    fake = (kind or importlib.import_module(f"clouds.fakes.{provider}").FAKE)(machines, folder / "cloud")
     with contextlib.closing(machines), fake.running(), contextlib.closing(Slipway(folder)) as slipway:
         their_network = fake.add_strangers()
         account = ["--provider", provider, "--from", fake.credentials(), "--endpoint", fake.endpoint]

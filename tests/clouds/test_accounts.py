@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import json
 import sqlite3
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,11 +12,12 @@ import pytest
 
 from clouds.fake import Fake, Response
 from clouds.machines import Machines
+from clouds.tenant import PROVIDERS
 from support.cli import APPROVE, Slipway
 from support.leaks import leaks_below
 from support.waiting import until
 
-PROVIDERS = ["aws", "gce", "azure", "digitalocean", "hetzner", "openstack", "tumblebug"]
+FORBIDDEN = Response(403, {"error": {"code": "forbidden", "message": "insufficient permissions"}})
 
 
 def fake_of(provider: str, folder: Path) -> contextlib.AbstractContextManager[Fake]:
@@ -42,6 +44,11 @@ def profile_on(fake: Fake) -> Path:
     path = fake.folder / "demo.json"
     path.write_text(json.dumps({"name": "demo", "network": {"allow": ["127.0.0.0/8"]}, "pools": [pool | {"count": 1}]}))
     return path
+
+
+def edit(slipway: Slipway, statement: str, *values: str) -> None:
+    with contextlib.closing(sqlite3.connect(slipway.data / "slipway.db")) as database, database:
+        database.execute(statement, values)
 
 
 def begin_a_cluster(slipway: Slipway, fake: Fake) -> str:
@@ -89,8 +96,7 @@ def test_a_known_price_outlasts_the_provider_until_the_credentials_change(slipwa
         return slipway.json("price", profile_on(fake))["items"][0]["monthly"]
 
     assert machine_price() == pytest.approx(fake.monthly, abs=0.01)
-    with contextlib.closing(sqlite3.connect(slipway.data / "slipway.db")) as database, database:
-        database.execute("UPDATE accounts SET endpoint = 'http://127.0.0.1:1'")
+    edit(slipway, "UPDATE accounts SET endpoint = 'http://127.0.0.1:1'")
     assert machine_price() == pytest.approx(fake.monthly, abs=0.01)
     slipway.run("account", "replace", "mine", "--from", fake.credentials())
     assert "traffic: unknown" in slipway.run("price", profile_on(fake)).stdout
@@ -115,8 +121,9 @@ def test_an_account_in_use_stays_its_owners_and_a_forgotten_cluster_is_found(sli
 
 @pytest.mark.parametrize("fake", ["hetzner", "gce"], indirect=True)
 def test_credentials_that_see_nothing_of_the_cluster_are_refused(slipway: Slipway, fake: Fake) -> None:
-    """Hetzner names no owner. With the other, the account was never checked."""
+    """Hetzner names no owner. With the other, the owner is not known."""
     begin_a_cluster(slipway, fake)
+    edit(slipway, "UPDATE accounts SET owner = NULL")
     with fake_of(fake.provider, slipway.folder / "other") as other:
         assert "see nothing" in slipway.run("account", "replace", "mine", *credentials_of(other), status=1).stderr
     assert slipway.json("account", "list")[0]["endpoint"] == fake.endpoint
@@ -124,20 +131,36 @@ def test_credentials_that_see_nothing_of_the_cluster_are_refused(slipway: Slipwa
 
 @pytest.mark.parametrize("fake", ["gce"], indirect=True)
 def test_another_owner_is_refused_and_not_recorded(slipway: Slipway, fake: Fake) -> None:
-    begin_a_cluster(slipway, fake)
+    cluster = begin_a_cluster(slipway, fake)
+    assert slipway.json("account", "list")[0]["owner"]["id"]
     first = {"id": "first", "title": "the first owner"}
-    with contextlib.closing(sqlite3.connect(slipway.data / "slipway.db")) as database, database:
-        database.execute("UPDATE accounts SET owner = ?", [json.dumps(first)])
+    edit(slipway, "UPDATE accounts SET owner = ?", json.dumps(first))
     assert first["title"] in slipway.run("account", "replace", "mine", *credentials_of(fake), status=1).stderr
     assert first["title"] in slipway.run("account", "check", "mine", status=1).stderr
     assert slipway.json("account", "list")[0]["owner"] == first
+    # As for another owner, nothing is listed under the cluster's mark.
+    edit(slipway, "UPDATE resources SET detail = replace(detail, ?, ?)", cluster, str(uuid.UUID(int=1, version=4)))
+    assert first["title"] in slipway.run("delete", "demo", "--yes", status=1).stderr
+
+
+@pytest.mark.parametrize("fake", ["hetzner"], indirect=True)
+def test_a_resumed_deletion_does_not_give_up_a_cloud_by_itself(slipway: Slipway, fake: Fake) -> None:
+    begin_a_cluster(slipway, fake)
+    handle = fake.handle
+    fake.handle = lambda request: FORBIDDEN if request.method == "DELETE" else handle(request)
+    slipway.run("delete", "demo", "--yes", "--skip-unreachable", status=1)
+    refuse(fake, "/")
+    assert "--skip-unreachable" in slipway.run("resume", "demo", "--yes", status=1).stderr
+    left = slipway.json("delete", "demo", "--yes", "--skip-unreachable")["left"]
+    assert all(any(name in each["what"] for each in left) for name in fake.instances())
+    [key] = slipway.json("credential", "list")
+    assert key["name"].startswith("demo")
 
 
 def refuse(fake: Fake, path: str) -> None:
     """From now on, as if the credentials had no right to any path with this in it."""
     handle = fake.handle
-    forbidden = Response(403, {"error": {"code": "forbidden", "message": "insufficient permissions"}})
-    fake.handle = lambda request: forbidden if path in request.path else handle(request)
+    fake.handle = lambda request: FORBIDDEN if path in request.path else handle(request)
 
 
 @pytest.mark.parametrize("fake", ["hetzner"], indirect=True)

@@ -49,6 +49,8 @@ def test_a_plan_has_a_price_and_what_is_made_admits_only_the_allowed(tenant):
     tenant.make("apply", tenant.profile(3, 1, network={"allow": ["198.51.100.7/32"]}))
     assert all(fake.admitted(name, 22) == {"198.51.100.7/32"} for name in tenant.machines())
     assert ALLOWED not in fake.admitted(control_planes[0], 6443)
+    if hasattr(fake, "balancer_admits"):
+        assert fake.balancer_admits() & {"198.51.100.7/32", ALLOWED, "0.0.0.0/0"} == {"198.51.100.7/32"}
 
     cluster_id = slipway.json("list")[0]["id"]
     assert cluster_id not in slipway.run("account", "search", "mine", "--region", fake.region, "--json").stdout
@@ -137,3 +139,34 @@ def test_a_dead_cluster_loses_its_balancers_and_its_volumes_only_by_choice(tenan
     assert by_cluster <= set(fake.resources())
     assert ("still costs money" in refused.text) == any(word in key for key in by_cluster for word in ("vol", "disk"))
     tenant.delete("--delete-volumes")
+
+
+@pytest.mark.slow
+def test_volumes_that_are_kept_stay_and_are_reported(tenant):
+    fake, slipway = tenant.fake, tenant.slipway
+    tenant.make("apply", tenant.profile(1, 0, cloud={"controller": True}))
+    made = set(fake.resources())
+    with fake.lock:
+        fake.act_as_controller(slipway.json("list")[0]["id"])
+        volumes = {key for key in set(fake.resources()) - made if "vol" in key or "disk" in key}
+    left = slipway.json("delete", NAME, "--yes")["left"]
+    assert len([each for each in left if "still costs money" in each["what"]]) == len(volumes)
+    assert volumes <= set(fake.resources())
+    assert (tenant.machines(), slipway.json("list")) == ([], [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tenant", ["digitalocean", "tumblebug"], indirect=True)
+def test_a_machine_that_fails_after_it_was_accepted_is_made_anew(tenant):
+    def fail(why):
+        if tenant.fake.provider == "digitalocean":
+            tenant.fake.droplets_fail = bool(why)
+        else:
+            tenant.fake.infras.fails_late = why
+
+    fail("The host was lost")
+    assert tenant.slipway.json("apply", tenant.profile(1, 0), "--yes", status=1)["error"]["code"] == "cloud"
+    fail("")
+    tenant.make("resume", NAME)
+    assert len(tenant.machines()) == 1
+    tenant.delete()

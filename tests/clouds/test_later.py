@@ -20,7 +20,9 @@ def test_one_cluster_spans_two_clouds_and_a_host_of_the_users(machines, tmp_path
     (tmp_path / "other").mkdir()
     with tenant_of("hetzner", tmp_path, behind) as home, tenant_of("aws", tmp_path / "other", behind) as away:
         slipway, far = home.slipway, away.fake
-        slipway.run("account", "add", "far", "--provider", "aws", "--from", far.credentials(), "--endpoint", far.endpoint)
+        slipway.run(
+            "account", "add", "far", "--provider", "aws", "--from", far.credentials(), "--endpoint", far.endpoint
+        )
         path = home.profile(worker_pool={"account": "far", "region": far.region, "size": far.size})
         profile = json.loads(path.read_text()) | {"ssh": {"user": "ops", "key": str(lab_key())}}
         profile["pools"].append({"name": "own", "role": "worker", "hosts": [own.address], "region": "cellar"})
@@ -39,6 +41,12 @@ def test_one_cluster_spans_two_clouds_and_a_host_of_the_users(machines, tmp_path
         slipway.apply(path)
         assert far.resources() == away.at_first
         slipway.run("account", "remove", "far", "--yes")
+        assert home.fake.admitted(home.machines()[0], 10250) == {f"{own.address}/32"}
+        assert slipway.json("plan", path)["changes"] == []
+
+        profile["pools"][1]["hosts"].append("rack-7.example")
+        path.write_text(json.dumps(profile))
+        assert "`internal`" in slipway.run("plan", path, status=2).stderr
         assert slipway.json("delete", NAME, "--yes")["left"] == []
         assert home.fake.resources() == home.at_first
     assert own.run("ls /etc/kubernetes/kubelet.conf 2>/dev/null || true") == ""

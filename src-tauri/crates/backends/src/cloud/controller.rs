@@ -120,6 +120,8 @@ fn rules() -> Vec<Value> {
         rule("", &["nodes", "nodes/status", "services", "services/status", "persistentvolumes"], &write),
         rule("", &["nodes"], &["delete"]),
         rule("", &["configmaps", "endpoints"], &read),
+        // Google's keeps an id in one, and makes no balancer without it.
+        rule("", &["configmaps"], &["create"]),
         rule("discovery.k8s.io", &["endpointslices"], &read),
         rule("", &["events"], &["create", "patch", "update"]),
         rule("coordination.k8s.io", &["leases"], &["get", "list", "watch", "create", "update"]),
