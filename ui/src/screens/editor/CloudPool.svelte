@@ -135,7 +135,7 @@ function typeCount(input: HTMLInputElement) {
       {/if}
       <SelectField
         label="Zone"
-        none={catalogue?.zones.length === 0 ? "The region has none" : "Spread over all"}
+        none={catalogue?.zones.length === 0 ? "None here" : "Spread out"}
         disabled={catalogue?.zones.length === 0 && !pool.zone}
         value={pool.zone}
         options={catalogue?.zones.map((zone) => ({ value: zone, name: zone })) ?? []}

@@ -43,7 +43,7 @@ function labelsOf(text: string) {
       ] as const as [label, key]}
         <TextField
           {label}
-          placeholder={isOnCloud(pool) ? "Spread over all" : "None"}
+          placeholder={isOnCloud(pool) ? "Spread out" : "None"}
           disabled={isOnCloud(pool)}
           value={pool[key] ?? ""}
           problem={problemAt(`pools[${index}].${key}`)}

@@ -89,6 +89,7 @@ test("a bar shows its title inside it, else beside it, else its kind, else nothi
   expect(labelOf(images, 10, 400)).toEqual({ text: images.title, inside: false, icon: false });
   expect(labelOf(images, 50, 0)).toEqual({ text: "images", inside: true, icon: false });
   expect(labelOf(images, 30, 0)).toEqual({ text: "", inside: true, icon: true });
+  expect(labelOf({ ...images, key: "demo/cloud-ssh_key" }, 60, 0).text).toBe("ssh key");
 });
 
 test("more steps are promised until the step that plans them is done", () => {

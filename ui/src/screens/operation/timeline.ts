@@ -103,9 +103,11 @@ const LETTER_PIXELS = 6;
 const ICON_PIXELS = 18;
 const PADDING_PIXELS = 12;
 
+const shortNameOf = (key: string) => kindOf(key).replaceAll("_", " ").replace("cloud-", "");
+
 /** The fullest name that fits in a bar `width` pixels wide, or else in the `room` after it. */
 export function labelOf(step: StepRecord, width: number, room: number): Label {
-  for (const text of [step.title, kindOf(step.key)]) {
+  for (const text of [step.title, shortNameOf(step.key)]) {
     const needs = text.length * LETTER_PIXELS + PADDING_PIXELS;
     if (needs <= width) return { text, inside: true, icon: needs + ICON_PIXELS <= width };
     if (needs <= room) return { text, inside: false, icon: width > ICON_PIXELS + 6 };
