@@ -140,8 +140,11 @@ class Window:
         xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "ctrl+v")
 
         def accepted() -> bool:
-            xdotool("sleep", "0.5", "key", "Return", "sleep", "0.5")
-            return not shown()
+            xdotool("sleep", "0.5", "key", "Return")
+            # On a busy computer it closes late, and another Return would press the button again.
+            with contextlib.suppress(TimeoutError):
+                return until("it closes", lambda: not shown(), 5)
+            return False
 
         self.wait(f"the dialog {title!r} closes", accepted)
         # No window manager is there to give the focus back.

@@ -95,7 +95,7 @@ def _choose_passphrase(window: Window) -> None:
 
 
 def _renew(window: Window, control: Machine, worker: Machine) -> None:
-    window.see("A certificate expires in 6 days", "table")
+    window.see("6 days left", "table")
     window.photograph("clusters-expiring")
     window.click(NAME)
     await_nodes(window, 2)
