@@ -103,12 +103,16 @@ class Tenant:
         assert leaks_below(self.slipway.data, known) + leaks_below(self.slipway.output, known) == []
 
 
+def add_account(slipway: Slipway, fake: Fake, name: str) -> None:
+    source = ["--from", fake.credentials(), "--endpoint", fake.endpoint]
+    slipway.run("account", "add", name, "--provider", fake.provider, *source)
+
+
 @contextlib.contextmanager
 def tenant_of(provider: str, folder: Path, machines: Machines, kind: type[Fake] | None = None) -> Iterator[Tenant]:
     (folder / "cloud").mkdir()
     fake = (kind or importlib.import_module(f"clouds.fakes.{provider}").FAKE)(machines, folder / "cloud")
     with contextlib.closing(machines), fake.running(), contextlib.closing(Slipway(folder)) as slipway:
         their_network = fake.add_strangers()
-        account = ["--provider", provider, "--from", fake.credentials(), "--endpoint", fake.endpoint]
-        slipway.run("account", "add", "mine", *account)
+        add_account(slipway, fake, "mine")
         yield Tenant(slipway, fake, their_network, fake.resources())

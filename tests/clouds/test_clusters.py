@@ -8,7 +8,7 @@ import ssl
 import pytest
 
 from clouds.machines import LabMachines
-from clouds.tenant import NAME, PROVIDERS, tenant_of
+from clouds.tenant import NAME, PROVIDERS, add_account, tenant_of
 from support.cli import APPROVE, BINARIES
 from support.lab import ROOT, Machine, check, run
 from support.waiting import until
@@ -62,6 +62,8 @@ def test_a_cluster_is_made_scales_and_is_deleted_to_nothing(cloud, provider):
     assert len(tenant.machines("workers")) == 2
     apply(tenant, 1, 1)
     assert tenant.machines("workers") == [first]
+    add_account(tenant.slipway, tenant.fake, "other")
+    assert "separate networks" in tenant.slipway.run("plan", tenant.profile(pools={"account": "other"})).text
     tenant.delete()
 
 
@@ -151,6 +153,9 @@ def test_kubelets_wait_for_the_clouds_controller_which_gets_its_credentials(clou
     tenant.cluster.kubectl("taint", "node", name, f"{taint}-")
     assert process.wait(300) == 0
     assert "fixed" in tenant.slipway.run("plan", tenant.profile(1, 0), status=None).stderr
+    add_account(tenant.slipway, tenant.fake, "other")
+    moved = tenant.profile(1, 0, pools={"account": "other"}, cloud={"controller": True})
+    assert "would delete the nodes" in tenant.slipway.run("plan", moved, status=None).stderr
     tenant.delete()
 
 

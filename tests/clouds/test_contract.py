@@ -5,10 +5,11 @@ import itertools
 import pytest
 
 from clouds.machines import Machines
-from clouds.tenant import ALLOWED, NAME, PROVIDERS, tenant_of
+from clouds.tenant import ALLOWED, NAME, PROVIDERS, add_account, tenant_of
 from support.cluster import another_computer
 
 KUBELET = 10250
+NAMESAKE = "another cluster of this name"
 
 
 @pytest.fixture(params=PROVIDERS)
@@ -55,9 +56,10 @@ def test_a_plan_has_a_price_and_what_is_made_admits_only_the_allowed(tenant):
     cluster_id = slipway.json("list")[0]["id"]
     assert cluster_id not in slipway.run("account", "search", "mine", "--region", fake.region, "--json").stdout
     with another_computer(tenant.cluster, "other") as other:
-        account = ["--provider", fake.provider, "--from", fake.credentials(), "--endpoint", fake.endpoint]
-        other.slipway.run("account", "add", "same", *account)
-        found = other.slipway.run("account", "search", "same", "--region", fake.region, "--json", status=None).stdout
+        add_account(other.slipway, fake, "mine")
+        found = other.slipway.run("account", "search", "mine", "--region", fake.region, "--json", status=None).stdout
+        assert NAMESAKE in other.slipway.run("plan", tenant.profile()).text
+        assert NAMESAKE not in other.slipway.run("plan", tenant.profile(name="dem")).text
     assert all(each in found for each in (cluster_id, worker))
     assert NAME in slipway.run("account", "remove", "mine", "--yes", status=None).stderr
     tenant.delete()

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from clouds.machines import LabMachines
-from clouds.tenant import NAME, tenant_of
+from clouds.tenant import NAME, add_account, tenant_of
 from support.cli import APPROVE
 from support.lab import check, lab_key
 
@@ -20,9 +20,7 @@ def test_one_cluster_spans_two_clouds_and_a_host_of_the_users(machines, tmp_path
     (tmp_path / "other").mkdir()
     with tenant_of("hetzner", tmp_path, behind) as home, tenant_of("aws", tmp_path / "other", behind) as away:
         slipway, far = home.slipway, away.fake
-        slipway.run(
-            "account", "add", "far", "--provider", "aws", "--from", far.credentials(), "--endpoint", far.endpoint
-        )
+        add_account(slipway, far, "far")
         path = home.profile(worker_pool={"account": "far", "region": far.region, "size": far.size})
         profile = json.loads(path.read_text()) | {"ssh": {"user": "ops", "key": str(lab_key())}}
         profile["pools"].append({"name": "own", "role": "worker", "hosts": [own.address], "region": "cellar"})

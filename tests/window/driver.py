@@ -135,13 +135,14 @@ class Window:
 
         self._copy(str(path))
         self.click(button)
-        dialog = self.wait(f"the dialog {title!r} opens", shown)
-        # Pasted, since GTK's completion garbles a path that is typed fast.
-        xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "ctrl+v")
+        self.wait(f"the dialog {title!r} opens", shown)
 
         def accepted() -> bool:
-            xdotool("sleep", "0.5", "key", "Return")
-            # On a busy computer it closes late, and another Return would press the button again.
+            """On a busy computer the dialog loses its first keys, and closes late."""
+            if dialog := shown():
+                # Pasted, since GTK's completion garbles a path that is typed fast.
+                xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "sleep", "0.3", "key", "ctrl+a", "ctrl+v")
+                xdotool("sleep", "0.5", "key", "Return")
             with contextlib.suppress(TimeoutError):
                 return until("it closes", lambda: not shown(), 5)
             return False

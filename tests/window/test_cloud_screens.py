@@ -7,6 +7,7 @@ import pytest
 
 from clouds.fake import Fake
 from clouds.machines import Machines
+from clouds.tenant import add_account
 from support.cli import Slipway
 from window.cloud_flows import (
     DIAGRAM,
@@ -47,11 +48,6 @@ clouds:
 def cloud(tmp_path: Path) -> Iterator[Fake]:
     with running_cloud(Machines(), tmp_path / "cloud") as running:
         yield running
-
-
-def add_account(slipway: Slipway, cloud: Fake, name: str) -> None:
-    source = ("--from", cloud.credentials(), "--endpoint", cloud.endpoint)
-    slipway.run("account", "add", name, "--provider", cloud.provider, *source)
 
 
 def test_a_draft_is_priced_as_it_is_edited(cloud: Fake, slipway: Slipway, window: Window) -> None:

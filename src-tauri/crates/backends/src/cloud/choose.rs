@@ -46,6 +46,11 @@ pub async fn places(
         if !places.iter().any(|place| place.key() == key) {
             let place = match before.iter().find(|place| place.key() == key) {
                 Some(place) => unchanged_network(place.clone(), pool).map_err(at("network"))?,
+                None if profile.has_cloud_controller() && !record.resolved.is_null() => {
+                    let cause = "The cloud's controller would delete the nodes of another account or region.";
+                    let remedy = "Keep the account and region, or make a new cluster there.";
+                    return Err(at("region")(Error::new(ErrorCode::Unsupported, cause).remedy(remedy)));
+                }
                 None => {
                     check_region(context, &account, region).await.map_err(at("region"))?;
                     let others: Vec<_> = before.iter().chain(&places).collect();
@@ -148,6 +153,13 @@ fn stem(context: &Context, cluster: &str) -> Result<String> {
     };
     let short: String = name.chars().take(19).collect();
     Ok(format!("{}-{}", short.trim_end_matches('-'), hex::encode(&digest(&SHA256, seed.as_bytes()).as_ref()[..2])))
+}
+
+/// Whether a machine's name starts with a stem that was made from the same cluster name as this one.
+pub fn has_same_name(stem: &str, machine: &str) -> bool {
+    let Some((name, digits)) = stem.rsplit_once('-') else { return false };
+    let theirs = machine.strip_prefix(name).and_then(|rest| rest.strip_prefix('-')?.split_once('-'));
+    theirs.is_some_and(|(theirs, _)| theirs.len() == digits.len() && hex::decode(theirs).is_ok())
 }
 
 fn existing_network(catalogue: &Catalogue, name: &str, pool: &Pool, ranges: &Ranges) -> Result<CloudNetwork> {

@@ -41,14 +41,19 @@ pub(super) async fn plan_with(context: &Context, record: ClusterRecord, rotation
     let mandate = Mandate { record: record.clone(), batch: rotation.batch, losing: Arc::default() };
     let estate = Estate::observe(context, &record, &rotation).await?;
     let has_balancer = estate.yards.iter().find(|yard| yard.place.site.balancer).map(|yard| yard.place.key());
-    let (planned, estimate) =
-        tokio::join!(stage(context, &estate, &mandate, true), price::of(context, &record.profile, has_balancer));
+    let (planned, estimate, namesakes) = tokio::join!(
+        stage(context, &estate, &mandate, true),
+        price::of(context, &record.profile, has_balancer),
+        remarks::namesakes(&estate)
+    );
     let mut planned = planned?;
     foretell(&mut planned.plan, &estate);
     let removals = planned.plan.changes.iter().filter(|change| change.action == Action::Remove);
     mandate.losing.get_or_init(|| removals.map(|change| change.subject.clone()).collect());
     planned.plan.choices.extend(remarks::choices(&estate));
-    planned.plan.warnings.extend(remarks::warnings(&record.profile, &estate));
+    let has_own_hosts = record.profile.hosts().next().is_some() || !hosts::own_members(context, &record)?.is_empty();
+    planned.plan.warnings.extend(remarks::warnings(&record.profile, &estate, has_own_hosts));
+    planned.plan.warnings.extend(namesakes);
     for yard in &estate.abandoned {
         planned.plan.left.extend(yard.strays().map(|found| yard.leftover(found)).collect::<Result<Vec<_>>>()?);
     }

@@ -1,8 +1,11 @@
 //! What a plan says of the choices made for a cluster's sites, and what it warns of.
 
+use std::sync::Arc;
+
+use slipway_clouds::{Class, Found, State};
 use slipway_model::*;
 
-use super::{estate::Estate, roster::Fate};
+use super::{choose::has_same_name, estate::Estate, roster::Fate, yard::Yard};
 use crate::choice;
 
 pub fn choices(estate: &Estate) -> Vec<Choice> {
@@ -29,7 +32,8 @@ pub fn choices(estate: &Estate) -> Vec<Choice> {
     choices
 }
 
-pub fn warnings(profile: &Profile, estate: &Estate) -> Vec<Error> {
+/// `has_own_hosts` counts those that are leaving too.
+pub fn warnings(profile: &Profile, estate: &Estate, has_own_hosts: bool) -> Vec<Error> {
     let warning = |subject: &str, cause: String, remedy: &str| {
         Error::new(ErrorCode::Preflight, cause).about(subject).remedy(remedy)
     };
@@ -41,9 +45,11 @@ pub fn warnings(profile: &Profile, estate: &Estate) -> Vec<Error> {
             "List only your own ranges.",
         ));
     }
-    if estate.berths.iter().any(|berth| !berth.state.claimed)
-        && estate.yards.len() + profile.hosts().take(1).count() > 1
-    {
+    let has_members =
+        |yard: &&Arc<Yard>| estate.berths.iter().any(|berth| berth.state.claimed && Arc::ptr_eq(&berth.yard, yard));
+    let networks =
+        estate.yards.len() + estate.abandoned.iter().filter(has_members).count() + usize::from(has_own_hosts);
+    if networks > 1 && estate.berths.iter().any(|berth| !berth.state.claimed) {
         let cause = "The machines are in separate networks, and Slipway does not connect those.".into();
         warnings.push(warning(
             "pools",
@@ -86,6 +92,29 @@ pub fn warnings(profile: &Profile, estate: &Estate) -> Vec<Error> {
                     "Choose another size for another disk.",
                 ));
             }
+        }
+    }
+    warnings
+}
+
+/// Another data folder, or this one before `forget`, may have applied the same profile.
+pub async fn namesakes(estate: &Estate) -> Vec<Error> {
+    let mut warnings = Vec::new();
+    for yard in estate.yards.iter().filter(|yard| yard.ledger.lines().is_empty()) {
+        let site = &yard.place.site;
+        let is_namesake = |found: &Found| {
+            found.cluster != site.cluster_id && found.state != State::Leaving && has_same_name(&site.stem, &found.name)
+        };
+        for kind in yard.cloud.kinds().iter().filter(|kind| kind.class == Class::Machine) {
+            // A plan does not need this answer, and making reports whatever is wrong with the account.
+            let listed = yard.cloud.list(&site.region, *kind, None).await.unwrap_or_default();
+            warnings.extend(listed.into_iter().find(is_namesake).map(|found| {
+                let cause =
+                    format!("{} belongs to another cluster of this name. This plan makes a second.", found.name);
+                Error::new(ErrorCode::Preflight, cause)
+                    .about(&yard.lane)
+                    .remedy("To change that one, use the computer that made it. `slipway account search` lists it.")
+            }));
         }
     }
     warnings

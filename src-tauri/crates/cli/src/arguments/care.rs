@@ -57,10 +57,10 @@ pub enum CareCommand {
     Certificates { name: String },
     /// Renew a cluster's certificates over SSH, even if they have expired
     Renew { name: String },
-    /// Drain and rebuild a cluster's machines, a few at a time
+    /// Drain and rebuild a cluster's machines, or replace them on a cloud, a few at a time
     Rotate {
         name: String,
-        /// Only this node, address or pool; may be given several times
+        /// Only this node, pool, or address of a host of yours; may be given several times
         #[arg(long, value_name = "NAME")]
         only: Vec<String>,
         /// Workers at a time, instead of the profile's upgrade.batch

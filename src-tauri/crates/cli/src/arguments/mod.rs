@@ -103,10 +103,10 @@ pub enum DataCommand {
     Access(AccessCommand),
     #[command(flatten)]
     Care(CareCommand),
-    /// Remove a cluster and reset its machines
+    /// Remove a cluster: reset your own machines, and delete what it has on clouds
     Delete {
         name: String,
-        /// Leave machines that cannot be reached as they are, and list them
+        /// Leave machines and cloud accounts that cannot be reached as they are, and list them
         #[arg(long)]
         skip_unreachable: bool,
         /// Delete the disks of volume claims too, with their data
