@@ -18,6 +18,11 @@ pytestmark = pytest.mark.slow
 PASSPHRASE = secrets.token_urlsafe()
 FOLDER = "/var/backups/it's $here"
 SCHEDULE = {"schedule": "*:*:0/5", "keep": 2, "folder": FOLDER}
+# The killed operation's `kubeadm init`, at its slowest: it holds the step's locks, and has yet to start the kubelet.
+LINGERING_INIT = """
+    exec 8>/run/slipway/init.run.$$ 9>/run/slipway/init.lock; flock 8; flock 9
+    while sleep 0.1; do systemctl start kubelet; done
+"""
 # As docs/backups.md has it. `script` gives age the terminal that it wants for a passphrase.
 BY_HAND = """
 cd "$(mktemp -d)"; file=/root/copy.backup
@@ -99,6 +104,7 @@ def test_a_restore_in_place_undoes_later_changes_in_spite_of_a_kill(cluster: Clu
     kill_during(cluster, restoring, control, "init", "etc/slipway/marks/restoring")
     (problem,) = problems(slipway, "plan", cluster.profile(), status=1)
     assert "restore has begun" in problem["cause"]
+    control.run(f"setsid -f bash -c '{LINGERING_INIT}' </dev/null &>/dev/null")
     slipway.run("resume", "kept", *passphrase(cluster))
     assert cluster.uid("secret", "precious") == precious
     assert control.run("grep -ac namespaces/later /var/lib/slipway/snapshots/before-restore.db") != "0\n"
