@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # Stops this machine being a node ($NODE) or a member of an external etcd ($ETCD), so that it can join afresh.
 # The scripts of an interrupted operation go on, and these would start again what is stopped here.
-for step in init join etcd-join etcd-guard kubelet settings upgrade; do stop_step "$step"; done
+for lock in "$RUN"/{init,join,etcd-join,etcd-guard,kubelet,settings,upgrade-*}.lock; do
+  stop_step "$(basename "$lock" .lock)"
+done
 [ -z "$RESTORING" ] || mark restoring "$RESTORING"
 # shellcheck disable=SC2086
 (cd "$STATE/marks" && rm -f $MARKS && sync .)
