@@ -172,3 +172,12 @@ def test_a_machine_that_fails_after_it_was_accepted_is_made_anew(tenant):
     tenant.make("resume", NAME)
     assert len(tenant.machines()) == 1
     tenant.delete()
+
+
+@pytest.mark.parametrize("tenant", ["azure"], indirect=True)
+def test_what_was_just_made_is_waited_for_while_it_is_not_found(tenant):
+    tenant.fake.lag = 1
+    tenant.make("apply", tenant.profile(1, 0))
+    tenant.fake.lag = 0
+    assert len(tenant.machines()) == 1
+    tenant.delete()

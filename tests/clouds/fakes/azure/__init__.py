@@ -3,6 +3,7 @@
 import copy
 import json
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlencode
@@ -29,6 +30,8 @@ class Azure(Fake):
         # Those that the service principal can see. Only the first can be used.
         self.subscriptions = [{"id": SCOPE, "subscriptionId": SUBSCRIPTION, "displayName": "Lab", "state": "Enabled"}]
         self.unregistered: set[str] = set()
+        # How often a path is refused after something is made there or above it, as by a front end that lags.
+        self.lag, self._made, self._refused = 0, set[str](), Counter[tuple[str, str]]()
         self._routes = [(route, re.compile(route.pattern, re.IGNORECASE)) for route in routes(self)]
 
     def handle(self, request: Request) -> Response:
@@ -40,10 +43,21 @@ class Azure(Fake):
         self.access.authenticate(request)
         if path.startswith("/subscriptions/") and not path.startswith(SCOPE):
             raise refused(404, "SubscriptionNotFound", "There is no such subscription.")
+        if self.lag:
+            self._lag_behind(request, path)
         for route, pattern in self._routes:
             if route.method == request.method and (match := pattern.fullmatch(path)):
                 return self._serve(route, request, match.groups())
         raise AssertionError("Azure has no such call")
+
+    def _lag_behind(self, request: Request, path: str) -> None:
+        call = (request.method, path)
+        is_new = path in self._made or (request.method != "GET" and any(map(path.startswith, self._made)))
+        if is_new and self._refused[call] < self.lag:
+            self._refused[call] += 1
+            raise refused(404, "ResourceNotFound", "The resource was not found.")
+        if self.creates(request):
+            self._made.add(path)
 
     def _serve(self, route: Route, request: Request, arguments: tuple[str, ...]) -> Response:
         assert request.query.get("api-version") == route.version

@@ -10,7 +10,7 @@ use super::{
     NAME,
     arm::{Arm, COMPUTE, NETWORK, RESOURCES},
     bodies, firewall, listing,
-    operation::outcome,
+    operation::{once_known, outcome},
     parts::{self, SUBNET_ROLE, type_of},
     refusal,
     resource::{PROVISIONED, Resource},
@@ -33,12 +33,15 @@ pub async fn create(arm: &Arm, order: &Order<'_>) -> Result<Found> {
         Some(_) => return Err(taken(&doing)),
         None => {}
     }
-    let request = arm.request(Method::PUT, &id, version).json(&bodies::body(order, &id, subscription)?);
-    let (request, repeat) = match kind {
-        parts::MACHINE => (request.header("if-none-match", "*"), Repeat::Never),
-        _ => (request, Repeat::Safe),
+    let body = bodies::body(order, &id, subscription)?;
+    let put = || {
+        let request = arm.request(Method::PUT, &id, version).json(&body);
+        match kind {
+            parts::MACHINE => arm.api.send(&doing, request.header("if-none-match", "*"), Repeat::Never),
+            _ => arm.api.send(&doing, request, Repeat::Safe),
+        }
     };
-    let accepted = arm.api.send(&doing, request, repeat).await?;
+    let accepted = once_known(order.progress, put).await?;
     // Only the operation says why it failed.
     arm.finish(&doing, &accepted, order.progress).await?;
     Ok(accepted.json::<Resource>()?.found(kind, cluster))
@@ -61,7 +64,8 @@ fn taken(doing: &str) -> Error {
 
 /// A machine's create call has no place for its disk's tags.
 async fn mark_disk(arm: &Arm, order: &Order<'_>, id: &str, doing: &str) -> Result<Found> {
-    let (disk, cluster) = (arm.read(id, parts::DISKS.version).await?, &*order.site.cluster_id);
+    let disk = once_known(order.progress, || arm.read(id, parts::DISKS.version)).await?;
+    let cluster = &*order.site.cluster_id;
     if disk.mark() != Some(cluster) {
         let machine = &order.needs(parts::MACHINE.id)?.id;
         if !disk.managed_by.as_ref().is_some_and(|owner| owner.eq_ignore_ascii_case(machine)) {
@@ -73,10 +77,10 @@ async fn mark_disk(arm: &Arm, order: &Order<'_>, id: &str, doing: &str) -> Resul
 }
 
 async fn add_tag(arm: &Arm, to: &Resource, tags: Value, progress: Progress<'_>) -> Result<()> {
-    let request =
-        arm.request(Method::PATCH, &format!("{}/providers/Microsoft.Resources/tags/default", to.id), RESOURCES);
-    let request = request.json(&json!({"operation": "Merge", "properties": {"tags": tags}}));
-    arm.change(&format!("tag {}", to.name), request, Repeat::Safe, progress).await
+    let (id, doing) = (format!("{}/providers/Microsoft.Resources/tags/default", to.id), format!("tag {}", to.name));
+    let body = json!({"operation": "Merge", "properties": {"tags": tags}});
+    let patch = || arm.change(&doing, arm.request(Method::PATCH, &id, RESOURCES).json(&body), Repeat::Safe, progress);
+    once_known(progress, patch).await
 }
 
 pub async fn complete(arm: &Arm, order: &Order<'_>, found: Found) -> Result<Found> {

@@ -6,16 +6,20 @@ use reqwest::{RequestBuilder, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use slipway_model::Result;
-use tokio::{sync::Mutex, time::sleep};
+use tokio::{
+    sync::Mutex,
+    time::{Instant, sleep},
+};
 use url::Url;
 
 use super::{NAME, arm::Arm, refusal, resource::Resource};
 use crate::{
     Progress,
-    http::{Fault, Repeat, Reply, link, poll},
+    http::{Fault, Repeat, Reply, gone_is_none, link, poll},
 };
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const KNOWN_WITHIN: Duration = Duration::from_secs(60);
 
 impl Arm {
     /// Sends a change, and waits for it.
@@ -48,8 +52,10 @@ impl Arm {
     /// The resource, once nothing is being done to it. It may have failed.
     pub async fn settled(&self, id: &str, version: &str, progress: Progress<'_>) -> Result<Resource> {
         let what = format!("{} to be provisioned", id.rsplit('/').next().unwrap_or(id));
-        let look =
-            || async { Ok(Some(self.read(id, version).await?).filter(|it| outcome(it.provisioning()).is_some())) };
+        let look = || async {
+            let now = once_known(progress, || self.read(id, version)).await?;
+            Ok(outcome(now.provisioning()).map(|_| now))
+        };
         poll(&what, progress, look).await
     }
 
@@ -83,6 +89,19 @@ impl Arm {
     async fn look(&self, doing: &str, url: &Url) -> Result<Reply> {
         self.api.send(doing, self.api.request(reqwest::Method::GET, url.clone()), Repeat::Safe).await
     }
+}
+
+/// For a request that names something just made, which some of Resource Manager's front ends do not know yet.
+pub async fn once_known<T, Fut>(progress: Progress<'_>, ask: impl Fn() -> Fut) -> Result<T>
+where
+    Fut: Future<Output = Result<T>>,
+{
+    let deadline = Instant::now() + KNOWN_WITHIN;
+    let look = || async {
+        let answer = ask().await;
+        if Instant::now() < deadline { gone_is_none(answer) } else { answer.map(Some) }
+    };
+    poll("Azure to know of what it has just made", progress, look).await
 }
 
 /// Whether it succeeded. Any word but these three means that it goes on.
