@@ -46,6 +46,7 @@ pub fn policy(cluster: &str) -> Value {
         // AWS asks for these on the caller's behalf when a balancer is made.
         "ec2:DescribeAccountAttributes",
         "ec2:DescribeInternetGateways",
+        "ec2:GetSecurityGroupsForVpc",
     ];
     let makes = [
         "ec2:CreateSecurityGroup",
