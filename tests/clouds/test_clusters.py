@@ -152,6 +152,7 @@ def test_kubelets_wait_for_the_clouds_controller_which_gets_its_credentials(clou
     assert not any(secret in json.dumps(daemon) for secret in tenant.fake.secrets())
     tenant.cluster.kubectl("taint", "node", name, f"{taint}-")
     assert process.wait(300) == 0
+    assert "node.kubernetes.io/exclude-from-external-load-balancers" not in nodes(tenant)[name]["metadata"]["labels"]
     assert "fixed" in tenant.slipway.run("plan", tenant.profile(1, 0), status=None).stderr
     add_account(tenant.slipway, tenant.fake, "other")
     moved = tenant.profile(1, 0, pools={"account": "other"}, cloud={"controller": True})

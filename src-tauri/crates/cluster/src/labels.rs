@@ -22,6 +22,8 @@ pub const PROVIDER: &str = "slipway.dev/provider";
 pub const SIZE: &str = "node.kubernetes.io/instance-type";
 pub const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
 pub const WORKER: &str = "node-role.kubernetes.io/worker";
+/// kubeadm sets it on control planes, and a cloud's controller then leaves them out of Services' balancers.
+pub const NOT_BALANCED: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
 
 /// An annotation: the keys of the labels that Slipway set, so that it removes only its own.
 pub const OWNED_LABELS: &str = "slipway.dev/labels";

@@ -35,7 +35,13 @@ impl LiveNode {
             .then(|| json!({"metadata": {"labels": changes, "annotations": {labels::OWNED_LABELS: owned}}}))
     }
 
-    /// The same for taints. The list is replaced whole, so the patch holds only for the Node as it was read.
+    /// The merge patch that lets Services' balancers use the node, or keeps them off; `None` if that is so already.
+    pub fn balancing_patch(&self, is_balanced: bool) -> Option<Value> {
+        (self.node.labels.contains_key(labels::NOT_BALANCED) == is_balanced)
+            .then(|| json!({"metadata": {"labels": {labels::NOT_BALANCED: (!is_balanced).then_some("")}}}))
+    }
+
+    /// As [`Self::label_patch`], for taints. The list is replaced whole, so it holds only for the Node as it was read.
     pub fn taint_patch(&self, wanted: &[Taint]) -> Option<Value> {
         let written: Vec<_> = wanted.iter().map(Taint::to_string).collect();
         if self.owned_taints == wanted && written.iter().all(|taint| self.node.taints.contains(taint)) {

@@ -193,6 +193,11 @@ impl Layout {
         self.control_planes().count() < self.nodes().len()
     }
 
+    /// Whether Services' balancers should use a control plane. `None` for any other node, or with no cloud controller.
+    pub fn balances_over(&self, member: &Member) -> Option<bool> {
+        (self.has_cloud_controller && member.is_control_plane()).then(|| !self.has_workers())
+    }
+
     /// The nodes but the lead.
     pub fn others(&self) -> &[Machine] {
         &self.nodes()[1..]

@@ -158,6 +158,11 @@ pub async fn label(site: Site, step: StepContext) -> Result<()> {
         step.log(&patch["metadata"]["labels"].to_string());
         api.patch_node(name, patch).await?;
     }
+    if let Some(is_balanced) = site.layout().balances_over(site.member())
+        && let Some(patch) = registered(&site, name, &step).await?.balancing_patch(is_balanced)
+    {
+        api.patch_node(name, patch).await?;
+    }
     if let Some(patch) = registered(&site, name, &step).await?.taint_patch(&site.machine().taints) {
         api.patch_node(name, patch).await?;
     }

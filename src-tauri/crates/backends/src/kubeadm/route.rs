@@ -249,10 +249,19 @@ impl<'a> Route<'a> {
 
         let relabel = node.is_none_or(|node| node.label_patch(labels).is_some());
         let retaint = node.map_or(!taints.is_empty(), |node| node.taint_patch(taints).is_some());
+        let rebalance = layout
+            .balances_over(member)
+            .filter(|wanted| node.map_or(*wanted, |node| node.balancing_patch(*wanted).is_some()));
         let uncordon = !site.is_upgrading() && node.is_some_and(|node| node.cordoned_by_slipway);
         let effects = [
             when(relabel, Action::Change, "Label the node with its cluster and its pool's labels"),
             when(retaint, Action::Change, "Set the node's taints to its pool's"),
+            when(
+                rebalance == Some(true),
+                Action::Change,
+                "Let Services' balancers use the node, as there is no worker",
+            ),
+            when(rebalance == Some(false), Action::Change, "Keep Services' balancers to the workers"),
             when(uncordon, Action::Change, "Uncordon the node, whose drain was interrupted"),
         ];
         self.add(site, site.wait_step("labels", "Label the node", 1, membership::label), joined, effects.concat());

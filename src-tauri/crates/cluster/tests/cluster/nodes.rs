@@ -59,6 +59,15 @@ fn relabelling_removes_only_labels_that_slipway_set() {
 }
 
 #[test]
+fn a_node_is_let_into_balancers_and_kept_out_again() {
+    let label = "node.kubernetes.io/exclude-from-external-load-balancers";
+    let (excluded, included) = (live(json!({"metadata": {"labels": {label: ""}}})), live(json!({"metadata": {}})));
+    assert_eq!((excluded.balancing_patch(false), included.balancing_patch(true)), (None, None));
+    assert_eq!(excluded.balancing_patch(true).unwrap()["metadata"]["labels"], json!({label: null}));
+    assert_eq!(included.balancing_patch(false).unwrap()["metadata"]["labels"], json!({label: ""}));
+}
+
+#[test]
 fn retainting_removes_only_taints_that_slipway_set() {
     let taints =
         json!([{"key": "ours", "value": "1", "effect": "NoSchedule"}, {"key": "theirs", "effect": "NoExecute"}]);
