@@ -3,12 +3,14 @@
 mod access;
 mod accounts;
 mod api;
+mod addons;
 mod care;
 mod clusters;
 mod credentials;
 mod doctor;
 mod fleet;
 mod importing;
+mod installations;
 mod live;
 mod operations;
 mod prepared;

@@ -5,7 +5,7 @@ pub mod backup_file;
 pub mod cloud;
 pub mod doctor;
 mod drain;
-mod graph;
+pub mod graph;
 pub mod imported;
 pub mod kubeadm;
 mod lease;
@@ -52,7 +52,7 @@ pub struct Planned {
 }
 
 impl Planned {
-    fn new(record: ClusterRecord, kind: OperationKind, mut graph: graph::Graph) -> Self {
+    pub fn new(record: ClusterRecord, kind: OperationKind, mut graph: graph::Graph) -> Self {
         let cluster = record.profile.name.clone();
         graph.show_last(&cluster);
         let plan = Plan {

@@ -26,6 +26,7 @@ use slipway_model::{Error, ErrorCode, Result, deepest_cause};
 use crate::{
     Identity,
     kubeconfig::{self, Connection, SignIn, Transport},
+    objects::Kinds,
     serving::Pending,
 };
 
@@ -39,6 +40,7 @@ const PAUSE_AFTER_FAILED_SIGN_IN: Duration = Duration::from_secs(300);
 pub struct Api {
     pub(crate) client: Client,
     pub(crate) pending: Arc<tokio::sync::Mutex<Pending>>,
+    pub(crate) kinds: Arc<Kinds>,
     server: Arc<str>,
     lost: Arc<AtomicBool>,
     is_imported: bool,
@@ -77,7 +79,8 @@ impl Api {
 
     fn over(transport: &Arc<Transport>, server: &str) -> Self {
         let (client, server) = (transport.client(), server.into());
-        Self { client, pending: Arc::default(), server, lost: Arc::default(), is_imported: false, _route: None }
+        let (pending, kinds, lost) = Default::default();
+        Self { client, pending, kinds, server, lost, is_imported: false, _route: None }
     }
 
     pub fn server(&self) -> &str {

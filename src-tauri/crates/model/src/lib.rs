@@ -1,6 +1,7 @@
 //! Slipway's vocabulary: profiles, clusters, operations, errors and their validation. Nothing here does I/O.
 
 mod account;
+mod addon;
 mod addresses;
 mod care;
 mod catalogue;
@@ -18,9 +19,11 @@ pub mod profile;
 mod question;
 mod secret;
 mod settings;
+mod suggest;
 mod version;
 
 pub use account::*;
+pub use addon::*;
 pub use addresses::*;
 pub use care::*;
 pub use catalogue::*;
@@ -34,10 +37,11 @@ pub use machine::*;
 pub use node_views::*;
 pub use operation::*;
 pub use plan::*;
-pub use profile::{BackendKind, Host, Network, NetworkPlugin, Pool, Profile, Role, SshSettings};
+pub use profile::{Addon, AddonEntry, BackendKind, Host, Network, NetworkPlugin, Pool, Profile, Role, SshSettings};
 pub use question::*;
 pub use secret::*;
 pub use settings::*;
+pub use suggest::*;
 pub use version::*;
 
 /// Milliseconds since the Unix epoch.

@@ -21,12 +21,14 @@ pub enum OperationKind {
     Restore,
     Drain,
     Repair,
+    /// Work on an application that the cluster hosts.
+    Installation,
 }
 
 impl OperationKind {
     /// It leaves the cluster's recorded state as it is, and is not resumed but asked for again.
     pub fn is_errand(self) -> bool {
-        matches!(self, Self::Backup | Self::Drain | Self::Repair)
+        matches!(self, Self::Backup | Self::Drain | Self::Repair | Self::Installation)
     }
 }
 

@@ -48,12 +48,14 @@ macro_rules! interface {
 }
 
 mod access;
+mod addons;
 mod care;
 mod clouds;
 mod fleet;
 mod general;
+mod installations;
 
-const SUBJECTS: [Subject; 5] = [general::SUBJECT, access::SUBJECT, care::SUBJECT, fleet::SUBJECT, clouds::SUBJECT];
+const SUBJECTS: [Subject; 7] = [general::SUBJECT, access::SUBJECT, care::SUBJECT, fleet::SUBJECT, clouds::SUBJECT, addons::SUBJECT, installations::SUBJECT];
 
 type Call = fn(&App, Value) -> futures::future::BoxFuture<'_, Result<Value>>;
 type Subscribe = fn(&App, Value) -> Result<JsonStream>;

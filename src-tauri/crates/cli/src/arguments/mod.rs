@@ -2,16 +2,20 @@
 
 mod access;
 mod accounts;
+mod addons;
 mod care;
 mod fleet;
+mod installations;
 
 use std::path::PathBuf;
 
 pub use access::*;
 pub use accounts::*;
+pub use addons::*;
 pub use care::*;
 use clap::{Args, Parser, Subcommand};
 pub use fleet::*;
+pub use installations::*;
 use slipway_model::OperationId;
 
 /// Builds real Kubernetes clusters and looks after them
@@ -150,6 +154,12 @@ pub enum DataCommand {
     },
     /// List the Kubernetes releases that can be installed
     Releases,
+    /// Browse the catalogue, and install and remove add-ons
+    #[command(subcommand)]
+    Addon(AddonCommand),
+    /// Host Mattermost installations
+    #[command(subcommand)]
+    Installation(InstallationCommand),
     /// Keep cloud accounts, and see what they offer
     #[command(subcommand)]
     Account(AccountCommand),

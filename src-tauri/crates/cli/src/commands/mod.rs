@@ -3,12 +3,14 @@
 mod access;
 mod accounts;
 mod activity;
+mod addons;
 mod care;
 mod clusters;
 mod credentials;
 mod doctor;
 mod fleet;
 mod importing;
+mod installations;
 mod machines;
 mod nodes;
 mod operations;
@@ -77,6 +79,8 @@ impl Cli {
             }
             DataCommand::Releases => self.releases().await,
             DataCommand::HostKey(command) => self.host_key(command).await,
+            DataCommand::Addon(command) => self.addon(command).await,
+            DataCommand::Installation(command) => self.installation(command).await,
             DataCommand::Account(command) => self.account(command).await,
             DataCommand::Credential(command) => self.credential(command).await,
             DataCommand::Profile(command) => self.profile(command).await,

@@ -1,11 +1,13 @@
 //! A profile says what a cluster should be. Doc comments here become the JSON Schema's descriptions.
 
+mod addon;
 mod care;
 mod host;
 mod outline;
 mod parse;
 mod taint;
 mod validate;
+mod validate_addons;
 mod validate_cloud;
 mod validate_control;
 
@@ -14,6 +16,7 @@ use std::{
     fmt,
 };
 
+pub use addon::{Addon, AddonEntry};
 pub use care::{Backups, Drain, Upgrade};
 pub use host::{Host, Made};
 pub use parse::MAX_PROFILE_BYTES;
@@ -21,7 +24,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use taint::Taint;
 use ts_rs::TS;
-pub use validate::{MAX_MACHINES, is_address, is_domain, is_label_value, is_node_name, overlap};
+pub use validate::{MAX_MACHINES, is_address, is_domain, is_label_value, is_name, is_node_name, overlap};
 pub use validate_cloud::{DEFAULT_DISK_GIB, LONGEST_CLOUD_POOL_NAME};
 
 pub const DEFAULT_PODS: &str = "10.244.0.0/16";
@@ -67,9 +70,12 @@ pub struct Profile {
     /// Omitted: no scheduled backups.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backups: Option<Backups>,
-    /// Not available in this release.
+    /// Those that they need come with them. One that Slipway installed is removed once it is no longer listed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub addons: Option<Vec<serde_json::Value>>,
+    pub addons: Option<Vec<AddonEntry>>,
+    /// Folders of your own add-ons, beside Slipway's catalogue. A relative path starts at the profile's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub catalogues: Option<Vec<String>>,
     /// The cluster that a nested cluster runs in. Not available in this release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
@@ -121,6 +127,21 @@ pub struct Network {
 pub enum NetworkPlugin {
     /// A bridge on each node and a route to each other node's pods: direct where that works, else over VXLAN.
     Routed,
+    Flannel,
+    Calico,
+    /// Flannel's network with Calico's policies.
+    Canal,
+    /// A WireGuard mesh, for a cluster that spans clouds.
+    Kilo,
+    Cilium,
+    /// Discontinued, and refused.
+    Weave,
+}
+
+impl fmt::Display for NetworkPlugin {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
@@ -325,14 +346,31 @@ impl Profile {
 
     /// Every `ssh` block, at whichever level it stands.
     pub fn ssh_blocks_mut(&mut self) -> impl Iterator<Item = &mut SshSettings> {
-        let below = self
-            .pools
-            .iter_mut()
-            .flat_map(|pool| pool.ssh.iter_mut().chain(pool.hosts.iter_mut().filter_map(|host| host.ssh.as_mut())));
-        self.ssh.iter_mut().chain(below)
+        ssh_blocks(&mut self.ssh, &mut self.pools)
+    }
+
+    pub fn addons(&self) -> Vec<Addon> {
+        self.addons.iter().flatten().map(AddonEntry::addon).collect()
+    }
+
+    /// Every path on this computer that it names.
+    pub fn paths_mut(&mut self) -> Vec<&mut String> {
+        let details = self.addons.iter_mut().flatten().filter_map(|entry| match entry {
+            AddonEntry::Details(addon) => addon.path_mut(),
+            AddonEntry::Name(_) => None,
+        });
+        let keys = ssh_blocks(&mut self.ssh, &mut self.pools).filter_map(|ssh| ssh.key.as_mut());
+        details.chain(self.catalogues.iter_mut().flatten()).chain(keys).collect()
     }
 
     pub fn json_schema() -> serde_json::Value {
         schemars::schema_for!(Profile).to_value()
     }
+}
+
+fn ssh_blocks<'a>(top: &'a mut Option<SshSettings>, pools: &'a mut [Pool]) -> impl Iterator<Item = &'a mut SshSettings> {
+    let below = pools
+        .iter_mut()
+        .flat_map(|pool| pool.ssh.iter_mut().chain(pool.hosts.iter_mut().filter_map(|host| host.ssh.as_mut())));
+    top.iter_mut().chain(below)
 }

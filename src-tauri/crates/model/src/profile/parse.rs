@@ -3,7 +3,7 @@
 use serde_saphyr::Error as YamlError;
 
 use super::{Profile, outline::Outline};
-use crate::{Error, Result};
+use crate::{Error, Result, suggest};
 
 pub const MAX_PROFILE_BYTES: usize = 2 << 20;
 
@@ -79,10 +79,3 @@ fn explain(error: &YamlError) -> Error {
 }
 
 const SEE_SCHEMA: &str = "`slipway schema` lists every key with its type.";
-
-fn suggest(given: &str, valid: &[&str]) -> String {
-    let given = given.to_lowercase();
-    let likeness = |word: &str| strsim::jaro_winkler(&given, &word.to_lowercase());
-    let nearest = valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or(&"");
-    format!("Did you mean `{nearest}`? Valid here: {}.", valid.join(", "))
-}

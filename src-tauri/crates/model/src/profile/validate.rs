@@ -24,7 +24,7 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| pattern("^[A-Za-z0-9]([-_.A-Za-
 /// Not ending in a hyphen, which asks apt to remove the package.
 static PACKAGE: LazyLock<Regex> = LazyLock::new(|| pattern("^[A-Za-z0-9][-+_.A-Za-z0-9]*[+A-Za-z0-9]$"));
 
-fn is_name(text: &str) -> bool {
+pub fn is_name(text: &str) -> bool {
     text.len() <= 63 && NAME.is_match(text)
 }
 
@@ -61,9 +61,13 @@ impl Profile {
     /// Each problem's subject is the path of its key, such as `pools[0].hosts[1]`.
     pub fn problems(&self) -> Vec<Error> {
         let mut found = Problems::default();
+        found.addons(self);
         if self.backend() == BackendKind::Imported {
-            let cause = "An imported cluster has no profile: Slipway has only its API.";
-            found.add("backend", cause, "Add one with `slipway import KUBECONFIG`, or use `backend: kubeadm`.");
+            let Self { name, backend, addons, catalogues, .. } = self.clone();
+            if *self != (Self { name, backend, addons, catalogues, ..Self::default() }) {
+                let cause = "Slipway has only an imported cluster's API, so its profile holds only add-ons.";
+                found.add("backend", cause, "Keep `name`, `addons` and `catalogues`, or use `backend: kubeadm`.");
+            }
             return found.0;
         }
         found.name("name", &self.name);
@@ -73,9 +77,6 @@ impl Profile {
         }
         if self.host.is_some() {
             found.unsupported("host", "A cluster inside another", "Remove `host`; machines go under `pools`.");
-        }
-        if self.addons.as_ref().is_some_and(|addons| !addons.is_empty()) {
-            found.unsupported("addons", "Installing add-ons", "Remove `addons`, and use Helm with the kubeconfig.");
         }
         found.version(self.kubernetes.as_deref());
         found.network(self);
@@ -106,7 +107,7 @@ impl Problems {
         self.0.push(Error::new(ErrorCode::Unsupported, cause).about(path).remedy(remedy));
     }
 
-    fn name(&mut self, path: &str, name: &str) {
+    pub(super) fn name(&mut self, path: &str, name: &str) {
         if !is_name(name) {
             let cause =
                 if name.is_empty() { "The name is empty.".into() } else { format!("`{name}` is not a valid name.") };
