@@ -1,1 +1,9 @@
 //! Mattermost installations.
+
+mod settings;
+mod task;
+mod views;
+
+pub use settings::*;
+pub use task::*;
+pub use views::*;
