@@ -1,0 +1,132 @@
+//! The real Helm 4: the user's, or one that is downloaded.
+
+use std::{env, io::Read, path::Path, time::Duration};
+
+use serde::Deserialize;
+use serde_json::Value;
+use slipway_cluster::kubeconfig::{Program, find_program};
+use slipway_model::{Error, ErrorCode, Result};
+use tokio::process::Command;
+
+use crate::{
+    Recipe, checksum_in,
+    documents::{read_document, read_objects},
+    downloads::{Downloads, save},
+};
+
+const VERSION: &str = "4.3.0";
+const QUICKLY: Duration = Duration::from_secs(120);
+/// Each would lead Helm to another cluster or store than Slipway's, or have it print secrets.
+const UNWANTED_VARIABLES: [&str; 4] = ["HELM_KUBE", "HELM_DRIVER", "HELM_DEBUG", "HELM_NAMESPACE"];
+
+pub struct Helm(Program);
+
+impl Helm {
+    pub async fn find(downloads: &Downloads) -> Result<Self> {
+        if let Some(helm) = Self::if_usable("helm").await {
+            return Ok(helm);
+        }
+        let file = downloads.folder.join(format!("helm-{VERSION}{}", env::consts::EXE_SUFFIX));
+        if !file.exists() {
+            let remedy = "Install Helm 4 yourself, or check this computer's way to get.helm.sh.";
+            save(&file, &download(downloads).await.map_err(|error| error.remedy(remedy))?, true)?;
+        }
+        let path = std::path::absolute(&file).map_err(Error::internal)?;
+        Self::if_usable(&path.to_string_lossy()).await.ok_or_else(|| {
+            Error::new(ErrorCode::Command, "The Helm that was downloaded does not run.")
+                .about(file.display())
+                .remedy("Install Helm 4 yourself.")
+        })
+    }
+
+    async fn if_usable(name: &str) -> Option<Self> {
+        let helm = Self(find_program(name, env::home_dir().as_deref()).await?);
+        let version = run(helm.command(&["version", "--short"]), "", QUICKLY).await.ok()?;
+        version.starts_with("v4.").then_some(helm)
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.0.command();
+        for (name, _) in env::vars_os() {
+            if UNWANTED_VARIABLES.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+                command.env_remove(name);
+            }
+        }
+        command.args(arguments);
+        command
+    }
+
+    pub async fn pull(&self, url: &str, version: Option<&str>, to: &Path) -> Result<()> {
+        let mut command = self.command(&["pull", url]);
+        command.arg("--destination").arg(to).args(version.map(|version| format!("--version={version}")));
+        let remedy = "Check the address and the version. For a private registry, run `helm registry login` first.";
+        let pulled = run(command, "", QUICKLY).await;
+        pulled.map(drop).map_err(|error| Error { code: ErrorCode::Download, ..error }.about(url).remedy(remedy))
+    }
+
+    pub async fn version_of(&self, chart: &Path) -> Result<String> {
+        #[derive(Deserialize)]
+        struct Description {
+            version: String,
+        }
+        Ok(read_document::<Description>(self.show("chart", chart).await?.as_bytes(), "Chart.yaml")?.version)
+    }
+
+    /// Those in its `crds` folders, which Helm installs and never upgrades.
+    pub async fn definitions_in(&self, chart: &Path) -> Result<Vec<Value>> {
+        read_objects(self.show("crds", chart).await?.as_bytes(), "crds")
+    }
+
+    async fn show(&self, what: &str, chart: &Path) -> Result<String> {
+        let mut command = self.command(&["show", what, "--"]);
+        command.arg(chart);
+        run(command, "", QUICKLY).await.map_err(refusal)
+    }
+
+    /// What the chart makes of the values, without its hooks. It asks no cluster.
+    pub async fn render(&self, recipe: &Recipe, chart: &Path, kubernetes: &str, apis: &[String]) -> Result<Vec<Value>> {
+        let mut command = self.command(&["template", "--no-hooks", "--values=-", "--namespace", &recipe.namespace]);
+        command
+            .arg(format!("--kube-version={kubernetes}"))
+            .args(apis.iter().map(|api| format!("--api-versions={api}")));
+        command.args(["--", &recipe.name]).arg(chart).env("KUBECONFIG", chart.join("none"));
+        let text = run(command, &recipe.values.to_string(), QUICKLY).await.map_err(refusal)?;
+        read_objects(text.as_bytes(), "what the chart renders")
+    }
+}
+
+fn refusal(error: Error) -> Error {
+    Error { code: ErrorCode::BadInput, ..error }.remedy("Mend the add-on's values, or its chart.")
+}
+
+/// Values go in as `input`, since arguments and files can be read by others.
+pub async fn run(command: Command, input: &str, deadline: Duration) -> Result<String> {
+    let ran = Program::run_with(command, input, deadline).await;
+    let output = ran.map_err(|error| Error::new(ErrorCode::Command, format!("Helm did not finish: {error}.")))?;
+    if output.status == 0 {
+        return Ok(output.stdout);
+    }
+    let said = output.stderr.split_once("Error: ").map_or(&*output.stderr, |(_, error)| error);
+    let said = said.replace("Use --debug flag to render out invalid YAML", "");
+    let transient = said.contains("cluster unreachable");
+    Err(Error { transient, ..Error::new(ErrorCode::Command, format!("Helm says: {}", said.trim())) })
+}
+
+async fn download(downloads: &Downloads) -> Result<Vec<u8>> {
+    let system = env::consts::OS.replace("macos", "darwin");
+    let processor = env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
+    let archive = format!("helm-v{VERSION}-{system}-{processor}.tar.gz");
+    let url = format!("https://get.helm.sh/{archive}");
+    let lacks = |what: &str| Error::new(ErrorCode::Download, format!("It has no {what}.")).about(&url);
+    let sums = downloads.fetch(&format!("{url}.sha256sum")).await?;
+    let checksum = checksum_in(&String::from_utf8_lossy(&sums), &archive).ok_or_else(|| lacks("checksum"))?;
+    let bytes = downloads.fetch(&url).await?;
+    crate::downloads::check_sum(&bytes, Some(&checksum), &url)?;
+    let mut files = tar::Archive::new(flate2::read::GzDecoder::new(&*bytes));
+    let is_helm = |path: &Path| path.file_stem().is_some_and(|name| name == "helm");
+    let mut entries = files.entries().into_iter().flatten().map_while(Result::ok);
+    let mut program = Vec::new();
+    let entry = entries.find(|entry| entry.path().is_ok_and(|path| is_helm(&path)));
+    entry.and_then(|mut entry| entry.read_to_end(&mut program).ok()).ok_or_else(|| lacks("program"))?;
+    Ok(program)
+}

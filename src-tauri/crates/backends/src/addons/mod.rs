@@ -1,0 +1,12 @@
+//! A profile's add-ons, on whichever backend: `plan` adds their steps, and `survey` says how they stand.
+
+mod door;
+mod facts;
+mod plan;
+mod secrets;
+mod survey;
+
+pub use door::kubectl_environment;
+pub(crate) use plan::{add_steps, extend};
+pub(crate) use secrets::entry as secrets_entry;
+pub use survey::{Rendering, generated_secret, problems, render, statuses};
