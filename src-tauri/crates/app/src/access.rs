@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use slipway_backends::imported;
+use slipway_backends::{addons, imported};
 use slipway_cluster::{Api, KubectlEnvironment, merge_kubeconfig, write_private};
 use slipway_model::*;
 
@@ -94,10 +94,8 @@ impl App {
             let environment = imported::kubectl_environment(&self.context, &record, helper).await?;
             return Ok(LocalKubectl { environment, _route: None });
         }
-        let identity = self.context.identity(&record).await?;
         let api = backend.connect(&self.context, &record).await?;
-        let kubeconfig = identity.exec_kubeconfig(name, api.server(), helper);
-        let environment = KubectlEnvironment::new(&kubeconfig, identity.exec_credential()?, None)?;
+        let environment = addons::kubectl_environment(&self.context, &record, &api, helper).await?;
         Ok(LocalKubectl { environment, _route: Some(api) })
     }
 }

@@ -1,7 +1,7 @@
 //! Saved SSH keys and passwords. Their names and public parts are in SQLite, and the rest with the secrets.
 
 use async_trait::async_trait;
-use slipway_backends::cloud;
+use slipway_backends::{cloud, credential_secret};
 use slipway_model::*;
 use slipway_ssh::{Keychain, Login, keys};
 use slipway_store::{Secrets, Store, new_id, now};
@@ -28,7 +28,7 @@ impl Keychain for StoredKeychain {
     async fn credential(&self, name: &str) -> Result<Login> {
         let (kind, entry) = match find(&self.store, name) {
             Err(_) if cloud::is_key_secret(name) => (CredentialKind::SshKey, name.to_owned()),
-            found => found.map(|credential| (credential.kind, secret_name(&credential)))?,
+            found => found.map(|credential| (credential.kind, credential_secret(&credential)))?,
         };
         let secrets = self.secrets.clone();
         let secret = tokio::task::spawn_blocking(move || secrets.get(&entry)).await.map_err(Error::internal)?;
@@ -50,15 +50,11 @@ fn find(store: &Store, name: &str) -> Result<Credential> {
     found.ok_or_else(|| not_found("credential", name, "slipway credential list"))
 }
 
-fn secret_name(credential: &Credential) -> String {
-    format!("credential/{}", credential.id)
-}
-
 /// The profile with every use of the credential `from` changed to `to`; `None` if it has none.
 fn renamed(profile: &Profile, from: &str, to: &str) -> Option<Profile> {
     let mut profile = profile.clone();
     let uses = profile.ssh_blocks_mut().flat_map(SshSettings::credentials_mut).filter(|name| *name == from);
-    let count = uses.map(|name| *name = to.into()).count();
+    let count = uses.map(|name| *name = to.into()).count() + slipway_addons::rename_password(&mut profile, from, to);
     (count > 0).then_some(profile)
 }
 
@@ -98,8 +94,8 @@ impl App {
         let credential = Credential { id: new_id(), name, kind, public_key, fingerprint, created_at: now() };
         let (store, saved) = (self.store().clone(), credential.clone());
         let save = move |secrets: &Secrets| {
-            secrets.put(&secret_name(&saved), &secret)?;
-            store.add_credential(&saved).inspect_err(|_| drop(secrets.remove(&secret_name(&saved))))
+            secrets.put(&credential_secret(&saved), &secret)?;
+            store.add_credential(&saved).inspect_err(|_| drop(secrets.remove(&credential_secret(&saved))))
         };
         self.context.with_secrets(save).await.map(|()| credential)
     }
@@ -149,7 +145,7 @@ impl App {
             .about(name)
             .remedy("Apply a profile with another credential there first, or delete the cluster."));
         }
-        let entry = secret_name(&credential);
+        let entry = credential_secret(&credential);
         self.context.with_secrets(move |secrets| secrets.remove(&entry)).await?;
         self.context.ssh.drop_connections();
         self.store().remove_credential(&credential.id)

@@ -30,6 +30,7 @@ pub use api::JsonStream;
 pub use fleet::{Alerts, NodeLoads, Standing, harmless};
 pub use prepared::Prepared;
 pub use profiles::read_profile;
+pub use slipway_addons::{option_from_text, read_values};
 use slipway_backends::{Backend, Context};
 pub use slipway_cluster::{EXEC_CREDENTIAL_VARIABLE, kubeconfig::decode as read_kubeconfig};
 pub use slipway_engine::Running;

@@ -75,6 +75,9 @@ impl App {
     pub async fn prepare_resume(&self, name: &str) -> Result<Prepared> {
         let (record, _) = self.record(name)?;
         let unfinished = self.latest_operation(&record)?.filter(|last| last.state != OperationState::Succeeded);
+        if unfinished.is_none() && record.profile.backend() == BackendKind::Imported {
+            return Err(imported::refusal(&record, "resume work on it").remedy("Run the command again."));
+        }
         let approval = unfinished.as_ref().map(|last| self.approval(last)).transpose()?;
         let Approval { request, removals, progress, .. } = approval.unwrap_or_default();
         if unfinished.is_some_and(|last| last.kind == OperationKind::Delete) {
@@ -91,9 +94,6 @@ impl App {
             }
             let all = prepared.plan().changes.clone();
             return Ok(prepared.approved_before(all));
-        }
-        if record.profile.backend() == BackendKind::Imported {
-            return Err(imported::refusal(&record, "resume work on it").remedy("Run the command again."));
         }
         let prepared = match request.task {
             // The machines were chosen when it was approved, and are the record's now.
@@ -174,15 +174,22 @@ impl App {
 
     /// The cluster of the profile's name with that profile in it, or a new one.
     pub(crate) fn record_for(&self, profile: Profile) -> Result<ClusterRecord> {
-        Ok(match self.store().cluster(&profile.name)? {
-            Some(record) if record.profile.backend() == BackendKind::Imported => {
+        let is_imported = |profile: &Profile| profile.backend() == BackendKind::Imported;
+        let known = self.store().cluster(&profile.name)?;
+        if is_imported(&profile) && !known.as_ref().is_some_and(|record| is_imported(&record.profile)) {
+            return Err(Error::bad_input("No imported cluster has this name.")
+                .about(&profile.name)
+                .remedy("Add one with `slipway import KUBECONFIG`, or use `backend: kubeadm`."));
+        }
+        Ok(match known {
+            Some(record) if is_imported(&record.profile) && !is_imported(&profile) => {
                 let name = shell_word(&profile.name);
                 return Err(Error::new(
                     ErrorCode::Unsupported,
-                    "An imported cluster has this name, and no profile applies to it.",
+                    "An imported cluster has this name, and its profile holds only add-ons.",
                 )
                 .about(&profile.name)
-                .remedy(format!("Choose another name, or first run `slipway forget {name}`.")));
+                .remedy(format!("Say `backend: imported`, choose another name, or first run `slipway forget {name}`.")));
             }
             Some(record) => ClusterRecord { profile, ..record },
             None => ClusterRecord {

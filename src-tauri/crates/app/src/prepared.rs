@@ -74,16 +74,17 @@ impl Prepared {
         if let Some(lease) = &lease {
             lease.take().await?;
         }
-        // Only importing writes an imported cluster's record, and it has no profile to keep.
-        if before.as_ref() != Some(&record) && record.profile.backend() != BackendKind::Imported {
+        if before.as_ref() != Some(&record) {
             app.store().save_cluster(&record)?;
-            app.keep_profile(&record.profile, before.as_ref().map(|before| &before.profile))?;
+            // Saved profiles are for making clusters.
+            if record.profile.backend() != BackendKind::Imported {
+                app.keep_profile(&record.profile, before.as_ref().map(|before| &before.profile))?;
+            }
         }
         app.store().record_resources(&record.id, &resources)?;
         // Work that stopped short and turns out to be complete still needs its end in the journal.
-        if steps.is_empty()
-            && app.latest_operation(&record)?.is_some_and(|last| last.state == OperationState::Succeeded)
-        {
+        let is_imported = record.profile.backend() == BackendKind::Imported;
+        if steps.is_empty() && app.latest_operation(&record)?.map_or(is_imported, |last| last.state == OperationState::Succeeded) {
             return Ok(None);
         }
         app.context.passphrases.forget_chosen();

@@ -7,12 +7,12 @@ use slipway_model::{profile::MAX_PROFILE_BYTES, *};
 
 use crate::{App, not_found};
 
-/// Key paths come back absolute, so that the profile means the same from any folder.
+/// Paths come back absolute, so that the profile means the same from any folder.
 pub fn read_profile(path: &Path) -> Result<Profile> {
     read(path).map(|(profile, _)| profile)
 }
 
-/// The text is the file's own unless a key's path had to change.
+/// The text is the file's own unless a path had to change.
 fn read(path: &Path) -> Result<(Profile, String)> {
     let mut bytes = Vec::new();
     let folder = File::open(path)
@@ -27,8 +27,8 @@ fn read(path: &Path) -> Result<(Profile, String)> {
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let written = Profile::parse(&text).map_err(|error| in_file(error, path))?;
     let mut profile = written.clone();
-    for key in profile.ssh_blocks_mut().filter_map(|ssh| ssh.key.as_mut()).filter(|key| !key.starts_with('~')) {
-        *key = folder.join(&key).display().to_string();
+    for path in profile.paths_mut().into_iter().filter(|path| !path.starts_with('~')) {
+        *path = folder.join(&path).display().to_string();
     }
     let text = if profile == written { text.into() } else { profile.to_yaml()? };
     Ok((profile, text))

@@ -48,6 +48,13 @@ impl Graph {
         self.steps.push(step.after(waits));
     }
 
+    /// Makes the steps of these kinds wait for one that was added after them.
+    pub fn hold_back(&mut self, kinds: &[&str], key: &str) {
+        let is_held = |step: &Step| step.key().rsplit_once('/').is_some_and(|(_, kind)| kinds.contains(&kind));
+        let steps = std::mem::take(&mut self.steps).into_iter();
+        self.steps = steps.map(|step| if is_held(&step) { step.after([key.into()]) } else { step }).collect();
+    }
+
     /// For a step that comes early, but can only be added late.
     pub fn list_first(&mut self, key: &str) {
         self.changes.sort_by_key(|change| change.step != key);

@@ -44,6 +44,11 @@ impl Lease {
         Ok(Self { context: context.clone(), record: record.clone(), me, clock_ahead, api, planned_on, void_until: 0 })
     }
 
+    /// The client with which the plan was made, if the API answered.
+    pub fn api(&self) -> Option<Api> {
+        self.api.clone()
+    }
+
     pub fn restoring(self, taken_at: Millis) -> Self {
         // A backup's time is in whole seconds.
         Self { void_until: taken_at + 1000, ..self }

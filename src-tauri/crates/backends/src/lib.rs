@@ -1,6 +1,7 @@
 //! A backend turns a profile into steps. It observes and decides; the engine runs what it returns.
 
 mod accounts;
+pub mod addons;
 pub mod backup_file;
 pub mod cloud;
 pub mod doctor;
@@ -19,7 +20,8 @@ pub use accounts::{Accounts, account_secret};
 use async_trait::async_trait;
 pub use lease::Lease;
 pub use passphrases::Passphrases;
-pub use releases::{Releases, checksum_in, today};
+pub use releases::{Releases, today};
+pub use slipway_addons::checksum_in;
 use slipway_cluster::{Api, Exportable, Identity};
 use slipway_engine::Step;
 use slipway_model::*;
@@ -163,12 +165,16 @@ impl Context {
 
     /// Drops the cluster's credential, ledger and record from this computer.
     pub async fn forget(&self, cluster_id: &str) -> Result<()> {
-        let name = identity_secret(cluster_id);
-        self.with_secrets(move |secrets| secrets.remove(&name)).await?;
+        let names = [identity_secret(cluster_id), addons::secrets_entry(cluster_id)];
+        self.with_secrets(move |secrets| names.iter().try_for_each(|name| secrets.remove(name))).await?;
         cloud::forget(self, cluster_id).await?;
         self.sign_ins.forget(cluster_id);
         self.store.remove_cluster(cluster_id)
     }
+}
+
+pub fn credential_secret(credential: &Credential) -> String {
+    format!("credential/{}", credential.id)
 }
 
 fn identity_secret(cluster_id: &str) -> String {

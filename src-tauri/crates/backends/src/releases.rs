@@ -6,6 +6,7 @@ use std::{
 };
 
 use futures::future::try_join_all;
+use slipway_addons::checksum_in;
 use slipway_model::*;
 use tokio::sync::{Mutex, OnceCell};
 
@@ -76,16 +77,6 @@ impl Releases {
         }
         Ok(Some(String::from_utf8_lossy(&bytes).into()))
     }
-}
-
-/// Reads a bare hash, or the line for `file` among `sha256sum`'s lines, which a PGP signature may surround.
-pub fn checksum_in(text: &str, file: &str) -> Option<String> {
-    text.lines().find_map(|line| {
-        let mut words = line.split_whitespace();
-        let hash =
-            words.next().filter(|hash| hash.len() == 64 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))?;
-        words.next().is_none_or(|name| name.trim_start_matches('*') == file).then(|| hash.to_lowercase())
-    })
 }
 
 /// In UTC, which is exact enough for an end of life.

@@ -24,7 +24,7 @@ mod workloads;
 pub use api::Api;
 pub use certificates::{Authority, der_of, expiry_of};
 pub use identity::Identity;
-pub use kubectl::{EXEC_CREDENTIAL_VARIABLE, KubectlEnvironment};
+pub use kubectl::{EXEC_CREDENTIAL_VARIABLE, KubectlEnvironment, credential_printer};
 pub use lease::{LEASE_SECONDS, LeaseState};
 pub use merge::{Exportable, merge_kubeconfig, write_private};
 pub use nodes::LiveNode;

@@ -17,6 +17,7 @@ use crate::{Api, labels, quantity};
 pub struct LiveNode {
     pub node: Node,
     pub segment: Option<String>,
+    pub annotations: BTreeMap<String, String>,
     pub cordoned_by_slipway: bool,
     owned_labels: Vec<String>,
     owned_taints: Vec<Taint>,
@@ -72,6 +73,7 @@ impl From<core::Node> for LiveNode {
         let owned_labels = annotation(labels::OWNED_LABELS).unwrap_or_default();
         Self {
             segment: annotation(labels::SEGMENT),
+            annotations: object.annotations().clone(),
             owned_labels: owned_labels.split_terminator(',').map(Into::into).collect(),
             cordoned_by_slipway: annotation(labels::CORDONED).is_some(),
             owned_taints: annotation(labels::OWNED_TAINTS)

@@ -37,12 +37,6 @@ impl ObjectName {
             ["/apiVersion", "/kind", "/metadata/name"].map(|pointer| text(pointer).unwrap_or_default());
         Self::new(api_version, kind, text("/metadata/namespace").unwrap_or(namespace), name)
     }
-
-    /// The same object, whichever version of its API names it.
-    pub fn identity(&self) -> [&str; 4] {
-        let group = self.api_version.split_once('/').map_or("", |(group, _)| group);
-        [group, &self.kind, &self.namespace, &self.name]
-    }
 }
 
 impl fmt::Display for ObjectName {
@@ -133,6 +127,11 @@ impl Api {
 
     pub async fn serves(&self, api_version: &str, kind: &str) -> Result<bool> {
         Ok(self.kind(api_version, kind).await?.is_some())
+    }
+
+    /// `None` if the cluster does not know its kind.
+    pub async fn has_namespaces(&self, name: &ObjectName) -> Result<Option<bool>> {
+        Ok(self.kind(&name.api_version, &name.kind).await?.map(|(_, has_namespaces)| has_namespaces))
     }
 
     /// Such as `apps/v1`.

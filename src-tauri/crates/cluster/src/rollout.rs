@@ -46,6 +46,11 @@ fn holds(object: &Value, kind: &str) -> bool {
     condition(object, kind).is_some_and(|condition| condition["status"] == "True")
 }
 
+fn is_rolled_by_hand(object: &Value) -> bool {
+    let strategy = &object["spec"]["updateStrategy"];
+    strategy["type"] == "OnDelete" || strategy["rollingUpdate"]["partition"].as_i64() > Some(0)
+}
+
 /// What the object itself says is missing. `None` once it is up.
 pub fn shortfall(kind: &str, object: &Value, wanted_condition: Option<&str>) -> Option<String> {
     let count = |key: &str| object["status"][key].as_i64().unwrap_or(0);
@@ -72,9 +77,7 @@ pub fn shortfall(kind: &str, object: &Value, wanted_condition: Option<&str>) -> 
     if count("observedGeneration") < object["metadata"]["generation"].as_i64().unwrap_or(0) {
         return Some("its controller has not seen it yet".into());
     }
-    let strategy = &object["spec"]["updateStrategy"];
-    let is_rolled_by_hand = strategy["type"] == "OnDelete" || strategy["rollingUpdate"]["partition"].as_i64() > Some(0);
-    let current = if is_rolled_by_hand { available } else { updated.min(available - old).max(0) };
+    let current = if is_rolled_by_hand(object) { available } else { updated.min(available - old).max(0) };
     let refusal = condition(object, "ReplicaFailure").and_then(|condition| condition["message"].as_str());
     (current < wanted || old > 0)
         .then(|| refusal.map_or(format!("{current} of {wanted} pods are up to date and ready"), str::to_owned))
@@ -128,6 +131,26 @@ impl Api {
             }
         };
         Ok(Some(Hindrance { why: format!("pod {name}: {}", hindrance.why), ..hindrance }))
+    }
+
+    /// A StatefulSet waits for ever for a pod that never became ready, even once its template is mended. This deletes it.
+    pub async fn unblock_stateful_set(&self, name: &ObjectName) -> Result<()> {
+        let Some(set) = self.object(name).await? else { return Ok(()) };
+        let (status, selector) = (&set["status"], LabelSelector::deserialize(&set["spec"]["selector"]));
+        if status["observedGeneration"] != set["metadata"]["generation"] || is_rolled_by_hand(&set) {
+            return Ok(());
+        }
+        let selector = Selector::try_from(selector.map_err(Error::internal)?).map_err(Error::internal)?;
+        for pod in self.objects("v1", "Pod", &name.namespace, &selector.to_string()).await? {
+            let metadata = &pod["metadata"];
+            let is_its_own = metadata["ownerReferences"][0]["uid"] == set["metadata"]["uid"];
+            let is_outdated = metadata["labels"]["controller-revision-hash"] != status["updateRevision"];
+            if is_its_own && is_outdated && !holds(&pod, "Ready") && metadata["deletionTimestamp"].is_null() {
+                let pod = metadata["name"].as_str().unwrap_or_default();
+                self.delete_object(&ObjectName::new("v1", "Pod", &name.namespace, pod)).await?;
+            }
+        }
+        Ok(())
     }
 
     /// The last `lines` that the container printed.

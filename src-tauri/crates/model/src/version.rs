@@ -9,6 +9,8 @@ use ts_rs::TS;
 use crate::{Error, ErrorCode};
 
 pub const OLDEST_MINOR: u32 = 33;
+/// The newest that this release knows of. Newer ones can be installed.
+pub const NEWEST_MINOR: u32 = END_OF_LIFE[END_OF_LIFE.len() - 1].0;
 
 /// From <https://kubernetes.io/releases/>.
 const END_OF_LIFE: [(u32, Date); 6] = [

@@ -9,7 +9,7 @@ use std::{
 };
 
 use slipway_cluster::{
-    EXEC_CREDENTIAL_VARIABLE, KubectlEnvironment,
+    KubectlEnvironment, credential_printer,
     kubeconfig::{Connection, Program, SignIn, find_program},
 };
 use slipway_model::*;
@@ -88,7 +88,7 @@ pub async fn set_plugin_path(context: &Context, record: ClusterRecord, question:
     origin.save(context, record)
 }
 
-/// `helper` is a command that prints [`EXEC_CREDENTIAL_VARIABLE`].
+/// `helper` is a command that prints [`slipway_cluster::EXEC_CREDENTIAL_VARIABLE`].
 pub async fn kubectl_environment(
     context: &Context,
     record: &ClusterRecord,
@@ -104,12 +104,7 @@ pub(super) async fn kubectl(context: &Context, record: &ClusterRecord, arguments
         Error::new(ErrorCode::NotFound, "An imported cluster needs a kubectl on this computer, and none was found.")
             .remedy("Install it: https://kubernetes.io/docs/tasks/tools/")
     })?;
-    let helper = match cfg!(windows) {
-        true => format!("powershell -NoProfile -Command $env:{EXEC_CREDENTIAL_VARIABLE}"),
-        false => format!("printenv {EXEC_CREDENTIAL_VARIABLE}"),
-    };
-    let helper: Vec<_> = helper.split(' ').map(str::to_owned).collect();
-    let environment = kubectl_environment(context, record, &helper).await?;
+    let environment = kubectl_environment(context, record, &credential_printer()).await?;
     let mut command = program.command();
     command.args(arguments).envs(environment.variables());
     let ran = Program::run(command, KUBECTL_DEADLINE).await;

@@ -14,7 +14,7 @@ use slipway_model::*;
 use slipway_ssh::Tunnel;
 
 use crate::{
-    Backend, Context, Planned,
+    Backend, Context, Lease, Planned, addons,
     graph::{Graph, when},
 };
 
@@ -28,8 +28,11 @@ pub fn refusal(record: &ClusterRecord, what: &str) -> Error {
 
 #[async_trait]
 impl Backend for Imported {
-    async fn plan(&self, _: &Context, record: ClusterRecord) -> Result<Planned> {
-        Err(refusal(&record, "plan or resume changes to it"))
+    async fn plan(&self, context: &Context, record: ClusterRecord) -> Result<Planned> {
+        let lease = Lease::observe(context, &record, Some(self.connect(context, &record).await?), 0).await?;
+        let mut planned = Planned::new(record, OperationKind::Update, Graph::default());
+        planned.plan.warnings.extend(lease.conflict());
+        addons::extend(context, Planned { lease: Some(lease), ..planned }).await
     }
 
     async fn plan_delete(&self, context: &Context, record: ClusterRecord, _: bool) -> Result<Planned> {

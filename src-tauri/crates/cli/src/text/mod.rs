@@ -1,11 +1,13 @@
 //! Turns the model's types into text for people.
 
 mod accounts;
+mod addons;
 mod fleet;
 mod plans;
 mod tables;
 
 pub use accounts::*;
+pub use addons::*;
 use console::{Style, style};
 pub use fleet::*;
 use jiff::{Timestamp, tz::TimeZone};

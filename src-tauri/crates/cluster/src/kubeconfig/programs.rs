@@ -11,7 +11,7 @@ use std::{
 
 use slipway_model::CommandOutput;
 use tokio::{
-    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader},
+    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader},
     process::{Child, Command},
     sync::OnceCell,
     time::timeout,
@@ -68,11 +68,26 @@ impl Program {
         command
     }
 
-    pub async fn run(mut command: Command, deadline: Duration) -> io::Result<CommandOutput> {
+    pub async fn run(command: Command, deadline: Duration) -> io::Result<CommandOutput> {
+        Self::run_with(command, "", deadline).await
+    }
+
+    pub async fn run_with(mut command: Command, input: &str, deadline: Duration) -> io::Result<CommandOutput> {
+        if !input.is_empty() {
+            command.stdin(Stdio::piped());
+        }
         let mut running = Running(command.stderr(Stdio::piped()).spawn()?);
+        let stdin = running.0.stdin.take();
+        let fed = async {
+            // A program that stops reading says why itself.
+            if let Some(mut stdin) = stdin {
+                let _ = stdin.write_all(input.as_bytes()).await;
+            }
+            Ok(())
+        };
         let (stdout, stderr) = (read_all(running.0.stdout.take()), read_all(running.0.stderr.take()));
         let ended = timeout(deadline, async {
-            let (stdout, stderr) = tokio::try_join!(stdout, stderr)?;
+            let (stdout, stderr, ()) = tokio::try_join!(stdout, stderr, fed)?;
             let status = running.0.wait().await?.code().map_or(1, |code| code as u32);
             Ok(CommandOutput { status, stdout, stderr })
         });
