@@ -24,6 +24,7 @@ def test_one_cluster_spans_two_clouds_and_a_host_of_the_users(machines, tmp_path
         path = home.profile(worker_pool={"account": "far", "region": far.region, "size": far.size})
         profile = json.loads(path.read_text()) | {"ssh": {"user": "ops", "key": str(lab_key())}}
         profile["pools"].append({"name": "own", "role": "worker", "hosts": [own.address], "region": "cellar"})
+        profile["network"]["plugin"] = "routed"
         path.write_text(json.dumps(profile))
 
         assert "separate networks" in slipway.apply(path).text

@@ -66,6 +66,8 @@ function entriesOf(cluster: Cluster): Entry[] {
     ...(operation?.resumable ? [{ name: `Resume ${name}`, icon: icons.Resume, run: () => resume(name) }] : []),
     { name: `Diagnose ${name}`, icon: icons.Diagnosis, run: show("diagnosis") },
     { name: `Show the capacity and endpoints of ${name}`, icon: icons.Gauge, run: show("capacity") },
+    { name: `Show the add-ons of ${name}`, icon: icons.Addons, run: show("addons") },
+    { name: `Show the installations of ${name}`, icon: icons.Installation, run: show("installations") },
     ...(isImported(cluster) ? [] : machineEntries(name)),
     { name: `Merge the kubeconfig of ${name}`, icon: icons.Merge, run: () => mergeKubeconfig(name) },
     { name: `Export the kubeconfig of ${name}`, icon: icons.Export, run: () => exportKubeconfig(name) },

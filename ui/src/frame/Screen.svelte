@@ -32,7 +32,7 @@ function takeFocus(main: HTMLElement) {
       {:else if at.screen === "restore"}
         <Restore name={at.name} from={at.from} />
       {:else if at.screen === "operation"}
-        <Operation id={at.id} awaited={at.awaited} />
+        <Operation id={at.id} awaited={at.awaited} tab={at.tab} stays={at.stays} />
       {:else if at.screen === "profiles"}
         <Profiles selected={at.name} />
       {:else if at.screen === "accounts"}

@@ -1,5 +1,6 @@
 // Keyboard habits that several screens share.
 
+import { tick } from "svelte";
 import type { Attachment } from "svelte/attachments";
 
 export const MODIFIER = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl";
@@ -31,6 +32,15 @@ function nearest(from: HTMLElement, items: HTMLElement[], direction: 1 | -1): HT
     })
     .filter(({ along }) => along > 1)
     .sort((a, b) => a.along - b.along || a.across - b.across)[0]?.item;
+}
+
+/** After a dialog's form has been refused: what is wrong may be out of view. */
+export async function showFirstFault() {
+  await tick();
+  const dialog = [...document.querySelectorAll("[role=dialog]")].at(-1);
+  const field = dialog?.querySelector<HTMLElement>("[aria-invalid=true]");
+  field?.focus();
+  (field ?? dialog?.querySelector("[role=alert]"))?.scrollIntoView({ block: "center" });
 }
 
 /** WebKit leaves a box that scrolls out of the tab order, so the keyboard could not reach the end of it. */

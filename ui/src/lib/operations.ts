@@ -2,11 +2,19 @@
 
 import { SvelteSet } from "svelte/reactivity";
 import { call } from "./api/client";
-import type { Operation, OperationKind } from "./api/generated";
+import type { Change, Operation, OperationKind, Plan } from "./api/generated";
 import { confirm, note } from "./state/prompts.svelte";
-import { go } from "./state/router.svelte";
+import { type ClusterTab, go } from "./state/router.svelte";
 import { attempt } from "./state/tasks.svelte";
 import { operationTitle } from "./status";
+
+/** Something that is planned, approved and started. It is planned again when its `request` changes. */
+export type Work = {
+  request: unknown;
+  plan: () => Promise<Plan>;
+  start: (approved: Change[]) => Promise<number | null>;
+  command: string;
+};
 
 /** Work that cannot be resumed, only begun again, and what stopping it short leaves. */
 export const ERRANDS: Partial<Record<OperationKind, { cancelling: string; stopped: string }>> = {
@@ -16,11 +24,15 @@ export const ERRANDS: Partial<Record<OperationKind, { cancelling: string; stoppe
     stopped: "Nodes that were cordoned stay so until you uncordon them.",
   },
   repair: { cancelling: "The repair stops where it is.", stopped: "The machine's diagnosis says how it is now." },
+  installation: {
+    cancelling: "Slipway stops here. What it has already asked of the cluster may go on.",
+    stopped: "The Installations tab says how it is now.",
+  },
 };
 
-/** Opens work that has just been started. Null means that there was nothing to do. */
-export function follow(id: number | null) {
-  if (id !== null) return go({ screen: "operation", id, awaited: true });
+/** Opens work that has just been started. Null means that there was nothing to do. `tab` shows its result. */
+export function follow(id: number | null, tab?: ClusterTab) {
+  if (id !== null) return go({ screen: "operation", id, awaited: true, tab });
   note("There was nothing left to do.");
   go({ screen: "clusters" });
 }

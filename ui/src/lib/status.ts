@@ -94,6 +94,7 @@ export const VERBS: Record<OperationKind, { doing: string; done: string }> = {
   restore: { doing: "Restore", done: "Restored" },
   drain: { doing: "Drain nodes of", done: "Drained nodes of" },
   repair: { doing: "Repair a machine of", done: "Repaired a machine of" },
+  installation: { doing: "Work on an installation of", done: "Worked on an installation of" },
 };
 
 export function operationTitle({ kind, cluster }: Pick<Operation, "kind" | "cluster">): string {

@@ -2,8 +2,8 @@
 
 mod access;
 mod accounts;
-mod api;
 mod addons;
+mod api;
 mod care;
 mod clusters;
 mod credentials;

@@ -189,7 +189,9 @@ impl App {
                     "An imported cluster has this name, and its profile holds only add-ons.",
                 )
                 .about(&profile.name)
-                .remedy(format!("Say `backend: imported`, choose another name, or first run `slipway forget {name}`.")));
+                .remedy(format!(
+                    "Say `backend: imported`, choose another name, or first run `slipway forget {name}`."
+                )));
             }
             Some(record) => ClusterRecord { profile, ..record },
             None => ClusterRecord {

@@ -84,7 +84,9 @@ impl Prepared {
         app.store().record_resources(&record.id, &resources)?;
         // Work that stopped short and turns out to be complete still needs its end in the journal.
         let is_imported = record.profile.backend() == BackendKind::Imported;
-        if steps.is_empty() && app.latest_operation(&record)?.map_or(is_imported, |last| last.state == OperationState::Succeeded) {
+        if steps.is_empty()
+            && app.latest_operation(&record)?.map_or(is_imported, |last| last.state == OperationState::Succeeded)
+        {
             return Ok(None);
         }
         app.context.passphrases.forget_chosen();

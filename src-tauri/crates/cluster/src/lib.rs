@@ -3,6 +3,7 @@
 mod api;
 mod certificates;
 mod drain;
+mod exec;
 mod identity;
 mod join_token;
 mod kubeadm_config;

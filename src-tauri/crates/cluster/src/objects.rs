@@ -103,9 +103,12 @@ impl Api {
     async fn send(&self, object: &Value, namespace: &str, how: PatchParams) -> Result<Value> {
         let name = ObjectName::of(object, namespace);
         let objects = self.objects_like(&name).await?.ok_or_else(|| {
-            Error::new(ErrorCode::NotFound, format!("The cluster does not serve {} in {}.", name.kind, name.api_version))
-                .about(&name)
-                .remedy("Install what defines that kind first.")
+            Error::new(
+                ErrorCode::NotFound,
+                format!("The cluster does not serve {} in {}.", name.kind, name.api_version),
+            )
+            .about(&name)
+            .remedy("Install what defines that kind first.")
         })?;
         let (how, patch) = (how.force().validation_strict(), Patch::Apply(object));
         let sent = self.request(objects.patch(&name.name, &how, &patch)).await.map_err(|error| {

@@ -97,7 +97,9 @@ impl Api {
         };
         let mut hindrance = match of_pods {
             Some(hindrance) => hindrance,
-            None => Hindrance::passing(self.last_warning(&name.namespace, &object["metadata"]["uid"]).await.unwrap_or(why)),
+            None => {
+                Hindrance::passing(self.last_warning(&name.namespace, &object["metadata"]["uid"]).await.unwrap_or(why))
+            }
         };
         hindrance.why = format!("{name}: {}", hindrance.why);
         hindrance.is_hopeless = if name.kind == "Job" { holds(&object, "Failed") } else { hindrance.is_hopeless };
@@ -110,17 +112,21 @@ impl Api {
         let listed = self.request(pods.list(&ListParams::default().labels(labels))).await?.items;
         let is_unwell = |pod: &Pod| {
             let status = pod.status.clone().unwrap_or_default();
-            let is_ready = status.conditions.iter().flatten().any(|each| each.type_ == "Ready" && each.status == "True");
+            let is_ready =
+                status.conditions.iter().flatten().any(|each| each.type_ == "Ready" && each.status == "True");
             !is_ready && status.phase.as_deref() != Some("Succeeded") && pod.metadata.deletion_timestamp.is_none()
         };
-        let Some(pod) = listed.into_iter().filter(is_unwell).max_by_key(Pod::creation_timestamp) else { return Ok(None) };
+        let Some(pod) = listed.into_iter().filter(is_unwell).max_by_key(Pod::creation_timestamp) else {
+            return Ok(None);
+        };
         let (name, status) = (pod.name_any(), pod.status.clone().unwrap_or_default());
         let containers = status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
         let hindrance = match containers.filter(|each| !each.ready).find_map(|each| Some((each, trouble(each)?))) {
             Some((container, Trouble::Stopped { code, reason })) => {
                 let log = self.pod_log(namespace, &name, &container.name, 3).await.unwrap_or_default();
                 let said = Some(log.trim()).filter(|log| !log.is_empty()).map(|log| format!(". It said: {log}"));
-                let why = format!("{} stopped with status {code} ({reason}){}", container.name, said.unwrap_or_default());
+                let why =
+                    format!("{} stopped with status {code} ({reason}){}", container.name, said.unwrap_or_default());
                 Hindrance { why, is_hopeless: container.restart_count >= HOPELESS_RESTARTS }
             }
             Some((_, Trouble::Waiting(hindrance))) => hindrance,
@@ -186,7 +192,8 @@ fn trouble(container: &ContainerStatus) -> Option<Trouble> {
         }
         Some(reason) => {
             let message = waiting.message.unwrap_or_default();
-            let is_hopeless = matches!(reason, "InvalidImageName" | "ErrImageNeverPull") || message.ends_with(": not found");
+            let is_hopeless =
+                matches!(reason, "InvalidImageName" | "ErrImageNeverPull") || message.ends_with(": not found");
             Some(Trouble::Waiting(Hindrance { why: format!("{reason}: {message}"), is_hopeless }))
         }
     }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use slipway_model::{Error, Result};
 use ts_rs::TS;
+use url::Url;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
@@ -122,6 +124,23 @@ impl Default for InstallationHelpers {
 }
 
 impl S3Bucket {
+    /// From `https://HOST/BUCKET[/PREFIX][?region=REGION]`.
+    pub fn from_url(text: &str) -> Result<Self> {
+        let is_plain = |url: &Url| {
+            let has_only_region = url.query_pairs().all(|(key, _)| key == "region");
+            matches!(url.scheme(), "http" | "https") && !url.authority().contains('@') && has_only_region
+        };
+        // It is not quoted, as it may hold keys.
+        let url = Url::parse(text).ok().filter(|url| is_plain(url) && url.path() != "/").ok_or_else(|| {
+            Error::bad_input("That is not the address of a bucket.")
+                .remedy("Write it as https://HOST/BUCKET, and if need be add /PREFIX and ?region=REGION.")
+        })?;
+        let path = url.path().trim_matches('/');
+        let (name, prefix) = path.split_once('/').unwrap_or((path, ""));
+        let region = url.query_pairs().next().map(|(_, region)| region.into_owned()).unwrap_or_default();
+        Ok(Self { endpoint: url.origin().ascii_serialization(), name: name.into(), region, prefix: prefix.into() })
+    }
+
     /// Such as `s3://bucket/key`.
     pub fn address_of(&self, key: &str) -> String {
         format!("s3://{}/{key}", self.name)

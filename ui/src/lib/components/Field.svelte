@@ -23,7 +23,7 @@ const id = $props.id();
       <Prose text="{problem.cause} {problem.remedy ?? ""}" />
     </p>
   {:else if hint}
-    <p id="{id}-about" class="small faint">{hint}</p>
+    <p id="{id}-about" class="small faint wrap"><Prose text={hint} /></p>
   {/if}
 </div>
 

@@ -3,6 +3,7 @@
 import { Dialog } from "bits-ui";
 import type { Snippet } from "svelte";
 import Button from "./Button.svelte";
+import Prose from "./Prose.svelte";
 
 type Props = {
   title: string;
@@ -11,11 +12,13 @@ type Props = {
   dismiss?: string;
   action?: { name: string; run: () => void; busy?: boolean; disabled?: boolean; danger?: boolean };
   wide?: boolean;
+  /** Wider still, for browsing. */
+  vast?: boolean;
   /** Above any other dialog, such as the one whose call raised this question. */
   topmost?: boolean;
   children?: Snippet;
 };
-let { title, text, close, dismiss, action, wide, topmost, children }: Props = $props();
+let { title, text, close, dismiss, action, wide, vast, topmost, children }: Props = $props();
 let form = $state<HTMLFormElement>();
 
 function submit(event: SubmitEvent) {
@@ -30,7 +33,7 @@ function focusFirstField(event: Event) {
   requestAnimationFrame(() => {
     // On a busy computer the user may have got to a field first.
     if (form?.contains(document.activeElement)) return;
-    form?.querySelector<HTMLElement>("input, textarea, select, footer button")?.focus();
+    form?.querySelector<HTMLElement>(":is(input, textarea, select, footer button):enabled")?.focus();
   });
 }
 </script>
@@ -39,7 +42,7 @@ function focusFirstField(event: Event) {
   <Dialog.Portal>
     <Dialog.Overlay class={["scrim", { topmost }]} />
     <Dialog.Content
-      class={["dialog", { wide, topmost }]}
+      class={["dialog", { wide, vast, topmost }]}
       interactOutsideBehavior="ignore"
       preventScroll={false}
       onOpenAutoFocus={focusFirstField}
@@ -52,7 +55,7 @@ function focusFirstField(event: Event) {
             {/snippet}</Dialog.Title
           >
           {#if text}
-            <Dialog.Description class="muted wrap">{text}</Dialog.Description>
+            <Dialog.Description class="muted wrap"><Prose {text} /></Dialog.Description>
           {/if}
         </header>
         <div class="stack body">{@render children?.()}</div>

@@ -1,12 +1,26 @@
-<!-- @component A profile as text. It is checked as it is typed, and faulty lines are marked. -->
+<!-- @component A profile, or other YAML, as text. It is checked as it is typed, and faulty lines are marked. -->
 <script lang="ts">
 import { call } from "../api/client";
 import type { Problem } from "../api/generated";
 import { asProblem, lineOf, parts } from "../api/problems";
 import Failure from "./Failure.svelte";
 
-/** `refusal` is why saving failed; the text's own problems take its place. */
-let { text = $bindable(), refusal }: { text: string; refusal?: Problem } = $props();
+type Props = {
+  text: string;
+  /** Why saving failed. The text's own problems take its place. */
+  refusal?: Problem;
+  label?: string;
+  /** Throws what is wrong with the text. */
+  check?: (text: string) => Promise<unknown>;
+  compact?: boolean;
+};
+let {
+  text = $bindable(),
+  refusal,
+  label = "Profile as YAML",
+  check = (text) => call("parse_profile", { text }),
+  compact,
+}: Props = $props();
 
 let problem = $state.raw<Problem>();
 const lines = $derived(text.split("\n").length);
@@ -15,14 +29,14 @@ const faulty = $derived(new Set(problem ? parts(problem).map(lineOf) : []));
 $effect(() => {
   const checked = text;
   const timer = setTimeout(async () => {
-    const found = await call("parse_profile", { text: checked }).then(() => undefined, asProblem);
+    const found = await check(checked).then(() => undefined, asProblem);
     if (checked === text) problem = found;
   }, 300);
   return () => clearTimeout(timer);
 });
 </script>
 
-<div class="editor mono">
+<div class={["editor mono", { compact }]}>
   <div class="sheet">
     <div class="numbers" aria-hidden="true">
       {#each { length: lines }, index}
@@ -30,7 +44,7 @@ $effect(() => {
       {/each}
     </div>
     <textarea
-      aria-label="Profile as YAML"
+      aria-label={label}
       aria-invalid={problem !== undefined}
       spellcheck="false"
       rows={lines + 1}
@@ -48,6 +62,9 @@ $effect(() => {
   border-radius: var(--radius);
   background: var(--sunken);
   line-height: 20px;
+}
+.compact {
+  height: 138px;
 }
 .editor:focus-within {
   border-color: var(--accent);

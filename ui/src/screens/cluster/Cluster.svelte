@@ -1,4 +1,4 @@
-<!-- @component One cluster: its health in a sentence, then its nodes, capacity, diagnosis, certificates, backups, activity and settings. -->
+<!-- @component One cluster: its health in a sentence, then its tabs. -->
 <script lang="ts">
 import { Tabs } from "bits-ui";
 import { desktop } from "$lib/api/client";
@@ -15,11 +15,13 @@ import { attempt } from "$lib/state/tasks.svelte";
 import { clusters, isImported, pulses } from "$lib/state/world.svelte";
 import { clusterLook } from "$lib/status";
 import OperationList from "../activity/OperationList.svelte";
+import Addons from "../addons/Addons.svelte";
 import Backups from "../care/Backups.svelte";
 import { backUp, renew, rotate } from "../care/begin.svelte";
 import Certificates from "../care/Certificates.svelte";
 import ClusterDiagnosis from "../doctor/ClusterDiagnosis.svelte";
 import { editCluster } from "../editor/session.svelte";
+import Installations from "../installations/Installations.svelte";
 import Nodes from "../nodes/Nodes.svelte";
 import { NodeView } from "../nodes/view.svelte";
 import Capacity from "./Capacity.svelte";
@@ -98,6 +100,8 @@ async function reveal() {
     <Tabs.List class="tabs">
       <Tabs.Trigger class="tab" value="nodes">Nodes</Tabs.Trigger>
       <Tabs.Trigger class="tab" value="capacity">Capacity</Tabs.Trigger>
+      <Tabs.Trigger class="tab" value="addons">Add-ons</Tabs.Trigger>
+      <Tabs.Trigger class="tab" value="installations">Installations</Tabs.Trigger>
       <Tabs.Trigger class="tab" value="diagnosis">Diagnosis</Tabs.Trigger>
       {#if !imported}
         <Tabs.Trigger class="tab" value="certificates">Certificates</Tabs.Trigger>
@@ -111,6 +115,10 @@ async function reveal() {
         <Nodes {cluster} {view} {pulse} />
       {:else if tab === "capacity"}
         <Capacity {pulse} />
+      {:else if tab === "addons"}
+        <Addons {cluster} {pulse} />
+      {:else if tab === "installations"}
+        <Installations {cluster} {pulse} />
       {:else if tab === "diagnosis"}
         <ClusterDiagnosis {cluster} />
       {:else if tab === "certificates"}

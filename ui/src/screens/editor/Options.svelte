@@ -2,14 +2,17 @@
 <script lang="ts">
 import { onMount } from "svelte";
 import { call } from "$lib/api/client";
-import type { Network } from "$lib/api/generated";
+import type { Network, NetworkPlugin } from "$lib/api/generated";
 import Failure from "$lib/components/Failure.svelte";
 import Field from "$lib/components/Field.svelte";
 import Notice from "$lib/components/Notice.svelte";
+import SelectField from "$lib/components/SelectField.svelte";
 import TextField from "$lib/components/TextField.svelte";
 import { day, listOf } from "$lib/format";
 import { Warning } from "$lib/icons";
 import { Live } from "$lib/state/live.svelte";
+import { Catalogue } from "../addons/catalogue.svelte";
+import AddonOptions from "./AddonOptions.svelte";
 import CareOptions from "./CareOptions.svelte";
 import CloudOptions from "./CloudOptions.svelte";
 import ControlPlaneOptions from "./ControlPlaneOptions.svelte";
@@ -35,6 +38,17 @@ const chosen = $derived(
 );
 const listed = $derived(!profile.kubernetes || releases.value?.some(({ version }) => version === profile.kubernetes));
 const upgrading = $derived(built ? "A newer release upgrades the cluster, node by node." : undefined);
+
+const catalogue = new Catalogue(() => ({ profile, kubernetes: profile.kubernetes ?? stable?.version }));
+const ROUTED = {
+  name: "routed",
+  title: "Routed (built in)",
+  purpose: "A route to each node's pods: direct where that works, and otherwise over VXLAN.",
+};
+const networks = $derived([
+  ROUTED,
+  ...catalogue.offers.filter(({ category, retired }) => category === "network" && !retired),
+]);
 
 const problemAt = (path: string) => problemsAt(session.problems, path)[0];
 const setNetwork = (change: Network) => (profile.network = patched(profile.network, change));
@@ -120,10 +134,21 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
     <h2>Network</h2>
     <p class="small muted">
       {session.exists
-        ? "The ranges and the domain must be those that the cluster was created with."
-        : "The ranges must not overlap a network that the machines use, and cannot be changed later."}
+        ? "These must be what the cluster was created with."
+        : "None of these can be changed later. The ranges must not overlap a network that the machines use."}
     </p>
   </div>
+  <SelectField
+    label="Pod network"
+    disabled={built}
+    none={session.exists ? "As it is" : "Automatic"}
+    options={networks.map(({ name, title }) => ({ value: name, name: title }))}
+    hint={networks.find(({ name }) => name === profile.network?.plugin)?.purpose ??
+      (session.exists ? undefined : "Slipway picks one that works where the machines are. The plan says which.")}
+    problem={problemAt("network.plugin")}
+    value={profile.network?.plugin}
+    set={(plugin) => setNetwork({ plugin: plugin as NetworkPlugin | undefined })}
+  />
   <div class="fields">
     {@render network("Pod range", "pods")}
     {@render network("Service range", "services")}
@@ -142,6 +167,7 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
   {/if}
 </section>
 
+<AddonOptions {session} {catalogue} />
 <ControlPlaneOptions {session} />
 <PoolOptions {session} />
 <CareOptions {session} />

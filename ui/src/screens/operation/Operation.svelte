@@ -24,7 +24,12 @@ import Lanes from "./Lanes.svelte";
 import Log from "./Log.svelte";
 import { timelineOf, willGrow } from "./timeline";
 
-let { id, awaited = false }: { id: number; awaited?: boolean } = $props();
+let {
+  id,
+  awaited = false,
+  tab,
+  stays,
+}: { id: number; awaited?: boolean; tab?: ClusterTab; stays?: boolean } = $props();
 
 const detail = live(() => call("operation", { id }));
 const operation = $derived(detail.value);
@@ -43,14 +48,18 @@ const selected = $derived(chosen === undefined ? (failedStep ?? null) : chosen);
 let seenRunning = false;
 
 /** Where the result is to be seen, if not among the nodes. */
-const TABS: Partial<Record<OperationKind, ClusterTab>> = { renew: "certificates", backup: "backups" };
+const TABS: Partial<Record<OperationKind, ClusterTab>> = {
+  renew: "certificates",
+  backup: "backups",
+  installation: "installations",
+};
 
 $effect(() => {
   if (operation?.state === "running") seenRunning = true;
-  if (operation?.state !== "succeeded" || !(awaited || seenRunning)) return;
+  if (stays || operation?.state !== "succeeded" || !(awaited || seenRunning)) return;
   const { kind, cluster, startedAt, finishedAt } = operation;
   const timer = setTimeout(() => {
-    go(kind === "delete" ? { screen: "clusters" } : { screen: "cluster", name: cluster, tab: TABS[kind] });
+    go(kind === "delete" ? { screen: "clusters" } : { screen: "cluster", name: cluster, tab: tab ?? TABS[kind] });
     note(`${VERBS[kind].done} ${cluster} in ${duration((finishedAt ?? startedAt) - startedAt)}.`);
   }, 900);
   return () => clearTimeout(timer);
@@ -74,7 +83,7 @@ const STOPPED = {
   {/snippet}
   {#if operation}
     {#if recorded}
-      <Button onclick={() => go({ screen: "cluster", name: operation.cluster })}>Open cluster</Button>
+      <Button onclick={() => go({ screen: "cluster", name: operation.cluster, tab })}>Open cluster</Button>
     {/if}
     {#if operation.state === "running"}
       <OperationButton {operation} />

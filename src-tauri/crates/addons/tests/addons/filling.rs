@@ -50,10 +50,12 @@ fn the_profiles_values_and_secrets_go_over_the_catalogues() {
 
 #[test]
 fn any_text_of_an_option_stays_that_text() {
-    let pieces = ["((", "))", "(% if x %)", "{{ a }}", "\n", ": ", "\"", "'", "\\", "#", "- ", "null", "1", "é", "$when"];
+    let pieces =
+        ["((", "))", "(% if x %)", "{{ a }}", "\n", ": ", "\"", "'", "\\", "#", "- ", "null", "1", "é", "$when"];
     let mut random = StdRng::seed_from_u64(6);
     for _ in 0..100 {
-        let text: String = (0..random.random_range(1..8)).map(|_| pieces[random.random_range(0..pieces.len())]).collect();
+        let text: String =
+            (0..random.random_range(1..8)).map(|_| pieces[random.random_range(0..pieces.len())]).collect();
         let template = " {whole: (( options.text )), file: 'a = (( options.text | tojson ))'}";
         let filled = values(template, json!({"options": {"text": text}})).unwrap();
         assert_eq!(filled, json!({"whole": text, "file": format!("a = {}", json!(text))}));

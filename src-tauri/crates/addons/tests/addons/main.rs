@@ -13,7 +13,8 @@ use tempfile::TempDir;
 fn facts() -> Facts {
     let (pods, services) = (Some("10.8.0.0/16".into()), Some("10.9.0.0/16".into()));
     let (kubernetes, domain) = ("1.35.1".into(), "cluster.test".into());
-    let cluster = ClusterFacts { name: "demo".into(), kubernetes, minor: 35, pods, services, domain, ..Default::default() };
+    let cluster =
+        ClusterFacts { name: "demo".into(), kubernetes, minor: 35, pods, services, domain, ..Default::default() };
     Facts { cluster, ..Facts::default() }
 }
 

@@ -55,7 +55,15 @@ mod fleet;
 mod general;
 mod installations;
 
-const SUBJECTS: [Subject; 7] = [general::SUBJECT, access::SUBJECT, care::SUBJECT, fleet::SUBJECT, clouds::SUBJECT, addons::SUBJECT, installations::SUBJECT];
+const SUBJECTS: [Subject; 7] = [
+    general::SUBJECT,
+    access::SUBJECT,
+    care::SUBJECT,
+    fleet::SUBJECT,
+    clouds::SUBJECT,
+    addons::SUBJECT,
+    installations::SUBJECT,
+];
 
 type Call = fn(&App, Value) -> futures::future::BoxFuture<'_, Result<Value>>;
 type Subscribe = fn(&App, Value) -> Result<JsonStream>;

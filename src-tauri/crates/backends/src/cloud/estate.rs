@@ -2,20 +2,26 @@
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
+    net::Ipv4Addr,
     sync::Arc,
 };
 
 use futures::future::try_join_all;
+use ipnet::Ipv4Net;
 use slipway_clouds::{Machine, State};
 use slipway_model::{profile::DEFAULT_DISK_GIB, *};
 
 use super::{
     books::{Books, Place, Server},
-    choose,
+    choose, hosts,
     roster::{Fate, Present, Roster, Wanted, roster},
+    spanning,
     yard::Yard,
 };
-use crate::{Context, kubeadm::layout::Member};
+use crate::{
+    Context,
+    kubeadm::{layout::Member, network::PodNetwork},
+};
 
 pub struct Berth {
     pub yard: Arc<Yard>,
@@ -44,6 +50,7 @@ pub struct Estate {
     pub abandoned: Vec<Arc<Yard>>,
     /// With those that are still to be made.
     pub berths: Vec<Berth>,
+    pub network: PodNetwork,
     pub notes: HashMap<String, String>,
     /// What the ledger must be told before any step runs.
     pub news: Vec<Resource>,
@@ -59,6 +66,7 @@ pub struct Rotation {
 impl Estate {
     pub async fn observe(context: &Context, record: &ClusterRecord, rotation: &Rotation) -> Result<Self> {
         let (profile, mut books) = (&record.profile, Books::read(context, &record.id)?);
+        let network = PodNetwork::wanted(record)?;
         let (places, place_of) = choose::places(context, record, &books.places).await?;
         let dropped = books.places.iter().filter(|old| places.iter().all(|place| place.key() != old.key()));
         let all: Vec<_> = places.iter().chain(dropped).cloned().collect();
@@ -87,6 +95,14 @@ impl Estate {
             ))
         });
         let mut present: Vec<_> = present.collect::<Result<_>>()?;
+        if network.over_internet {
+            // The address of one that is lost may be a stranger's by now.
+            let servers = books.servers.iter().zip(&present).filter(|(_, state)| !state.lost && !state.stopped);
+            let public = public_addresses(context, record, &yards, servers.map(|(server, _)| server))?;
+            for yard in yards[..places.len()].iter_mut().filter_map(Arc::get_mut) {
+                yard.place.site.peers = Ipv4Net::aggregate(&[&yard.place.site.peers[..], &public[..]].concat());
+            }
+        }
         let pools: Vec<_> = profile.pools.iter().filter(|pool| pool.is_on_cloud()).collect();
         let wanted =
             pools.iter().map(|pool| Wanted { pool: pool.name.clone(), role: pool.role, count: pool.machines() });
@@ -123,7 +139,7 @@ impl Estate {
             });
         let berths = berths.collect::<Result<_>>()?;
         let abandoned = yards.split_off(places.len());
-        Ok(Self { yards, abandoned, berths, notes: books.notes, news })
+        Ok(Self { yards, abandoned, berths, network, notes: books.notes, news })
     }
 
     pub fn with_fate(&self, fate: Fate) -> impl Iterator<Item = &Berth> {
@@ -134,6 +150,23 @@ impl Estate {
 pub fn yard_of<'a>(yards: &'a [Arc<Yard>], server: &Server) -> Result<&'a Arc<Yard>> {
     let yard = yards.iter().find(|yard| yard.place.key() == server.place);
     yard.ok_or_else(|| Error::internal("The ledger has a machine without its site.").about(server.name()))
+}
+
+/// Of these servers, as far as they are made, and of the user's hosts, with those that are leaving.
+fn public_addresses<'a>(
+    context: &Context,
+    record: &ClusterRecord,
+    yards: &[Arc<Yard>],
+    servers: impl Iterator<Item = &'a Server>,
+) -> Result<Vec<Ipv4Net>> {
+    let mut all: Vec<Ipv4Addr> =
+        record.profile.hosts().filter_map(|(_, host)| spanning::public_address(host)).collect();
+    all.extend(hosts::own_members(context, record)?.iter().filter_map(Member::public));
+    for server in servers {
+        let parts = yard_of(yards, server)?.ledger.made(server.name());
+        all.extend(parts.values().find_map(|found| found.public.as_ref()?.parse::<Ipv4Addr>().ok()));
+    }
+    Ok(all.into_iter().map(Into::into).collect())
 }
 
 /// `pool` is the machine's, if that is still in this site.

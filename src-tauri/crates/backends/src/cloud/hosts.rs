@@ -13,12 +13,17 @@ use super::{
     roster::Fate,
     yard::Yard,
 };
-use crate::{Context, kubeadm::layout::Member};
+use crate::{
+    Context,
+    kubeadm::{layout::Member, pod_network},
+};
 
 /// With the machines that have booted and are not leaving now.
 pub fn expanded(record: &ClusterRecord, estate: &Estate) -> Result<ClusterRecord> {
     let mut profile = record.profile.clone();
     let has_controller = profile.has_cloud_controller();
+    // The automatic choice goes by the accounts and regions, which are about to be dropped.
+    profile.network.get_or_insert_default().plugin.get_or_insert(pod_network(record));
     for pool in profile.pools.iter_mut().filter(|pool| pool.is_on_cloud()) {
         // A controller labels nodes by its own idea of regions and zones.
         (pool.account, pool.zone, pool.region) = (None, None, pool.region.take().filter(|_| !has_controller));

@@ -15,6 +15,7 @@ mod plan;
 mod price;
 mod remarks;
 pub mod roster;
+pub mod spanning;
 mod steps;
 mod tasks;
 mod yard;

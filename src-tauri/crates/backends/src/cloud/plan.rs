@@ -15,10 +15,11 @@ use super::{
     estate::{Berth, Estate, Rotation},
     hosts, price, remarks,
     roster::Fate,
+    spanning,
     steps::{self, TERMINATE},
 };
 use crate::{
-    Context, Lease, Planned, choice,
+    Context, Lease, Planned, addons, choice,
     graph::{Graph, when},
     kubeadm::{self, layout::Member},
 };
@@ -40,6 +41,7 @@ pub(super) async fn plan_with(context: &Context, record: ClusterRecord, rotation
     let context = &Context { passphrases: context.passphrases.copy().into(), ..context.clone() };
     let mandate = Mandate { record: record.clone(), batch: rotation.batch, losing: Arc::default() };
     let estate = Estate::observe(context, &record, &rotation).await?;
+    spanning::check(&record.profile, &estate.network)?;
     let has_balancer = estate.yards.iter().find(|yard| yard.place.site.balancer).map(|yard| yard.place.key());
     let (planned, estimate, namesakes) = tokio::join!(
         stage(context, &estate, &mandate, true),
@@ -50,6 +52,10 @@ pub(super) async fn plan_with(context: &Context, record: ClusterRecord, rotation
     foretell(&mut planned.plan, &estate);
     let removals = planned.plan.changes.iter().filter(|change| change.action == Action::Remove);
     mandate.losing.get_or_init(|| removals.map(|change| change.subject.clone()).collect());
+    if record.resolved.is_null() {
+        planned.plan.choices.retain(|choice| choice.topic != "Pod network");
+        planned.plan.choices.push(choice("Pod network", spanning::words(&record.profile, &estate.network)));
+    }
     planned.plan.choices.extend(remarks::choices(&estate));
     let has_own_hosts = record.profile.hosts().next().is_some() || !hosts::own_members(context, &record)?.is_empty();
     planned.plan.warnings.extend(remarks::warnings(&record.profile, &estate, has_own_hosts));
@@ -158,21 +164,19 @@ async fn preview(context: &Context, estate: &Estate, planned: &mut Planned, exis
         let is_opening = plan.changes.iter().any(|change| {
             change.action == Action::Change && change.step.contains("/cloud-") && !change.step.ends_with("/cloud-aim")
         });
+        let is_shut_out = |part: &Error| match part.code {
+            ErrorCode::Preflight => part.transient,
+            code => matches!(code, ErrorCode::Unreachable | ErrorCode::Timeout),
+        };
         match kubeadm::plan(context, expanded).await {
             Ok(mut later) => {
                 later.plan.warnings.retain(|warning| warning.subject.as_deref() != Some("pools"));
                 plan.changes.extend(later.plan.changes);
                 (plan.choices, plan.warnings, lease) = (later.plan.choices, later.plan.warnings, later.lease);
             }
-            // This computer may have moved, and be let in only by the new ranges.
-            Err(error)
-                if is_opening
-                    && error
-                        .parts()
-                        .iter()
-                        .all(|part| matches!(part.code, ErrorCode::Unreachable | ErrorCode::Timeout)) =>
-            {
-                let cause = "The machines do not answer, so only the changes in the cloud can be shown.";
+            // This computer may have moved, or a machine be new, and be let in only by the new ranges.
+            Err(error) if is_opening && error.parts().iter().all(is_shut_out) => {
+                let cause = "Some machines do not answer, so only the changes in the cloud can be shown.";
                 plan.warnings.push(
                     Error::new(ErrorCode::Unreachable, cause).remedy("The profile's other edits follow once they do."),
                 );
@@ -180,6 +184,9 @@ async fn preview(context: &Context, estate: &Estate, planned: &mut Planned, exis
             Err(error) => return Err(error),
         }
     }
+    let (mut later, api) = (Graph::default(), lease.as_ref().and_then(Lease::api));
+    plan.warnings.extend(addons::add_steps(context, &mut later, &planned.record, api.as_ref()).await?);
+    plan.changes.extend(later.changes);
     planned.lease = Some(match lease {
         Some(lease) => lease,
         None => Lease::observe(context, &planned.record, None, 0).await?,
@@ -194,6 +201,8 @@ async fn building(context: &Context, estate: &Estate, mandate: &Mandate) -> Resu
     let mut graph = Graph::continuing(&mut planned);
     let built = graph.keys();
     controller::add_step(&mut graph, estate, &planned.record)?;
+    let api = planned.lease.as_ref().and_then(Lease::api);
+    planned.plan.warnings.extend(addons::add_steps(context, &mut graph, &planned.record, api.as_ref()).await?);
     let mut done = vec![add_joined(&mut graph, context, estate, &planned.record, built)];
     // Clients are turned away from a control plane as it begins to leave.
     done.extend(steps::add_aims(&mut graph, estate, Vec::new()));
@@ -211,8 +220,9 @@ async fn building(context: &Context, estate: &Estate, mandate: &Mandate) -> Resu
         estate.abandoned.iter().try_for_each(|yard| steps::add_abandonment(&mut graph, yard, done.clone()))?;
         let is_leaving =
             |member: &Member| mandate.record.profile.hosts().all(|(_, host)| host.address != member.address);
-        let peers_leave =
-            !estate.abandoned.is_empty() || hosts::own_members(context, &mandate.record)?.iter().any(is_leaving);
+        let peers_leave = (estate.network.over_internet && estate.with_fate(Fate::Leaves).next().is_some())
+            || !estate.abandoned.is_empty()
+            || hosts::own_members(context, &mandate.record)?.iter().any(is_leaving);
         // The firewalls close behind them.
         if peers_leave && !estate.yards.is_empty() {
             add_sequel(&mut graph, context, mandate.clone());
@@ -305,6 +315,11 @@ fn foretell(plan: &mut Plan, estate: &Estate) {
                 say(berth.name(), TERMINATE, Action::Remove, deletion());
             }
         }
+    }
+    let addresses_change = estate.berths.iter().any(|berth| berth.is_unfinished() || berth.fate != Fate::Stays);
+    for yard in estate.yards.iter().filter(|_| estate.network.over_internet && addresses_change) {
+        let summary = "Admit the public addresses of the cluster's machines, as they then are, to its firewall";
+        say(&yard.lane, "mesh", Action::Change, summary.into());
     }
     let sites = estate.yards.iter().map(|yard| (yard, false)).chain(estate.abandoned.iter().map(|yard| (yard, true)));
     for (yard, all) in sites {

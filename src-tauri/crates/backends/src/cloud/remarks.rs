@@ -5,7 +5,7 @@ use std::sync::Arc;
 use slipway_clouds::{Class, Found, State};
 use slipway_model::*;
 
-use super::{choose::has_same_name, estate::Estate, roster::Fate, yard::Yard};
+use super::{choose::has_same_name, estate::Estate, roster::Fate, spanning, yard::Yard};
 use crate::choice;
 
 pub fn choices(estate: &Estate) -> Vec<Choice> {
@@ -49,7 +49,9 @@ pub fn warnings(profile: &Profile, estate: &Estate, has_own_hosts: bool) -> Vec<
         |yard: &&Arc<Yard>| estate.berths.iter().any(|berth| berth.state.claimed && Arc::ptr_eq(&berth.yard, yard));
     let networks =
         estate.yards.len() + estate.abandoned.iter().filter(has_members).count() + usize::from(has_own_hosts);
-    if networks > 1 && estate.berths.iter().any(|berth| !berth.state.claimed) {
+    let moves_etcd = estate.berths.iter().any(|berth| berth.fate != Fate::Stays && berth.state.role != Role::Worker);
+    let is_meshed = estate.network.over_internet && spanning::gap(profile, &estate.network).is_none() && !moves_etcd;
+    if networks > 1 && !is_meshed && estate.berths.iter().any(|berth| !berth.state.claimed) {
         let cause = "The machines are in separate networks, and Slipway does not connect those.".into();
         warnings.push(warning(
             "pools",

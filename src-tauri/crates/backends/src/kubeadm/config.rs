@@ -1,5 +1,7 @@
 //! The configuration files of kubeadm and HAProxy.
 
+use std::net::Ipv4Addr;
+
 use serde_json::{Value, json};
 use slipway_cluster::labels;
 use slipway_model::{Error, Result, Secret};
@@ -141,11 +143,11 @@ pub fn haproxy(layout: &Layout, member: &Member) -> String {
     let mut text = include_str!("files/haproxy.cfg")
         .replace("@ENDPOINT@", &endpoint())
         .replace("@WHEN_DOWN@", when_down)
-        .replace("@SERVERS@", &servers(layout.control_planes(), API_PORT));
+        .replace("@SERVERS@", &servers(layout.control_planes(), API_PORT, |to| layout.network.address(member, to)));
     if layout.etcd.is_external() && member.is_control_plane() {
         text += &include_str!("files/haproxy-etcd.cfg")
             .replace("@ENDPOINT@", &format!("127.0.0.1:{ETCD_PROXY_PORT}"))
-            .replace("@SERVERS@", &servers(layout.etcd_hosts(), CLIENT_PORT));
+            .replace("@SERVERS@", &servers(layout.etcd_hosts(), CLIENT_PORT, Member::ip));
     }
     let made =
         layout.control_planes().find(|machine| machine.member == *member).and_then(|machine| machine.made.as_ref());
@@ -159,8 +161,12 @@ pub fn haproxy(layout: &Layout, member: &Member) -> String {
     text
 }
 
-fn servers<'a>(machines: impl Iterator<Item = &'a Machine>, port: u16) -> String {
+fn servers<'a>(
+    machines: impl Iterator<Item = &'a Machine>,
+    port: u16,
+    address: impl Fn(&Member) -> Ipv4Addr,
+) -> String {
     let mut members: Vec<_> = machines.map(|machine| &machine.member).collect();
     members.sort_by_key(|member| member.ip());
-    members.iter().map(|member| format!("    server {} {}:{port}\n", member.node, member.ip())).collect()
+    members.iter().map(|member| format!("    server {} {}:{port}\n", member.node, address(member))).collect()
 }

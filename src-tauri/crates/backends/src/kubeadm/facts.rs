@@ -57,12 +57,16 @@ impl Facts {
     /// `asked` and `answered` are this computer's times around the script's run.
     pub fn parse(output: &str, asked: Millis, answered: Millis) -> Self {
         let mut facts = Self::default();
-        for (name, value) in output.lines().filter_map(|line| line.split_once('\t')) {
-            facts.values.entry(name.into()).or_default().push(value.trim().into());
-        }
+        facts.add(output);
         let time = facts.one("time").parse().unwrap_or(asked);
         facts.clock_ahead = time - time.clamp(asked, answered.max(asked));
         facts
+    }
+
+    pub fn add(&mut self, output: &str) {
+        for (name, value) in output.lines().filter_map(|line| line.split_once('\t')) {
+            self.values.entry(name.into()).or_default().push(value.trim().into());
+        }
     }
 
     pub fn all(&self, name: &str) -> &[String] {

@@ -1,12 +1,12 @@
 //! What to open in a machine's own firewall. It is never switched off.
 
-use ipnet::IpNet;
-use slipway_model::{Action, Role};
+use ipnet::{IpNet, Ipv4Net};
+use slipway_model::{Action, NetworkPlugin, Role};
 
 use super::{
     etcd::{CLIENT_PORT, PEER_PORT},
     facts::{Facts, Firewall},
-    layout::{API_PORT, KUBELET_PORT, Layout, Member, VXLAN_PORT},
+    layout::{API_PORT, KUBELET_PORT, Layout, Member},
     script::Script,
     stages::Stage,
 };
@@ -20,7 +20,11 @@ pub fn stage(layout: &Layout, member: &Member, facts: &Facts, leaving: &[Member]
         Some(Firewall::Ufw) => "ufw",
         None => return stage(script, Vec::new()),
     };
-    let mut ports = if member.is_node() { vec![(KUBELET_PORT, "tcp"), (VXLAN_PORT, "udp")] } else { Vec::new() };
+    let mut ports = Vec::new();
+    if member.is_node() {
+        ports.push((KUBELET_PORT, "tcp"));
+        ports.extend(layout.network.ports.iter().map(|(port, protocol)| (*port, protocol.as_str())));
+    }
     let mut clients: &[IpNet] = &[];
     if member.is_control_plane() {
         ports.insert(0, (API_PORT, "tcp"));
@@ -29,7 +33,7 @@ pub fn stage(layout: &Layout, member: &Member, facts: &Facts, leaving: &[Member]
 
     let mut rules = String::new();
     let leaving_nodes = leaving.iter().filter(|peer| peer.is_node()).map(|peer| peer.ip().into());
-    for range in layout.node_ranges.iter().copied().chain(leaving_nodes) {
+    for range in layout.node_ranges.iter().copied().chain(leaving_nodes).chain(public_ranges(layout, leaving)) {
         rules.extend(ports.iter().map(|(port, protocol)| format!("{range},{port},{protocol} ")));
     }
     let peers = layout.machines.iter().map(|peer| &peer.member).chain(leaving);
@@ -57,4 +61,12 @@ pub fn stage(layout: &Layout, member: &Member, facts: &Facts, leaving: &[Member]
     }
     let script = script.set("FIREWALL", name).set("PODS", pods).set("RULES", rules);
     stage(script, effects.into_iter().map(|summary| (Action::Change, summary)).collect())
+}
+
+/// Kilo's nodes may come from these too.
+fn public_ranges(layout: &Layout, leaving: &[Member]) -> Vec<Ipv4Net> {
+    let nodes = layout.machines.iter().map(|machine| &machine.member).chain(leaving);
+    let meshed = nodes.filter(|member| member.is_node() && layout.network.plugin == NetworkPlugin::Kilo);
+    let addresses = meshed.filter_map(|member| member.public().filter(|public| *public != member.ip()));
+    Ipv4Net::aggregate(&addresses.map(Into::into).collect())
 }

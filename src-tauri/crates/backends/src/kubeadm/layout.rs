@@ -8,7 +8,7 @@ use slipway_cluster::KubeletNames;
 use slipway_model::{profile::*, *};
 
 pub use super::machine::{Machine, Member};
-use super::restore::Restoring;
+use super::{network::PodNetwork, restore::Restoring};
 use crate::backup_file;
 
 pub const API_PORT: u16 = 6443;
@@ -45,6 +45,17 @@ pub struct Resolved {
     pub etcd: Option<String>,
     /// What scheduled backups are encrypted with.
     pub backup_key: Option<backup_file::Key>,
+    /// Left out if it is routed, so that the marks on machines from before there were others stay true.
+    #[serde(default = "routed", skip_serializing_if = "is_routed")]
+    pub network: NetworkPlugin,
+}
+
+fn routed() -> NetworkPlugin {
+    NetworkPlugin::Routed
+}
+
+fn is_routed(plugin: &NetworkPlugin) -> bool {
+    *plugin == NetworkPlugin::Routed
 }
 
 impl Resolved {
@@ -112,6 +123,7 @@ pub struct Layout {
     pub name: String,
     pub resolved: Resolved,
     pub ranges: Ranges,
+    pub network: PodNetwork,
     /// Who may reach the API through a firewall, besides the nodes.
     pub api_clients: Vec<IpNet>,
     /// The nodes' addresses and no others, in as few ranges as they make.
@@ -133,7 +145,12 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(record: &ClusterRecord, resolved: Resolved, machines: Vec<Machine>) -> Result<Self> {
+    pub fn new(
+        record: &ClusterRecord,
+        resolved: Resolved,
+        network: PodNetwork,
+        machines: Vec<Machine>,
+    ) -> Result<Self> {
         let profile = &record.profile;
         let api_clients = match profile.network.as_ref().and_then(|network| network.allow.as_ref()) {
             Some(ranges) => ranges.iter().map(|range| range.parse().map_err(Error::internal)).collect::<Result<_>>()?,
@@ -155,6 +172,7 @@ impl Layout {
             leaving: Vec::new(),
             drain: profile.drain.clone().unwrap_or_default(),
             resolved,
+            network,
             api_clients,
             node_ranges: Ipv4Net::aggregate(&nodes.map(|machine| machine.member.ip().into()).collect()),
             machines,

@@ -10,7 +10,7 @@ use slipway_model::{
     *,
 };
 
-use super::facts::Facts;
+use super::{facts::Facts, network::is_public};
 use crate::Context;
 
 const MACHINE: &str = "machine";
@@ -32,6 +32,12 @@ pub struct Member {
 impl Member {
     pub fn ip(&self) -> Ipv4Addr {
         self.internal.addr()
+    }
+
+    /// Where machines in other networks reach it: the address that its cloud gave it, or a public one in the profile.
+    pub fn public(&self) -> Option<Ipv4Addr> {
+        let given = self.ssh.dial.as_ref().and_then(|text| text.parse().ok()).filter(|address| *address != self.ip());
+        given.or(self.address.parse().into_iter().chain([self.ip()]).find(is_public))
     }
 
     pub fn is_control_plane(&self) -> bool {

@@ -21,9 +21,10 @@ mod health;
 pub mod layout;
 mod machine;
 mod membership;
+pub mod network;
+pub mod network_addon;
 mod observe;
 mod plan;
-mod pod_network;
 pub mod preflight;
 mod reach;
 mod renew;
@@ -31,9 +32,10 @@ mod restore;
 mod rotate;
 mod route;
 mod route_etcd;
+mod routed;
 mod schedule;
 mod script;
-mod settled;
+pub mod settled;
 mod site;
 mod situation;
 pub mod stages;
@@ -50,6 +52,7 @@ use slipway_cluster::Api;
 use slipway_model::*;
 use slipway_ssh::Tunnel;
 
+pub use self::network::pod_network;
 pub(crate) use self::{observe::check_hosts, plan::plan};
 use crate::{Backend, Context, Planned, cloud};
 
@@ -61,7 +64,7 @@ impl Backend for Kubeadm {
         if cloud::is_involved(context, &record)? {
             cloud::plan(context, record).await
         } else {
-            plan(context, record).await
+            crate::addons::extend(context, plan(context, record).await?).await
         }
     }
 

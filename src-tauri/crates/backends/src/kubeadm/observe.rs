@@ -15,7 +15,9 @@ use super::{
     facts::{self, Facts},
     layout::{Machine, Member, Ranges, Resolved},
     machine::node_labels,
+    network::PodNetwork,
     preflight::{Findings, Purpose, finding},
+    script::Script,
     settled::{Description, cluster_named},
 };
 use crate::Context;
@@ -94,6 +96,7 @@ pub fn drop_unreachable(profile: &mut Profile, looks: &mut Looks) -> Vec<(String
 /// The profile's machines that could be looked at, and all that is wrong with any of them.
 pub struct Survey {
     pub version: Option<Version>,
+    pub network: PodNetwork,
     pub machines: Vec<Machine>,
     pub findings: Findings,
 }
@@ -105,7 +108,9 @@ pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]
 
     let mut findings = Findings::default();
     let version = version.map_err(|error| findings.problems.push(error)).ok();
-    let ranges = Ranges::of(profile)?;
+    let (ranges, network) = (Ranges::of(profile)?, PodNetwork::wanted(record)?);
+    let looks = profile.hosts().zip(looks).map(|((_, host), look)| with_modules(&host.address, look, &network));
+    let looks = concurrently(looks.collect()).await;
     let recorded: HashMap<_, _> = ledger.iter().map(|member| (&member.address, member)).collect();
     // One of these may be in the profile after all, under a new address.
     let listed: HashSet<_> = profile.hosts().map(|(_, host)| &host.address).collect();
@@ -113,8 +118,14 @@ pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]
     let mut machines = Vec::new();
     for ((pool, host, ssh), look) in settings.zip(looks) {
         let machine = look.and_then(|(session, facts)| {
-            let purpose =
-                Purpose { address: &host.address, cluster_id: &record.id, role: pool.role, version, ranges: &ranges };
+            let purpose = Purpose {
+                address: &host.address,
+                cluster_id: &record.id,
+                role: pool.role,
+                version,
+                ranges: &ranges,
+                network: &network,
+            };
             findings.check_machine(&purpose, &facts);
             let moved = || {
                 let same =
@@ -144,7 +155,17 @@ pub async fn survey(context: &Context, record: &ClusterRecord, ledger: &[Member]
         }
     }
     findings.check_together(&machines);
-    Ok(Survey { version, machines, findings })
+    Ok(Survey { version, network, machines, findings })
+}
+
+/// A look of its own, since an adopted cluster's network is known only from the first.
+async fn with_modules(address: &str, look: Result<(Session, Facts)>, network: &PodNetwork) -> Result<(Session, Facts)> {
+    let (session, mut facts) = look?;
+    if !network.modules.is_empty() && !facts.is_member() {
+        let script = Script::new(include_str!("scripts/modules.sh")).set("MODULES", network.modules.join(" "));
+        facts.add(&in_time(address, script.run(&session, address, None)).await?);
+    }
+    Ok((session, facts))
 }
 
 /// What the profile leaves open is as it was before, and is looked up only for a new machine.
@@ -194,7 +215,8 @@ pub async fn probe(context: &Context, record: &ClusterRecord, address: &str) -> 
     let ssh = profile.ssh_for(pool, host);
     let mut report =
         MachineReport { address: address.into(), host_key: None, system: None, problems: vec![], warnings: vec![] };
-    let (session, facts) = match look(context, address, &ssh).await {
+    let network = PodNetwork::wanted(record).unwrap_or_else(|_| PodNetwork::routed());
+    let (session, facts) = match with_modules(address, look(context, address, &ssh).await, &network).await {
         Ok(seen) => seen,
         Err(error) => {
             if let Some(Question::HostKey(key)) = error.question.as_deref() {
@@ -207,10 +229,9 @@ pub async fn probe(context: &Context, record: &ClusterRecord, address: &str) -> 
     let ranges = Ranges::of(profile).or_else(|_| Ranges::of(&Profile::default()))?;
     let mut findings = Findings::default();
     let adoptable = cluster_named(&profile.name, &facts).filter(|_| record.resolved.is_null());
-    findings.check_machine(
-        &Purpose { address, cluster_id: adoptable.unwrap_or(&record.id), role: pool.role, version, ranges: &ranges },
-        &facts,
-    );
+    let cluster_id = adoptable.unwrap_or(&record.id);
+    let purpose = Purpose { address, cluster_id, role: pool.role, version, ranges: &ranges, network: &network };
+    findings.check_machine(&purpose, &facts);
     findings.problems.extend(member(host, pool.role, ssh, &session, &facts, None).err());
     let Findings { problems, warnings } = findings;
     Ok(MachineReport {

@@ -118,7 +118,7 @@ fn layout_choices(layout: &Layout, direct: Option<bool>) -> Vec<Choice> {
     let Layout { resolved, ranges, .. } = layout;
     let mut choices = vec![
         ("Kubernetes", resolved.kubernetes.to_string()),
-        ("Pod network", "routed: direct within a subnet where a test packet gets through, over VXLAN elsewhere".into()),
+        ("Pod network", layout.network.words()),
         ("Ranges", format!("pods {}, services {}", ranges.pods, ranges.services)),
         ("etcd", layout.etcd.words().into()),
     ];

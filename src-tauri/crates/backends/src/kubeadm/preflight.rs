@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use slipway_model::{
-    Error, ErrorCode, Millis, Role, Version,
+    Error, ErrorCode, Millis, NetworkPlugin, Role, Version,
     profile::{is_node_name, overlap},
 };
 
 use super::{
     facts::{Facts, Family},
     layout::*,
+    network::PodNetwork,
 };
 
 const MIB: u64 = 1 << 20;
@@ -40,6 +41,7 @@ pub struct Purpose<'a> {
     /// `None` if it could not be resolved; that is reported apart.
     pub version: Option<Version>,
     pub ranges: &'a Ranges,
+    pub network: &'a PodNetwork,
 }
 
 struct Check<'a> {
@@ -59,6 +61,7 @@ impl Findings {
         check.size();
         if purpose.role != Role::Etcd {
             check.cgroups();
+            check.pod_network();
         }
         check.clock();
         match facts.cluster() {
@@ -205,6 +208,24 @@ impl Check<'_> {
         }
     }
 
+    fn pod_network(&mut self) {
+        const OTHER: &str = "A new cluster can have another `network.plugin`, such as routed.";
+        let (facts, plugin) = (self.facts, self.purpose.network.plugin);
+        let needs_recent = matches!(plugin, NetworkPlugin::Calico | NetworkPlugin::Canal | NetworkPlugin::Cilium);
+        if needs_recent && facts.kernel() < (5, 10) {
+            let cause = format!("Its kernel, {}, is too old for {plugin}.", facts.one("kernel"));
+            self.problem(cause, format!("Use Linux 5.10 or newer. {OTHER}"));
+        }
+        // Then its extra modules are missing altogether, which is refused or mended already.
+        if !facts.all("no-module").is_empty() {
+            return;
+        }
+        for module in facts.all("no-network-module") {
+            let remedy = format!("Install the kernel's extra modules, or boot a kernel that has it. {OTHER}");
+            self.problem(format!("Its kernel has no {module} module, which {plugin} needs."), remedy);
+        }
+    }
+
     fn clock(&mut self) {
         let gap = self.facts.clock_ahead;
         let cause = format!("Its clock is {} this computer's", clock_gap(gap));
@@ -259,9 +280,10 @@ impl Check<'_> {
             Role::Etcd => ETCD_PORTS.into(),
         };
         let mut taken = self.facts.listeners();
-        taken.retain(|listener| match &*listener.protocol {
-            "udp" => listener.port == VXLAN_PORT && self.purpose.role != Role::Etcd,
-            _ => needed.contains(&listener.port),
+        let for_pods = if self.purpose.role == Role::Etcd { &[][..] } else { &self.purpose.network.ports[..] };
+        taken.retain(|listener| {
+            for_pods.iter().any(|(port, protocol)| *port == listener.port && *protocol == listener.protocol)
+                || (listener.protocol != "udp" && needed.contains(&listener.port))
         });
         taken.sort_by_key(|listener| listener.port);
         taken.dedup_by_key(|listener| listener.port);

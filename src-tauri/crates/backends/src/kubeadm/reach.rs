@@ -7,7 +7,8 @@ use tokio::{net::TcpStream, time::timeout};
 
 use super::{
     etcd::{CLIENT_PORT, PEER_PORT},
-    layout::{API_PORT, KUBELET_PORT, Layout, Machine, VXLAN_PORT},
+    layout::{API_PORT, KUBELET_PORT, Layout, Machine},
+    network::PodNetwork,
     observe::{concurrently, in_time},
     preflight::{Findings, finding},
     script::Script,
@@ -23,31 +24,32 @@ const MOST_TARGETS: usize = 256;
 /// and the lead tries the new nodes. A port behind a firewall that the plan opens is not tried.
 pub async fn between_machines(context: &Context, layout: &Layout) -> Findings {
     let is_new = |machine: &Machine| !machine.has_joined();
-    let (lead, others) = (layout.lead(), layout.others());
+    let (lead, others, network) = (layout.lead(), layout.others(), &layout.network);
     let to_etcd = |from: &Machine| {
         let peers = layout.etcd_hosts().filter(|to| from.member.role != Role::Worker && (is_new(from) || is_new(to)));
         peers.flat_map(|to| [(to, CLIENT_PORT), (to, PEER_PORT)]).collect::<Vec<_>>()
     };
     let new_nodes = others.iter().filter(|machine| is_new(machine)).take(MOST_TARGETS);
-    let mut tries = vec![attempt(context, lead, new_nodes.map(|to| (to, KUBELET_PORT)).chain(to_etcd(lead)).collect())];
+    let mut tries =
+        vec![attempt(context, network, lead, new_nodes.map(|to| (to, KUBELET_PORT)).chain(to_etcd(lead)).collect())];
     for (index, machine) in others.iter().enumerate().filter(|(_, machine)| is_new(machine)) {
         let mut targets = vec![(lead, KUBELET_PORT), (&others[(index + 1) % others.len()], KUBELET_PORT)];
         targets.extend(layout.control_planes().map(|to| (to, API_PORT)).chain(to_etcd(machine)));
-        tries.push(attempt(context, machine, targets));
+        tries.push(attempt(context, network, machine, targets));
     }
     for machine in layout.machines[layout.nodes().len()..].iter().filter(|machine| is_new(machine)) {
-        tries.push(attempt(context, machine, to_etcd(machine)));
+        tries.push(attempt(context, network, machine, to_etcd(machine)));
     }
     gather(tries).await
 }
 
 /// For machines that are about to lose their programs, and have to fetch them again.
-pub async fn downloads(context: &Context, machines: Vec<&Machine>) -> Findings {
+pub async fn downloads(context: &Context, network: &PodNetwork, machines: Vec<&Machine>) -> Findings {
     let afresh: Vec<_> =
         machines.into_iter().map(|machine| Machine { facts: machine.facts.after_reset(), ..machine.clone() }).collect();
     let mut tries = Vec::new();
     for machine in &afresh {
-        tries.push(attempt(context, machine, Vec::new()));
+        tries.push(attempt(context, network, machine, Vec::new()));
     }
     gather(tries).await
 }
@@ -62,15 +64,30 @@ async fn gather(tries: Vec<impl Future<Output = Result<Findings>>>) -> Findings 
     all
 }
 
-async fn attempt(context: &Context, from: &Machine, mut targets: Vec<(&Machine, u16)>) -> Result<Findings> {
+async fn attempt(
+    context: &Context,
+    network: &PodNetwork,
+    from: &Machine,
+    mut targets: Vec<(&Machine, u16)>,
+) -> Result<Findings> {
     let Machine { member, facts, .. } = from;
     targets.retain(|(to, _)| to.facts.firewall().is_none() && to.member != *member);
-    let at = |to: &Machine, port| (format!("{}:{port}", to.member.ip()), to.member.node.clone());
-    let tcp: BTreeMap<_, _> = targets.iter().map(|(to, port)| at(to, *port)).collect();
-    let silent = targets
-        .iter()
-        .filter(|(to, _)| member.is_node() && to.member.is_node() && !to.facts.is_active("slipway-routes"));
-    let udp: BTreeMap<_, _> = silent.map(|(to, _)| at(to, VXLAN_PORT)).collect();
+    let at = |to: &Machine, port: u16| {
+        let is_etcds = [CLIENT_PORT, PEER_PORT].contains(&port);
+        let address = if is_etcds { to.member.ip() } else { network.address(member, &to.member) };
+        (format!("{address}:{port}"), to.member.node.clone())
+    };
+    // A kubelet that is found at a public address is then reached through the mesh.
+    let is_meshed =
+        |to: &Machine, port: u16| port == KUBELET_PORT && network.address(member, &to.member) != to.member.ip();
+    let tcp: BTreeMap<_, _> =
+        targets.iter().filter(|(to, port)| !is_meshed(to, *port)).map(|(to, port)| at(to, *port)).collect();
+    // A tunnel's end takes a datagram without a word.
+    let has_tunnel = |to: &Machine| {
+        if network.is_routed() { to.facts.is_active("slipway-routes") } else { to.facts.mark("begun").is_some() }
+    };
+    let silent = targets.iter().filter(|(to, _)| member.is_node() && to.member.is_node() && !has_tunnel(to));
+    let udp: BTreeMap<_, _> = silent.filter_map(|(to, _)| Some(at(to, network.tunnel_port()?))).collect();
     let sources = if !from.has_joined() && facts.has_program("curl") { SOURCES } else { "" };
     let mut found = Findings::default();
     if tcp.is_empty() && sources.is_empty() {
@@ -87,10 +104,11 @@ async fn attempt(context: &Context, from: &Machine, mut targets: Vec<(&Machine, 
         let say = |cause: String, remedy| finding(&member.address, cause, remedy);
         if let Some(node) = tcp.get(target) {
             let remedy = "Open that port between the machines, or set `internal` to addresses that reach each other.";
-            found.problems.push(say(format!("It cannot reach {target} (TCP), which is {node}."), remedy));
+            // A cloud's firewall may be about to admit it.
+            found.problems.push(say(format!("It cannot reach {target} (TCP), which is {node}."), remedy).transient());
         } else if let Some(node) = udp.get(target) {
             // A network that drops ICMP looks the same, and direct routes do not need the port.
-            let remedy = "If a firewall is between them, open that port: pod traffic over VXLAN needs it.";
+            let remedy = "If a firewall is between them, open that port: pod traffic between nodes needs it.";
             found.warnings.push(say(format!("It got no sign that {target} (UDP), which is {node}, is open."), remedy));
         } else {
             let remedy = "Check its DNS, default route and CA certificates. Images cannot be pulled through a proxy.";

@@ -155,6 +155,7 @@ fn fit_record(
     for fixed in [&settled].into_iter().chain(&own) {
         Error::all(fixed.refusals(&record.profile)?)?;
     }
+    Error::all(own.as_ref().and_then(|own| own.refuse_network(settled.resolved.network)))?;
 
     let age = jiff::SignedDuration::from_mins(((now() - manifest.taken_at) / 60_000).max(1));
     let mut choices = vec![choice("Backup", format!("of {}, about {age:#} old", day_of(manifest.taken_at)))];

@@ -14,10 +14,10 @@ use super::{
     health,
     layout::Machine,
     plan::last_checks,
-    pod_network::Path,
     preflight::finding,
     reach,
     route::Route,
+    routed::Path,
     site::Site,
     situation::{self, Situation},
 };
@@ -50,8 +50,10 @@ pub async fn plan(
     let order = order(&situation, &progress)?;
     let to_rebuild =
         order.iter().map(|index| &situation.layout.machines[*index]).filter(|machine| machine.has_joined());
-    let (checked, cut_off) =
-        tokio::join!(last_checks(context, &situation.layout), reach::downloads(context, to_rebuild.collect()));
+    let (checked, cut_off) = tokio::join!(
+        last_checks(context, &situation.layout),
+        reach::downloads(context, &situation.layout.network, to_rebuild.collect())
+    );
     situation.findings.problems.extend(cut_off.problems);
     let mut choices = situation.settle(context, checked).await?;
     let batch = batch.map_or(situation.layout.upgrade_batch, usize::from);

@@ -2,6 +2,7 @@
 //!
 //! Each takes the machine as it will be by then, which after a reset is not how its site found it.
 
+use slipway_cluster::LiveNode;
 use slipway_engine::Step;
 use slipway_model::{Action, Error, ErrorCode, Result, Role};
 
@@ -9,9 +10,9 @@ use super::{
     departure::{self, Departure},
     firewall,
     layout::{Layout, Machine},
-    membership,
-    pod_network::{self, Path},
-    renew, restore, schedule,
+    membership, network_addon, renew, restore,
+    routed::{self, Path},
+    schedule,
     script::Script,
     site::Site,
     situation::Live,
@@ -214,22 +215,31 @@ impl<'a> Route<'a> {
         facts.is_member() && (!facts.is_active("kubelet") || lost_its_node || self.layout().restoring.is_some())
     }
 
-    /// Returns the steps that end it.
+    fn route_pods(&mut self, site: &Site, machine: &Machine, node: Option<&LiveNode>, path: Path, joined: Vec<String>) {
+        let stage = routed::stage(self.layout(), machine);
+        let tested = node.is_some_and(|node| node.segment.is_some());
+        let effects = if tested { stage.still_to_do(&machine.facts) } else { stage.effects.clone() };
+        let anchor = if let Path::Tested { anchor } = path { anchor } else { 0 };
+        let peers =
+            [0, anchor].into_iter().filter(|peer| *peer != site.index).map(|peer| self.sites[peer].key("network"));
+        let after = [joined, self.elsewhere(peers)].concat();
+        let step =
+            site.script_step(stage.kind, stage.title, 2, move |site, step| routed::connect(site, step, path.clone()));
+        self.add(site, step, after, effects);
+    }
+
+    /// Returns the steps that end it. `path` counts only for the routed network.
     pub fn put_in_service(&mut self, site: &Site, machine: &Machine, path: Path) -> Vec<String> {
         let (layout, Machine { member, facts, labels, taints, .. }) = (self.layout(), machine);
         let node = self.live.and_then(|live| live.nodes.get(&member.node)).filter(|_| facts.is_member());
         let joined = [vec![site.key("kubelet")], self.access()].concat();
 
-        let stage = pod_network::stage(layout, machine);
-        let tested = node.is_some_and(|node| node.segment.is_some());
-        let effects = if tested { stage.still_to_do(facts) } else { stage.effects.clone() };
-        let anchor = if let Path::Tested { anchor } = path { anchor } else { 0 };
-        let peers =
-            [0, anchor].into_iter().filter(|peer| *peer != site.index).map(|peer| self.sites[peer].key("network"));
-        let after = [joined.clone(), self.elsewhere(peers)].concat();
-        let step = site
-            .script_step(stage.kind, stage.title, 2, move |site, step| pod_network::connect(site, step, path.clone()));
-        self.add(site, step, after, effects);
+        if layout.network.is_routed() {
+            self.route_pods(site, machine, node, path, joined.clone());
+        } else {
+            let step = site.script_step("network", "Connect the pod network", 1, network_addon::connect);
+            self.add(site, step, joined.clone(), network_addon::effects(layout, machine, node));
+        }
 
         let asking = self.live.is_some_and(|live| live.awaiting_certificate.contains(&member.node));
         let needed = !facts.is("serving") || !facts.is_member() || asking;

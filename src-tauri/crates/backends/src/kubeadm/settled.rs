@@ -7,6 +7,7 @@ use slipway_model::*;
 use super::{
     facts::Facts,
     layout::{EtcdPlace, Layout, Member, Ranges, Resolved},
+    network::named_in,
 };
 
 /// The mark `settled` of a control plane or a member of etcd, which backups carry too.
@@ -54,7 +55,17 @@ impl Settled {
                 format!("Keep it {}.", self.etcd.words()),
             )
         });
-        Ok(ranges.into_iter().chain(etcd).collect())
+        let network = named_in(profile).and_then(|plugin| self.refuse_network(plugin));
+        Ok(ranges.into_iter().chain(etcd).chain(network).collect())
+    }
+
+    pub fn refuse_network(&self, other: NetworkPlugin) -> Option<Error> {
+        let own = self.resolved.network;
+        (other != own).then(|| {
+            let cause = format!("A cluster's pod network is fixed when it is created, and this one's is {own}.");
+            let remedy = format!("Keep `plugin: {own}`, or make a new cluster with {other}.");
+            Error::new(ErrorCode::Unsupported, cause).about("network.plugin").remedy(remedy)
+        })
     }
 }
 

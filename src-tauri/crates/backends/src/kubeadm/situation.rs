@@ -13,6 +13,7 @@ use super::{
     downloads, edits,
     etcd::Etcd,
     layout::{EtcdPlace, Layout, Machine, Member, Resolved},
+    network::PodNetwork,
     observe::{Looks, Survey, look_at_hosts, survey},
     preflight::{Findings, finding},
     settled::{Description, Settled, cluster_named},
@@ -47,6 +48,8 @@ pub struct Situation {
 
 /// For applying the record's profile. What cannot be done is refused.
 pub async fn observe(context: &Context, record: ClusterRecord) -> Result<Situation> {
+    // A network that is not on offer is refused before any machine is logged in to.
+    PodNetwork::wanted(&record)?;
     let looks = look_at_hosts(context, &record.profile).await;
     let last_restore = Resolved::of(&record)?.map_or(0, |own| own.generation);
     let (record, settled) = learn(context, record, &looks)?;
@@ -121,19 +124,19 @@ impl Situation {
     /// From the machines alone. It fails if one could not be looked at; other problems are kept for later.
     pub async fn lay_out(context: &Context, record: ClusterRecord, looks: Looks) -> Result<Self> {
         let ledger = Member::recorded(context, &record)?;
-        let Survey { version, machines, findings } = survey(context, &record, &ledger, looks).await?;
+        let Survey { version, network, machines, findings } = survey(context, &record, &ledger, looks).await?;
         let Some(version) = version.filter(|_| machines.len() == record.profile.hosts().count()) else {
             return Err(Error::all(findings.problems)
                 .err()
                 .unwrap_or_else(|| Error::internal("A machine went unreported.")));
         };
         let mut resolved = match Resolved::of(&record)? {
-            Some(resolved) => Resolved { kubernetes: version, ..resolved },
-            None => first_choices(context, &record, version).await?,
+            Some(resolved) => Resolved { kubernetes: version, network: network.plugin, ..resolved },
+            None => first_choices(context, &record, version, network.plugin).await?,
         };
         let external = EtcdPlace::of(&record.profile).is_external();
         resolved.etcd = external.then(|| resolved.etcd.take().unwrap_or(downloads::ETCD.into()));
-        let layout = Layout::new(&record, resolved, machines)?;
+        let layout = Layout::new(&record, resolved, network, machines)?;
         let kept: HashSet<_> =
             layout.machines.iter().filter_map(|machine| Some(&machine.recorded.as_ref()?.address)).collect();
         let dropped = ledger.into_iter().filter(|member| !kept.contains(&member.address)).collect();
@@ -252,7 +255,12 @@ impl Situation {
     }
 }
 
-async fn first_choices(context: &Context, record: &ClusterRecord, kubernetes: Version) -> Result<Resolved> {
+async fn first_choices(
+    context: &Context,
+    record: &ClusterRecord,
+    kubernetes: Version,
+    network: NetworkPlugin,
+) -> Result<Resolved> {
     let profile = &record.profile;
     let mut this_computer = None;
     for (pool, host) in profile.hosts().filter(|(pool, _)| pool.role == Role::ControlPlane) {
@@ -273,6 +281,7 @@ async fn first_choices(context: &Context, record: &ClusterRecord, kubernetes: Ve
         generation: 0,
         etcd: None,
         backup_key: None,
+        network,
     })
 }
 

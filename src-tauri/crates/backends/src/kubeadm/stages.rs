@@ -12,6 +12,7 @@ use super::{
     facts::{Facts, Family},
     firewall,
     layout::{Layout, Machine, endpoint},
+    network_addon,
     script::Script,
     settled::{Description, Settled},
 };
@@ -21,7 +22,7 @@ const DOWNLOAD_TOOLS: [&str; 4] = ["curl", "tar", "gzip", "openssl"];
 const NODE_TOOLS: [&str; 2] = ["iptables", "haproxy"];
 
 /// The stages that no other waits for: a machine is prepared once these are done.
-pub const LAST: [&str; 5] = ["firewall", "proxy", "images", "settings", "record"];
+pub const LAST: [&str; 6] = ["firewall", "pod-network", "proxy", "images", "settings", "record"];
 /// Those that take most of the line and the processor.
 pub const HEAVY: [&str; 3] = ["packages", "runtime", "kubernetes"];
 /// `files/slipway-etcd.service` has it too.
@@ -111,6 +112,7 @@ pub fn preparation(layout: &Layout, machine: &Machine) -> Result<Vec<Stage>> {
         claim,
         system(facts).after(if facts.all("no-module").is_empty() { &[] } else { &["packages"] }),
         firewall,
+        network_addon::stage(layout, machine)?.after(&["system"]),
         packages,
         etcd,
         record(layout, machine),

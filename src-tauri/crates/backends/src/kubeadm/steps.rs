@@ -8,8 +8,8 @@ use slipway_model::{Action, Result};
 use super::{
     departure::{self, Departure},
     firewall, membership,
-    pod_network::{self, Path},
     route::Route,
+    routed::{self, Path},
     stages, upgrade,
 };
 use crate::graph::when;
@@ -40,7 +40,7 @@ pub fn converge(route: &mut Route, departures: &[Departure], api_is_down: bool) 
         route.enter(site, site.machine());
     }
     // An anchor's network comes before that of the nodes that test their path against it.
-    let mut order: Vec<_> = nodes.iter().zip(pod_network::anchors(layout, live)).collect();
+    let mut order: Vec<_> = nodes.iter().zip(routed::anchors(layout, live)).collect();
     order.sort_by_key(|(site, anchor)| (site.index != 0, *anchor != site.index));
     let mut in_service = [&route.made_room[..], &route.etcd_changed].concat();
     for (site, anchor) in order {

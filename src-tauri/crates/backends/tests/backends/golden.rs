@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
-use slipway_backends::kubeadm::{config, downloads, etcd_service, facts::Facts, layout::*, stages};
-use slipway_model::{Role, Secret, Version};
+use slipway_backends::kubeadm::{
+    config, downloads, etcd_service, facts::Facts, layout::*, network::PodNetwork, stages,
+};
+use slipway_model::{NetworkPlugin, Role, Secret, Version};
 
 use crate::{facts, machine};
 
-fn layout(minor: u32, facts: Facts) -> Layout {
+pub fn layout(minor: u32, facts: Facts) -> Layout {
     let resolved = Resolved {
         kubernetes: Version { minor, patch: 0 },
         stops: vec![],
@@ -20,12 +22,14 @@ fn layout(minor: u32, facts: Facts) -> Layout {
         generation: 0,
         etcd: None,
         backup_key: None,
+        network: NetworkPlugin::Routed,
     };
     Layout {
         has_cloud_controller: false,
         id: "the-cluster-id".into(),
         name: "demo".into(),
         resolved,
+        network: PodNetwork::routed(),
         ranges: Ranges::of(&Default::default()).unwrap(),
         api_clients: vec!["203.0.113.0/24".parse().unwrap()],
         node_ranges: vec!["10.77.0.11/32".parse().unwrap(), "10.77.0.12/32".parse().unwrap()],
@@ -46,7 +50,7 @@ fn layout(minor: u32, facts: Facts) -> Layout {
 }
 
 /// The control plane's changes with their scripts' inputs, leaving out those that are fixed files.
-fn preparation(layout: &Layout) -> String {
+pub fn preparation(layout: &Layout) -> String {
     preparation_of(layout, layout.lead())
 }
 

@@ -1,6 +1,7 @@
 use slipway_backends::kubeadm::{
     facts::Facts,
     layout::Ranges,
+    network::PodNetwork,
     preflight::{Findings, Purpose},
 };
 use slipway_model::{Profile, Role, Version};
@@ -11,7 +12,9 @@ fn check(facts: &Facts, role: Role, minor: u32) -> Findings {
     let ranges = Ranges::of(&Profile::default()).unwrap();
     let version = Some(Version { minor, patch: 0 });
     let mut findings = Findings::default();
-    findings.check_machine(&Purpose { address: "m", cluster_id: "ours", role, version, ranges: &ranges }, facts);
+    let network = &PodNetwork::routed();
+    findings
+        .check_machine(&Purpose { address: "m", cluster_id: "ours", role, version, ranges: &ranges, network }, facts);
     for finding in findings.problems.iter().chain(&findings.warnings) {
         assert!(finding.remedy.is_some() && finding.subject.as_deref() == Some("m"), "{finding}");
     }

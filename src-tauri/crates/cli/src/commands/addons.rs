@@ -75,7 +75,8 @@ impl Cli {
         let mut profile = self.app.cluster_profile(cluster.clone()).await?;
         let mut entries = profile.addons.take().unwrap_or_default();
         if let Some(name) = names.iter().find(|name| entries.iter().all(|entry| entry.name() != *name)) {
-            let remedy = format!("`slipway addon list {}` shows what is there, and what needs it.", shell_word(&cluster));
+            let remedy =
+                format!("`slipway addon list {}` shows what is there, and what needs it.", shell_word(&cluster));
             return Err(Error::new(ErrorCode::NotFound, format!("The profile does not list `{name}`.")).remedy(remedy));
         }
         entries.retain(|entry| names.iter().all(|name| name != entry.name()));
@@ -90,7 +91,20 @@ impl Cli {
 
 /// What is not given stays as it is, but for what belongs to a source that is replaced.
 fn edited(mut addon: Addon, given: AddonSettings, known: &[AddonOption]) -> Result<Addon> {
-    let AddonSettings { set, values, secret, chart, repository, version, manifest, sha256, namespace, needs, timeout, .. } = given;
+    let AddonSettings {
+        set,
+        values,
+        secret,
+        chart,
+        repository,
+        version,
+        manifest,
+        sha256,
+        namespace,
+        needs,
+        timeout,
+        ..
+    } = given;
     if chart.is_some() || manifest.is_some() {
         addon = Addon { chart, repository, manifest, version: None, sha256: None, ..addon };
         if let Some(path) = addon.path_mut() {
@@ -100,7 +114,11 @@ fn edited(mut addon: Addon, given: AddonSettings, known: &[AddonOption]) -> Resu
     let (mut options, mut secrets) = (addon.options.unwrap_or_default(), addon.secrets.unwrap_or_default());
     for (key, text) in set {
         let kind = known.iter().find(|option| option.key == key).map_or(OptionKind::Text, |option| option.kind);
-        if text.is_empty() { options.remove(&key) } else { options.insert(key, option_from_text(kind, &text)) };
+        if text.is_empty() {
+            options.remove(&key)
+        } else {
+            options.insert(key, option_from_text(kind, &text))
+        };
     }
     secrets.extend(secret);
     secrets.retain(|_, credential| !credential.is_empty());

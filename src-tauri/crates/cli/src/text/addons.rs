@@ -30,8 +30,14 @@ pub fn addon_offer(offer: &AddonOffer) -> String {
         ("Conflicts", offer.conflicts.join(", ")),
         ("Home", offer.home.clone().unwrap_or_default()),
     ];
-    let facts = facts.into_iter().filter(|(_, value)| !value.is_empty()).map(|(topic, value)| vec![topic.into(), value]);
-    let mut text = format!("{}\n{}\n\n{}", style(plain(&offer.title)).bold(), plain(&offer.purpose), indent(&table(&[], facts), 2));
+    let facts =
+        facts.into_iter().filter(|(_, value)| !value.is_empty()).map(|(topic, value)| vec![topic.into(), value]);
+    let mut text = format!(
+        "{}\n{}\n\n{}",
+        style(plain(&offer.title)).bold(),
+        plain(&offer.purpose),
+        indent(&table(&[], facts), 2)
+    );
     if !offer.options.is_empty() {
         text += &format!("\n{}", table(&["OPTION", "TYPE", "DEFAULT", "MEANING"], offer.options.iter().map(option)));
     }
@@ -51,9 +57,11 @@ fn option(option: &AddonOption) -> Vec<String> {
 
 pub fn addon_statuses(statuses: &[AddonStatus]) -> String {
     let row = |each: &AddonStatus| {
-        let [desired, actual] = [&each.desired_version, &each.actual_version].map(|version| version.clone().unwrap_or_default());
+        let [desired, actual] =
+            [&each.desired_version, &each.actual_version].map(|version| version.clone().unwrap_or_default());
         vec![each.name.clone(), word(&each.state), desired, actual, each.namespace.clone(), each.needed_by.join(", ")]
     };
     let details = statuses.iter().filter_map(|each| Some(format!("\n{}: {}", each.name, plain(each.detail.as_ref()?))));
-    table(&["NAME", "STATE", "DESIRED", "ACTUAL", "NAMESPACE", "NEEDED BY"], statuses.iter().map(row)) + &details.collect::<String>()
+    table(&["NAME", "STATE", "DESIRED", "ACTUAL", "NAMESPACE", "NEEDED BY"], statuses.iter().map(row))
+        + &details.collect::<String>()
 }

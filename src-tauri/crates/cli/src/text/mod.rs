@@ -3,6 +3,7 @@
 mod accounts;
 mod addons;
 mod fleet;
+mod installations;
 mod plans;
 mod tables;
 
@@ -10,6 +11,7 @@ pub use accounts::*;
 pub use addons::*;
 use console::{Style, style};
 pub use fleet::*;
+pub use installations::*;
 use jiff::{Timestamp, tz::TimeZone};
 pub use plans::{gather, leftovers, plan, title, verbs};
 use serde::Serialize;
@@ -60,7 +62,7 @@ pub fn word(variant: &impl Serialize) -> String {
 /// The colour of a state's word.
 pub fn tone(word: &str) -> Style {
     match word {
-        "valid" | "ready" | "succeeded" | "done" | "healthy" => Style::new().green(),
+        "valid" | "ready" | "succeeded" | "done" | "healthy" | "stable" => Style::new().green(),
         "expired" | "failed" | "not-ready" | "unreachable" | "unauthorised" | "unfit" => Style::new().red(),
         "creating" | "updating" | "deleting" | "running" => Style::new().cyan(),
         "pending" | "absent" => Style::new().dim(),

@@ -368,7 +368,10 @@ impl Profile {
     }
 }
 
-fn ssh_blocks<'a>(top: &'a mut Option<SshSettings>, pools: &'a mut [Pool]) -> impl Iterator<Item = &'a mut SshSettings> {
+fn ssh_blocks<'a>(
+    top: &'a mut Option<SshSettings>,
+    pools: &'a mut [Pool],
+) -> impl Iterator<Item = &'a mut SshSettings> {
     let below = pools
         .iter_mut()
         .flat_map(|pool| pool.ssh.iter_mut().chain(pool.hosts.iter_mut().filter_map(|host| host.ssh.as_mut())));

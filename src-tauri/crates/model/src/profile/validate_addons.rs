@@ -13,7 +13,11 @@ impl Problems {
     pub(super) fn addons(&mut self, profile: &Profile) {
         let addons = profile.addons();
         if addons.len() > MAX_ADDONS {
-            return self.add("addons", format!("A cluster has at most {MAX_ADDONS} add-ons."), "Put some in one chart.");
+            return self.add(
+                "addons",
+                format!("A cluster has at most {MAX_ADDONS} add-ons."),
+                "Put some in one chart.",
+            );
         }
         let mut names = HashSet::new();
         for (index, addon) in addons.iter().enumerate() {

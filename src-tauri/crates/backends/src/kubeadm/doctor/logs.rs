@@ -3,14 +3,10 @@
 use slipway_engine::Scrubber;
 use slipway_model::*;
 
-use super::signs::{Runs, runs};
+use super::{Ward, signs::Runs};
 use crate::{
     Context,
-    kubeadm::{
-        layout::{EtcdPlace, Member},
-        observe::in_time,
-        script::Script,
-    },
+    kubeadm::{layout::Member, observe::in_time, script::Script},
 };
 
 /// Lines are cut well beyond what is shown, so that no secret is shown by half.
@@ -20,16 +16,16 @@ pub async fn read(
     context: &Context,
     cluster_id: &str,
     member: &Member,
-    place: EtcdPlace,
+    ward: &Ward,
     service: Option<Service>,
     lines: u32,
 ) -> Result<ServiceLog> {
     if !(1..=MOST_SERVICE_LINES).contains(&lines) {
         return Err(Error::bad_input(format!("From 1 to {MOST_SERVICE_LINES} lines can be read at once.")));
     }
-    let services: Vec<_> = Service::ALL.iter().copied().filter(|each| runs(*each, member, place).is_some()).collect();
+    let services: Vec<_> = Service::ALL.iter().copied().filter(|each| ward.runs(*each, member).is_some()).collect();
     let service = service.or(services.first().copied()).unwrap_or(Service::Kubelet);
-    let source = runs(service, member, place).ok_or_else(|| {
+    let source = ward.runs(service, member).ok_or_else(|| {
         let all: Vec<_> = services.iter().map(Service::to_string).collect();
         Error::bad_input(format!("No {service} runs there."))
             .about(&member.node)

@@ -11,7 +11,7 @@ pub mod signs;
 
 use async_trait::async_trait;
 use judge::Case;
-use signs::{Patient, Signs};
+use signs::{Patient, Runs, Signs};
 use slipway_engine::Scrubber;
 use slipway_model::*;
 use slipway_store::now;
@@ -19,6 +19,7 @@ use slipway_store::now;
 use super::{
     Kubeadm,
     layout::{EtcdPlace, Member},
+    network::pod_network,
     observe::{concurrently, in_time},
 };
 use crate::{
@@ -30,11 +31,17 @@ use crate::{
 struct Ward {
     members: Vec<Member>,
     etcd: EtcdPlace,
+    is_routed: bool,
 }
 
 impl Ward {
     fn of(context: &Context, record: &ClusterRecord) -> Result<Self> {
-        Ok(Self { members: Member::recorded(context, record)?, etcd: EtcdPlace::of(&record.profile) })
+        let is_routed = pod_network(record) == NetworkPlugin::Routed;
+        Ok(Self { members: Member::recorded(context, record)?, etcd: EtcdPlace::of(&record.profile), is_routed })
+    }
+
+    fn runs(&self, service: Service, member: &Member) -> Option<Runs> {
+        signs::runs(service, member, self.etcd).filter(|_| self.is_routed || service != Service::Routes)
     }
 
     fn find(&self, machine: &str) -> Result<&Member> {
@@ -49,7 +56,7 @@ impl Ward {
     /// The script's output, and this computer's times around its run.
     async fn read(&self, context: &Context, member: &Member) -> Result<(String, Millis, Millis)> {
         let session = context.ssh.session(&member.address, &member.ssh).await?;
-        let (script, asked) = (signs::script(member, self.etcd, &self.members), now());
+        let (script, asked) = (signs::script(member, self), now());
         Ok((in_time(&member.address, script.run(&session, &member.address, None)).await?, asked, now()))
     }
 
@@ -117,7 +124,7 @@ impl Doctor for Kubeadm {
         lines: u32,
     ) -> Result<ServiceLog> {
         let ward = Ward::of(context, record)?;
-        logs::read(context, &record.id, ward.find(machine)?, ward.etcd, service, lines).await
+        logs::read(context, &record.id, ward.find(machine)?, &ward, service, lines).await
     }
 
     fn login(&self, context: &Context, record: &ClusterRecord, machine: &str) -> Result<(String, SshSettings)> {

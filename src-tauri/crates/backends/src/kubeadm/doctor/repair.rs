@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use super::{
     Ward, host,
-    signs::{Runs, Signs, runs},
+    signs::{Runs, Signs},
 };
 use crate::{
     Backend, Context, Lease, Planned, choice,
@@ -48,7 +48,7 @@ fn treatment(repair: Repair) -> Treatment {
             "Restart Slipway's services",
             "restart_services",
             Some(Service::ApiProxy),
-            "Restart the local API proxy and the routes service, and see that they stay up; pods run on",
+            "Restart the local API proxy and any routes service, and see that they stay up; pods run on",
         ),
         Repair::RestartControlPlane => (
             "Restart the control plane",
@@ -84,7 +84,7 @@ struct Visit {
 pub async fn plan(context: &Context, record: ClusterRecord, machine: &str, repair: Repair) -> Result<Planned> {
     let ward = Ward::of(context, &record)?;
     let (member, Treatment { title, summary, needs, .. }) = (ward.find(machine)?.clone(), treatment(repair));
-    let refusal = match needs.map(|service| (service, runs(service, &member, ward.etcd))) {
+    let refusal = match needs.map(|service| (service, ward.runs(service, &member))) {
         Some((service, None)) => Some(format!("No {service} runs there.")),
         Some((Service::Etcd, Some(Runs::Pod(_)))) => {
             Some("Its etcd is a pod, which `restart-control-plane` restarts.".into())
@@ -170,7 +170,8 @@ impl Visit {
         let script = etcd::with_client(Script::for_node(include_str!("../scripts/repair.sh")))
             .then("begin repair\nrequire_claim")
             .then(treatment(self.repair).function);
-        let script = script.set("CLUSTER", &self.record.id).set("NOW", (now() + 500) / 1000);
+        let script =
+            script.set("CLUSTER", &self.record.id).set("ROUTED", self.ward.is_routed).set("NOW", (now() + 500) / 1000);
         script.run(&session, &member.address, Some(&step)).await?;
         let (left, remedy) = match self.repair {
             Repair::FreeDisk => (

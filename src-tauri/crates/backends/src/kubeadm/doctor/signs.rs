@@ -4,6 +4,7 @@ use slipway_cluster::der_of;
 use slipway_model::*;
 use x509_parser::parse_x509_certificate;
 
+use super::Ward;
 use crate::kubeadm::{
     certificates, etcd,
     facts::{self, Facts},
@@ -56,9 +57,10 @@ pub(super) fn runs(service: Service, member: &Member, etcd: EtcdPlace) -> Option
     }
 }
 
-pub(super) fn script(member: &Member, place: EtcdPlace, all: &[Member]) -> Script {
+pub(super) fn script(member: &Member, ward: &Ward) -> Script {
+    let (place, all) = (ward.etcd, &ward.members);
     let (mut units, mut pods, mut questions) = (Vec::new(), Vec::new(), Vec::new());
-    for runs in Service::ALL.iter().filter_map(|service| runs(*service, member, place)) {
+    for runs in Service::ALL.iter().filter_map(|service| ward.runs(*service, member)) {
         match runs {
             Runs::Unit(name) => units.push(name),
             Runs::Pod(name) => pods.push(name),

@@ -32,7 +32,7 @@ restart_etcd() { revive slipway-etcd etcd_answers; }
 
 restart_services() {
   revive slipway-api-proxy true
-  revive slipway-routes true
+  [ "$ROUTED" != true ] || revive slipway-routes true
 }
 
 restart_pods() {

@@ -34,7 +34,7 @@ restart_kubelet() {
   relabel /usr/local/bin
   start_unit kubelet
   # Its kubectl may be two minors behind otherwise.
-  systemctl try-restart slipway-routes
+  [ ! -e "$STATE/routes.env" ] || systemctl try-restart slipway-routes
 }
 
 finish() {

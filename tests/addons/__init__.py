@@ -1,0 +1,1 @@
+"""Add-ons: the catalogue's entries, and their life on a cluster."""

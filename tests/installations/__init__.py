@@ -1,0 +1,1 @@
+"""Mattermost installations, through the real command line."""

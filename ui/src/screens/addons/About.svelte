@@ -1,0 +1,39 @@
+<!-- @component The facts of a catalogue's entry. -->
+<script lang="ts">
+import type { AddonOffer } from "$lib/api/generated";
+import type { Catalogue } from "./catalogue.svelte";
+import { withNeeds } from "./offers";
+
+let { offer, catalogue }: { offer: AddonOffer; catalogue: Catalogue } = $props();
+
+const facts = $derived(
+  Object.entries({ Version: offer.version, "Made by": offer.home, Catalogue: offer.folder }).filter(([, fact]) => fact),
+);
+</script>
+
+{#if facts.length > 0 || offer.needs.length > 0}
+  <dl class="facts small">
+    {#each facts as [topic, fact] (topic)}
+      <dt>{topic}</dt>
+      <dd class="mono">{fact}</dd>
+    {/each}
+    {#if offer.needs.length > 0}
+      <dt>Comes with</dt>
+      <dd class="tags">
+        {#each withNeeds(offer.needs, catalogue.offers) as name (name)}
+          <span class="tag">{catalogue.titleOf(name)}</span>
+        {/each}
+      </dd>
+    {/if}
+  </dl>
+{/if}
+
+<style>
+dl {
+  row-gap: 4px;
+  padding: 10px 12px;
+  border: 1px solid var(--border);
+  border-radius: 8px;
+  background: var(--sunken);
+}
+</style>
