@@ -72,7 +72,6 @@ values:
   fullnameOverride: thanos
   global:
     clusterDomain: (( cluster.domain ))
-    storageClass: (( options.storageClass ))
     objstore: {createSecret: false, secretName: thanos-objstore, secretKey: objstore.yml}
     podAnnotations:
       slipway.dev/bucket: (( [cluster.id, options.bucket, options.endpoint, options.region, options.accessKey, options.secretKey] | tojson | sha256 ))
@@ -80,7 +79,10 @@ values:
   receive:
     replicaCount: 1
     tsdb: {retention: (( '24h' if options.bucket else '15d' ))}
-    persistence: {enabled: (( options.disk is not none )), size: (( options.disk ~ 'Gi' if options.disk else none ))}
+    persistence: &persistence
+      enabled: (( options.disk is not none ))
+      size: (( options.disk ~ 'Gi' if options.disk else none ))
+      storageClass: (( options.storageClass ))
     vpa: {enabled: false}
     resources: {requests: {cpu: 100m, memory: 512Mi}}
   query:
@@ -88,7 +90,7 @@ values:
   storegateway:
     enabled: (( options.bucket is not none ))
     replicaCount: 1
-    persistence: {enabled: (( options.disk is not none )), size: (( options.disk ~ 'Gi' if options.disk else none ))}
+    persistence: *persistence
     resources: {requests: {cpu: 25m, memory: 256Mi}}
   compactor:
     enabled: (( options.bucket is not none ))
@@ -96,6 +98,6 @@ values:
       resolutionRaw: (( options.retentionDays ))d
       resolution5m: (( options.retentionDays ))d
       resolution1h: (( options.retentionDays ))d
-    persistence: {enabled: (( options.disk is not none )), size: (( options.disk ~ 'Gi' if options.disk else none ))}
+    persistence: *persistence
     vpa: {enabled: false}
     resources: {requests: {cpu: 50m, memory: 256Mi}}
