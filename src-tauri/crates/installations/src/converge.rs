@@ -131,13 +131,23 @@ impl Site {
             (true, MATTERMOST, "mattermost-operator"),
             (settings.slo.is_some() && !after.hibernating, SERVICE_LEVEL, "sloth"),
             (settings.issuer.is_some(), ("cert-manager.io/v1", "ClusterIssuer"), "cert-manager"),
-            (has_mysql, ("mysql.presslabs.org/v1alpha1", "MysqlCluster"), "mysql-operator"),
-            (has_minio, ("miniocontroller.min.io/v1beta1", "MinIOInstance"), "minio-operator"),
+        ];
+        // Their operators are retired, so the catalogue cannot bring them.
+        let retired = [
+            (has_mysql, ("mysql.presslabs.org/v1alpha1", "MysqlCluster"), "PostgreSQL"),
+            (has_minio, ("miniocontroller.min.io/v1beta1", "MinIOInstance"), "an S3 bucket"),
         ];
         let mut problems = Vec::new();
         for (is_needed, kind, addon) in needs {
             if is_needed {
                 problems.extend(require(&self.api, &self.cluster, kind, addon).await.err());
+            }
+        }
+        for (is_needed, (api_version, kind), instead) in retired {
+            if is_needed && !self.api.serves(api_version, kind).await? {
+                let cause = format!("The cluster has no {kind} resources, and the operator that brings them is retired.");
+                let error = Error::new(ErrorCode::NotFound, cause).about(&self.cluster);
+                problems.push(error.remedy(format!("Use {instead} instead.")));
             }
         }
         for namespace in list(&self.api, &[NAMESPACE], "", MARK).await? {
