@@ -133,7 +133,8 @@ impl Parcel {
             let is_free =
                 owner.is_some_and(|owner| owner == self.recipe.name || leaving.iter().any(|each| each == owner));
             // Definitions outlive the add-on that brought them, and some are shared.
-            if !is_free && !(name.kind == "CustomResourceDefinition" && notes[MARK].is_string()) {
+            let is_shared = name.kind == "CustomResourceDefinition" && notes[MARK].is_string();
+            if !is_free && !is_shared {
                 let whose = owner.map_or("Slipway did not make it".into(), |owner| format!("belongs to {owner}"));
                 let taken = Error::new(ErrorCode::Conflict, format!("It exists already, and {whose}."));
                 return Ok(Some(taken.about(&name).remedy("Remove what is there first, or leave the add-on out.")));

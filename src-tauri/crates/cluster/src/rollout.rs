@@ -123,7 +123,7 @@ impl Api {
         let containers = status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
         let hindrance = match containers.filter(|each| !each.ready).find_map(|each| Some((each, trouble(each)?))) {
             Some((container, Trouble::Stopped { code, reason })) => {
-                let log = self.pod_log(namespace, &name, &container.name, 3).await.unwrap_or_default();
+                let log = self.log_tail(namespace, &name, &container.name, 3).await.unwrap_or_default();
                 let said = Some(log.trim()).filter(|log| !log.is_empty()).map(|log| format!(". It said: {log}"));
                 let why =
                     format!("{} stopped with status {code} ({reason}){}", container.name, said.unwrap_or_default());
@@ -160,7 +160,7 @@ impl Api {
     }
 
     /// The last `lines` that the container printed.
-    pub async fn pod_log(&self, namespace: &str, pod: &str, container: &str, lines: i64) -> Result<String> {
+    pub async fn log_tail(&self, namespace: &str, pod: &str, container: &str, lines: i64) -> Result<String> {
         let (container, tail_lines, limit_bytes) = (Some(container.into()), Some(lines), Some(MOST_LOG_BYTES));
         let which = LogParams { container, tail_lines, limit_bytes, ..LogParams::default() };
         self.request(kube::Api::<Pod>::namespaced(self.client.clone(), namespace).logs(pod, &which)).await

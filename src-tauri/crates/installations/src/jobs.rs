@@ -141,7 +141,7 @@ impl Site {
     async fn copy_logs(&self, job: &str, step: &StepContext) -> Result<Option<String>> {
         let (pod, mut said) = (self.newest_pod(job).await?, None);
         for (container, end) in ended_containers(&pod) {
-            let log = self.api.pod_log(&self.names.namespace, name_of(&pod), container, LOG_LINES).await;
+            let log = self.api.log_tail(&self.names.namespace, name_of(&pod), container, LOG_LINES).await;
             let log = log.unwrap_or_else(|error| format!("The log cannot be read. {}", error.cause));
             let lines: Vec<&str> = log.lines().collect();
             lines.iter().for_each(|line| step.log(line));
