@@ -120,8 +120,9 @@ impl Api {
             return Ok(None);
         };
         let (name, status) = (pod.name_any(), pod.status.clone().unwrap_or_default());
-        let containers = status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
-        let hindrance = match containers.filter(|each| !each.ready).find_map(|each| Some((each, trouble(each)?))) {
+        let all = [status.init_container_statuses.unwrap_or_default(), status.container_statuses.unwrap_or_default()];
+        let troubled = all.iter().flatten().filter(|each| !each.ready).find_map(|each| Some((each, trouble(each)?)));
+        let hindrance = match troubled {
             Some((container, Trouble::Stopped { code, reason })) => {
                 let log = self.log_tail(namespace, &name, &container.name, 3).await.unwrap_or_default();
                 let said = Some(log.trim()).filter(|log| !log.is_empty()).map(|log| format!(". It said: {log}"));
@@ -131,8 +132,8 @@ impl Api {
             }
             Some((_, Trouble::Waiting(hindrance))) => hindrance,
             None => {
-                let mut unmet = status.conditions.into_iter().flatten().filter(|each| each.status == "False");
                 let warning = self.last_warning(namespace, &pod.uid().into()).await;
+                let mut unmet = status.conditions.into_iter().flatten().filter(|each| each.status == "False");
                 Hindrance::passing(warning.or(unmet.find_map(|each| each.message)).unwrap_or("starting".into()))
             }
         };

@@ -145,7 +145,8 @@ impl Site {
         }
         for (is_needed, (api_version, kind), instead) in retired {
             if is_needed && !self.api.serves(api_version, kind).await? {
-                let cause = format!("The cluster has no {kind} resources, and the operator that brings them is retired.");
+                let cause =
+                    format!("The cluster has no {kind} resources, and the operator that brings them is retired.");
                 let error = Error::new(ErrorCode::NotFound, cause).about(&self.cluster);
                 problems.push(error.remedy(format!("Use {instead} instead.")));
             }

@@ -31,10 +31,10 @@ pub(crate) fn secrets(
     let settings = record.settings.clone();
     let old_licence = record.licence.take().unwrap_or_default();
     let licence = |text: &Secret| Ok(Contents::from([("license".into(), text.clone())]));
-    type Parse = fn(&Secret) -> Result<Contents>;
+    type Slot<'a> = (&'a str, &'a str, &'a str, bool, &'a Option<SecretSource>, fn(&Secret) -> Result<Contents>);
     let is_in_s3 = matches!(settings.file_store, InstallationFileStore::S3 { .. });
     let is_postgres = settings.database == InstallationDatabase::Postgres;
-    let slots: [(&str, &str, &str, bool, &Option<SecretSource>, Parse); 4] = [
+    let slots: [Slot; 4] = [
         ("licence", "a licence", &old_licence, settings.licensed, &given.licence, licence),
         ("databaseUrl", "the database's URL", DATABASE, is_postgres, &given.database_url, secrets::database),
         (
