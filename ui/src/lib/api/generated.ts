@@ -117,6 +117,114 @@ updatedAt: number, };
 
 export type Action = "add" | "change" | "remove" | "wait";
 
+export type Addon = { 
+/**
+ * Its name in the catalogue. With `chart` or `manifest`, a name of your choice.
+ */
+name: string, 
+/**
+ * The catalogue's options for it. The value of a secret one is the name of a password saved in Slipway.
+ */
+options?: { [key in string]: JsonValue }, 
+/**
+ * A chart's folder or archive, its `oci://` or `https://` address, or its name in `repository`.
+ */
+chart?: string, 
+/**
+ * The address of the Helm repository that has `chart`.
+ */
+repository?: string, 
+/**
+ * The chart's exact version. Omitted: the catalogue's, or else the newest when it is first installed.
+ */
+version?: string, 
+/**
+ * Helm values. They go over the catalogue's.
+ */
+values?: { [key in string]: JsonValue }, 
+/**
+ * Helm values that are secret: a path such as `auth.password`, and the name of a password saved in Slipway.
+ */
+secrets?: { [key in string]: string }, 
+/**
+ * A file or folder of Kubernetes objects, or a file's `https://` address.
+ */
+manifest?: string, 
+/**
+ * The checksum of the file that `manifest` or `chart` names. An `https://` address needs one.
+ */
+sha256?: string, 
+/**
+ * For your own chart or manifest. Omitted: one named after the add-on.
+ */
+namespace?: string, 
+/**
+ * Add-ons that must be ready before it.
+ */
+needs?: Array<string>, 
+/**
+ * How many seconds it may take to become ready. Omitted: the catalogue's limit, or 600.
+ */
+timeout?: number, };
+
+export type AddonCategory = "preset" | "network" | "ingress" | "storage" | "cloud" | "monitoring" | "logging" | "security" | "database" | "backup" | "scaling" | "hardware" | "application";
+
+/**
+ * An add-on: its name in the catalogue, or its details.
+ */
+export type AddonEntry = string | Addon;
+
+export type AddonOffer = { name: string, title: string, purpose: string, category: AddonCategory, home: string | null, version: string | null, kubernetes: Supported, 
+/**
+ * It is a chart, so it takes Helm values too.
+ */
+isChart: boolean, 
+/**
+ * The folder of the user's catalogue that it came from.
+ */
+folder: string | null, 
+/**
+ * Those that it always brings with it.
+ */
+needs: Array<string>, conflicts: Array<string>, 
+/**
+ * The providers on which it works. Empty: anywhere.
+ */
+providers: Array<string>, 
+/**
+ * It cannot be installed.
+ */
+retired: Retirement | null, options: Array<AddonOption>, };
+
+export type AddonOption = { key: string, label: string, help: string, type: OptionKind, default: JsonValue | null, required: boolean, min: number | null, max: number | null, choices: Array<string>, 
+/**
+ * A regular expression that the whole text, or each item of a list, must match.
+ */
+pattern: string | null, example: string | null, 
+/**
+ * A secret that Slipway makes up unless one is named.
+ */
+generate: boolean, };
+
+export type AddonState = "ready" | "not-ready" | "missing" | "outdated" | "drifted" | "unfinished" | "unwanted";
+
+/**
+ * What the profile wants of an add-on, against what the cluster has.
+ */
+export type AddonStatus = { name: string, title: string, state: AddonState, 
+/**
+ * Why it is in that state.
+ */
+detail: string | null, namespace: string, desiredVersion: string | null, actualVersion: string | null, 
+/**
+ * The profile names it itself.
+ */
+listed: boolean, neededBy: Array<string>, 
+/**
+ * The keys of the options whose secrets Slipway made up.
+ */
+generated: Array<string>, };
+
 export type ApiSettings = { 
 /**
  * Your balancer or DNS name in front of the control planes' port 6443, as `host` or `host:port`. Kubeconfigs name it.
@@ -557,6 +665,206 @@ export type ImportChoice = { context: string, server: string, consent: Consent |
 
 export type ImportEffect = "add" | "refresh";
 
+export type Installation = { name: string, namespace: string, 
+/**
+ * As they were last approved.
+ */
+settings: InstallationSettings, state: InstallationState, 
+/**
+ * It was told to hibernate, whether or not its pods have gone yet.
+ */
+hibernating: boolean, 
+/**
+ * The operator has seen the latest change, and a pod serves.
+ */
+ready: boolean, 
+/**
+ * The operator has seen the latest change, and has nothing left to do.
+ */
+stable: boolean, 
+/**
+ * Why it is not stable, in the operator's or a pod's own words.
+ */
+reason: string | null, 
+/**
+ * As the operator last reported it.
+ */
+runningVersion: string | null, podsReady: number, podsWanted: number, 
+/**
+ * Where the cluster differs from the settings. An update undoes it.
+ */
+drift: Array<InstallationDrift>, createdAt: number, };
+
+export type InstallationBackup = { id: string, state: InstallationBackupState, 
+/**
+ * Of Mattermost, when it was taken.
+ */
+version: string, bucket: S3Bucket, 
+/**
+ * The object's, with the bucket's prefix.
+ */
+key: string, startedAt: number, finishedAt: number | null, bytes: number | null, 
+/**
+ * Why it failed.
+ */
+reason: string | null, };
+
+export type InstallationBackupSource = { "kind": "listed", cluster: string, installation: string, id: string, } | { "kind": "object", key: string, };
+
+export type InstallationBackupState = "running" | "succeeded" | "failed";
+
+export type InstallationDatabase = { "kind": "postgres" } | { "kind": "mysql-operator", storage: string, };
+
+export type InstallationDrift = { 
+/**
+ * An object, or a field of one, such as `Mattermost mm-chat: spec.version`.
+ */
+what: string, wanted: string, actual: string, };
+
+export type InstallationFileStore = { "kind": "volume", storage: string, shared: boolean, } | { "kind": "s3", bucket: S3Bucket, } | { "kind": "minio-operator", storage: string, };
+
+/**
+ * What Slipway runs beside Mattermost.
+ */
+export type InstallationHelpers = { 
+/**
+ * It dumps and restores, and must be no older than the database.
+ */
+postgresImage: string, 
+/**
+ * It moves dumps to and from the bucket.
+ */
+rcloneImage: string, 
+/**
+ * It answers 410 during hibernation.
+ */
+nginxImage: string, 
+/**
+ * How long a Job that has ended stays, with its pod's log. Null: until it is deleted.
+ */
+keepJobsSeconds: number | null, };
+
+/**
+ * What a form starts from.
+ */
+export type InstallationOffer = { 
+/**
+ * All but the domain will do as they are.
+ */
+defaults: InstallationSettings, sizes: Array<InstallationSize>, };
+
+/**
+ * A cluster, as a place for a new installation.
+ */
+export type InstallationPlace = { cluster: string, 
+/**
+ * It has the operator and enough room.
+ */
+fits: boolean, 
+/**
+ * What pods have not requested of its schedulable nodes. Null if that could not be read.
+ */
+free: Resources | null, 
+/**
+ * Why it does not fit.
+ */
+problem: Problem | null, };
+
+/**
+ * What is left out stays as the cluster has it.
+ */
+export type InstallationSecrets = { licence: SecretSource | null, 
+/**
+ * Such as `postgres://user:password@host:5432/database?sslmode=require`.
+ */
+databaseUrl: SecretSource | null, 
+/**
+ * The access key and the secret key, on two lines or with a colon between them.
+ */
+fileStoreKeys: SecretSource | null, 
+/**
+ * The same, for the backups' bucket.
+ */
+backupKeys: SecretSource | null, 
+/**
+ * By the variable's name.
+ */
+environment: { [key in string]: SecretSource }, };
+
+export type InstallationSettings = { 
+/**
+ * The image's tag or digest.
+ */
+version: string, 
+/**
+ * Without a tag.
+ */
+image: string, 
+/**
+ * The name of an `InstallationSize`.
+ */
+size: string, domain: string, ingressClass: string, 
+/**
+ * A cert-manager ClusterIssuer that is to make the domain's certificate.
+ */
+issuer: string | null, 
+/**
+ * The Secret, in the installation's namespace, that has the domain's certificate.
+ */
+tlsSecret: string | null, 
+/**
+ * Giving a licence sets it. Clearing it removes the licence.
+ */
+licensed: boolean, environment: { [key in string]: string }, 
+/**
+ * The variables whose values are secrets. Giving a value adds its name.
+ */
+secretEnvironment: Array<string>, 
+/**
+ * Its kind cannot change.
+ */
+database: InstallationDatabase, 
+/**
+ * Its kind cannot change.
+ */
+fileStore: InstallationFileStore, networkPolicies: boolean, 
+/**
+ * The percentage of API requests that should succeed, such as 99.5. It needs Sloth.
+ */
+slo: number | null, 
+/**
+ * The resolver's option of that name, 0 to 15.
+ */
+ndots: number, 
+/**
+ * Where backups of the database go.
+ */
+backups: S3Bucket | null, helpers: InstallationHelpers, };
+
+export type InstallationSize = { name: string, 
+/**
+ * What all of its pods request together.
+ */
+requests: Resources, };
+
+export type InstallationState = "incomplete" | "reconciling" | "ready" | "stable" | "hibernating" | "deleting";
+
+export type InstallationTask = { "kind": "create", settings: InstallationSettings, secrets: InstallationSecrets, } | { "kind": "update", settings: InstallationSettings, secrets: InstallationSecrets, } | { "kind": "hibernate" } | { "kind": "wake" } | { "kind": "refresh-secrets", secrets: InstallationSecrets, } | { "kind": "job", command: Array<string>, minutes: number, } | { "kind": "backup" } | { "kind": "restore", from: InstallationBackupSource, } | { "kind": "delete" };
+
+export type Installations = { 
+/**
+ * Whether the cluster has the operator's CRD. Without it, offer the add-on `mattermost-operator`.
+ */
+operator: boolean, 
+/**
+ * By name.
+ */
+installations: Array<Installation>, 
+/**
+ * About those whose settings cannot be read. They can still be deleted.
+ */
+problems: Array<Problem>, };
+
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 /**
@@ -657,7 +965,7 @@ domain?: string,
  */
 allow?: Array<string>, };
 
-export type NetworkPlugin = "routed";
+export type NetworkPlugin = "routed" | "flannel" | "calico" | "canal" | "kilo" | "cilium" | "weave";
 
 /**
  * A problem with one field has that field's key as its subject, and one with the endpoint has `endpoint`.
@@ -768,9 +1076,11 @@ cluster: string, kind: OperationKind, state: OperationState, startedAt: number, 
  */
 resumable: boolean, error: Problem | null, };
 
-export type OperationKind = "create" | "update" | "delete" | "adopt" | "renew" | "rotate" | "backup" | "restore" | "drain" | "repair";
+export type OperationKind = "create" | "update" | "delete" | "adopt" | "renew" | "rotate" | "backup" | "restore" | "drain" | "repair" | "installation";
 
 export type OperationState = "running" | "succeeded" | "failed" | "cancelled" | "interrupted";
+
+export type OptionKind = "text" | "integer" | "number" | "boolean" | "choice" | "list" | "secret";
 
 export type Owner = { 
 /**
@@ -983,9 +1293,13 @@ drain?: Drain, upgrade?: Upgrade,
  */
 backups?: Backups, 
 /**
- * Not available in this release.
+ * Those that they need come with them. One that Slipway installed is removed once it is no longer listed.
  */
-addons?: Array<JsonValue>, 
+addons?: Array<AddonEntry>, 
+/**
+ * Folders of your own add-ons, beside Slipway's catalogue. A relative path starts at the profile's folder.
+ */
+catalogues?: Array<string>, 
 /**
  * The cluster that a nested cluster runs in. Not available in this release.
  */
@@ -1058,7 +1372,26 @@ export type Repair = "restart-kubelet" | "restart-runtime" | "restart-services" 
 
 export type Resources = { cpuMillis: number, memoryBytes: number, pods: number, };
 
+export type Retirement = { why: string, successor: string, };
+
 export type Role = "control-plane" | "worker" | "etcd";
+
+/**
+ * A bucket that exists, in any S3-compatible store.
+ */
+export type S3Bucket = { 
+/**
+ * Such as `https://s3.eu-west-1.amazonaws.com`.
+ */
+endpoint: string, name: string, 
+/**
+ * It may be empty, as may `prefix`.
+ */
+region: string, 
+/**
+ * A folder in the bucket, with no slash at either end.
+ */
+prefix: string, };
 
 /**
  * A point of a chart. One without values is a gap.
@@ -1094,6 +1427,8 @@ problems: Array<Problem>, };
  * It cannot be serialised or displayed, so every way out goes through [`Secret::expose`].
  */
 export type Secret = string;
+
+export type SecretSource = { "source": "text", text: Secret, } | { "source": "file", path: string, } | { "source": "credential", name: string, };
 
 /**
  * Where secrets are kept, and whether they can be read now.
@@ -1203,6 +1538,19 @@ export type Subnet = { id: string, name: string,
  * None if it spans the region.
  */
 zone: string | null, range: string, };
+
+/**
+ * Minor releases of Kubernetes, such as 1.34. Both ends count.
+ */
+export type Supported = { 
+/**
+ * An older one is refused.
+ */
+from: string | null, 
+/**
+ * A newer one is warned of.
+ */
+to: string | null, };
 
 /**
  * Each is planned, approved and run as an operation.
@@ -1352,6 +1700,19 @@ export type Calls = {
   search_account: { input: { account: string; region: string | null }; output: AccountSearch };
   estimate: { input: { profile: Profile }; output: Estimate };
   own_address: { input: { profile: Profile }; output: string };
+  addon_catalogue: { input: { folders: Array<string> }; output: Array<AddonOffer> };
+  addon_problems: { input: { profile: Profile }; output: Array<Problem> };
+  addons: { input: { name: string }; output: Array<AddonStatus> };
+  addon_secret: { input: { name: string; addon: string; option: string }; output: string };
+  installation_offer: { input: Record<string, never>; output: InstallationOffer };
+  installation_problems: { input: { installation: string; settings: InstallationSettings }; output: Array<Problem> };
+  installation_places: { input: { size: string }; output: Array<InstallationPlace> };
+  installations: { input: { name: string }; output: Installations };
+  installation: { input: { name: string; installation: string }; output: Installation };
+  installation_backups: { input: { name: string; installation: string }; output: Array<InstallationBackup> };
+  plan_installation: { input: { name: string; installation: string; task: InstallationTask }; output: Plan };
+  start_installation: { input: { name: string; installation: string; task: InstallationTask; approved: Array<Change> }; output: number | null };
+  installation_mmctl: { input: { name: string; installation: string; line: string }; output: CommandOutput };
 };
 
 export type Streams = {
