@@ -30,17 +30,17 @@ const set = (next: JsonValue | undefined) => form.setOption(option.key, next);
 
 function type(next = "") {
   text = next;
-  set(parsed(option.kind, next));
+  set(parsed(option.type, next));
 }
 </script>
 
-<div class={{ whole: ["boolean", "list", "secret"].includes(option.kind) }}>
-  {#if option.kind === "boolean"}
+<div class={{ whole: ["boolean", "list", "secret"].includes(option.type) }}>
+  {#if option.type === "boolean"}
     <CheckField
       {...field}
       bind:checked={() => (value ?? option.default) === true, (on) => set(on === option.default ? undefined : on)}
     />
-  {:else if option.kind === "choice"}
+  {:else if option.type === "choice"}
     <SelectField
       {...field}
       value={textOf(value)}
@@ -48,7 +48,7 @@ function type(next = "") {
       none={usual ? `Default (${usual})` : option.required ? undefined : "None"}
       {set}
     />
-  {:else if option.kind === "secret"}
+  {:else if option.type === "secret"}
     <PasswordField
       {...field}
       value={textOf(value)}
@@ -56,7 +56,7 @@ function type(next = "") {
       suggested="{form.addon.name} {option.label}"
       {set}
     />
-  {:else if option.kind === "list"}
+  {:else if option.type === "list"}
     <Field {...field}>
       {#snippet children(control)}
         <textarea
@@ -74,7 +74,7 @@ function type(next = "") {
       {...field}
       mono
       {placeholder}
-      inputmode={option.kind === "text" ? undefined : "decimal"}
+      inputmode={option.type === "text" ? undefined : "decimal"}
       bind:value={() => text, type}
     />
   {/if}
