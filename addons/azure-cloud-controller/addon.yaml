@@ -14,20 +14,31 @@ conflicts:
   - ncp-cloud-controller
   - openstack-cloud-controller
 options:
-  - {key: tenantId, label: Tenant id, type: text, required: true, pattern: &id '[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}'}
-  - {key: subscriptionId, label: Subscription id, type: text, required: true, pattern: *id}
+  - key: tenantId
+    label: Tenant id
+    type: text
+    required: true
+    pattern: &id '[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}'
+    example: 11111111-1111-1111-1111-111111111111
+  - {key: subscriptionId, label: Subscription id, type: text, required: true, pattern: *id, example: 22222222-2222-2222-2222-222222222222}
   - key: clientId
     label: Client id
     help: Of a service principal, or of the machines' user-assigned identity. It must be a Contributor of the resource group.
     type: text
     pattern: *id
   - {key: clientSecret, label: Client secret, help: Leave it out to sign in as the machines' managed identity., type: secret}
-  - {key: resourceGroup, label: The machines' resource group, type: text, required: true, pattern: &name '[\w().-]+'}
+  - {key: resourceGroup, label: The machines' resource group, type: text, required: true, pattern: &name '[\w().-]+', example: shop}
   - {key: location, label: Region, help: By default that of the machines., type: text, pattern: '[a-z0-9]+', example: westeurope}
-  - {key: network, label: Virtual network, type: text, required: true, pattern: *name}
+  - {key: network, label: Virtual network, type: text, required: true, pattern: *name, example: shop-vnet}
   - {key: networkResourceGroup, label: The network's resource group, help: By default that of the machines., type: text, pattern: *name}
-  - {key: subnet, label: Subnet, type: text, required: true, pattern: *name}
-  - {key: securityGroup, label: Security group, help: The controller opens each Service's ports in it., type: text, required: true, pattern: *name}
+  - {key: subnet, label: Subnet, type: text, required: true, pattern: *name, example: nodes}
+  - key: securityGroup
+    label: Security group
+    help: The controller opens each Service's ports in it.
+    type: text
+    required: true
+    pattern: *name
+    example: shop-nsg
   - {key: scaleSets, label: Some machines are in scale sets, type: boolean, default: false}
   - key: environment
     label: Azure cloud

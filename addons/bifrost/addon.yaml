@@ -8,7 +8,7 @@ version: v1.2.0
 after: [prometheus]
 
 options:
-  - {key: bucket, label: Bucket, type: text, pattern: '[a-z0-9][a-z0-9-]{1,61}[a-z0-9]', required: true}
+  - {key: bucket, label: Bucket, type: text, pattern: '[a-z0-9][a-z0-9-]{1,61}[a-z0-9]', required: true, example: mattermost-files}
   - {key: region, label: Region, type: text, pattern: '[a-z0-9-]+', required: true, example: eu-west-1}
   - key: endpoint
     label: S3 host
@@ -16,7 +16,7 @@ options:
     pattern: '[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?(:[0-9]+)?'
     example: fra1.digitaloceanspaces.com
     help: "It must serve the bucket over HTTPS as BUCKET.HOST. Omitted: Amazon S3 in that region."
-  - {key: accessKey, label: Access key, type: text, pattern: '\S+', required: true}
+  - {key: accessKey, label: Access key, type: text, pattern: '\S+', required: true, example: AKIAIOSFODNN7EXAMPLE}
   - {key: secretKey, label: Secret key, type: secret, required: true}
   - {key: replicas, label: Replicas, type: integer, default: 2, min: 1, max: 20}
 

@@ -20,6 +20,7 @@ options:
     type: list
     required: true
     pattern: &name '[a-z]([a-z0-9-]*[a-z0-9])?'
+    example: shop-node
   - {key: network, label: Network, help: By default that of the controller's instance., type: text, pattern: *name}
   - {key: subnet, label: Subnet, help: For internal balancers., type: text, pattern: *name}
   - key: serviceAccountKey

@@ -20,15 +20,17 @@ options:
     type: text
     required: true
     pattern: '\S+'
-  - {key: accessKey, label: Access key, type: text, required: true, pattern: '[A-Za-z0-9_]+'}
+    example: registry.example.com/ncp-cloud-controller:1.0.0
+  - {key: accessKey, label: Access key, type: text, required: true, pattern: '[A-Za-z0-9_]+', example: ncp_iam_EXAMPLE}
   - {key: secretKey, label: Secret key, type: secret, required: true}
-  - {key: subnet, label: The nodes' subnet number, type: integer, required: true, min: 1}
+  - {key: subnet, label: The nodes' subnet number, type: integer, required: true, min: 1, example: "12345"}
   - key: balancerSubnet
     label: The balancers' subnet number
     help: NCP keeps balancers in a subnet of their own, which you must make first.
     type: integer
     required: true
     min: 1
+    example: "12346"
   - key: clusterName
     label: Cluster's name at the cloud
     help: Balancers are named after it, so keep the one that an earlier controller had. By default it is the cluster's id.

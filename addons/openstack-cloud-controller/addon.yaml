@@ -20,7 +20,12 @@ options:
     required: true
     pattern: 'https?://[^\s"\\]+'
     example: https://keystone.example.com:5000/v3
-  - {key: credentialId, label: Application credential's id, type: text, required: true, pattern: '[A-Za-z0-9-]+'}
+  - key: credentialId
+    label: Application credential's id
+    type: text
+    required: true
+    pattern: '[A-Za-z0-9-]+'
+    example: 0123456789abcdef0123456789abcdef
   - {key: credentialSecret, label: Application credential's secret, required: true, type: secret}
   - {key: region, label: Region, help: By default that of the machines., type: text, pattern: '[^"\\\n]+', example: RegionOne}
   - key: ca

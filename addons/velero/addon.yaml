@@ -12,6 +12,7 @@ options:
     required: true
     pattern: '[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]'
     help: It must exist. Keep it private, since backups hold the cluster's Secrets.
+    example: cluster-backups
   - key: prefix
     label: Folder in it
     type: text
