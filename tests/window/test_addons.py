@@ -15,7 +15,7 @@ PASSWORD = "typed-and-never-shown"
 
 
 def open_cluster(window: Window, tab: str) -> None:
-    window.click("test", "main button, main a")
+    window.click("test")
     window.click(tab, TAB)
 
 

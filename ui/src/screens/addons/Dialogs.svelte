@@ -16,7 +16,7 @@ let { catalogue, profile, drafted }: Props = $props();
 <!-- A keyed list of one: each add-on gets a form of its own. -->
 {#each [catalogue.opened ?? []].flat() as opened (opened)}
   {const { offer, former } = opened}
-  {const obstacle = offer && !former ? catalogue.obstacleTo(offer) : undefined}
+  {const obstacle = $derived(offer && !former ? catalogue.obstacleTo(offer) : undefined)}
   {#if offer && obstacle && !obstacle.warns}
     {const successor = offer.retired?.successor}
     <Modal

@@ -16,9 +16,9 @@ const value = $derived(form.addon.options?.[option.key]);
 const usual = $derived(textOf(option.default));
 const placeholder = $derived(usual || (option.example ? `Such as ${option.example}` : ""));
 const hint = $derived.by(() => {
-  const { required, generate, help, kind, min, max } = option;
+  const { required, generate, help, type, min, max } = option;
   const range = min !== null && max !== null ? `${min} to ${max}.` : "";
-  return [required && !usual && !generate && "Required.", help, range, kind === "list" && "One on each line."]
+  return [required && !usual && !generate && "Required.", help, range, type === "list" && "One on each line."]
     .filter(Boolean)
     .join(" ");
 });

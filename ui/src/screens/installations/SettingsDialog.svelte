@@ -37,7 +37,9 @@ let name = $state(untrack(() => existing?.name ?? ""));
 let draft = $state(untrack(() => draftOf(before ?? offer.defaults)));
 let advanced = $state(false);
 let reviewing = $state.raw<InstallationTask>();
-if (untrack(() => forBackups)) draft.settings.backups ??= { ...NO_BUCKET };
+untrack(() => {
+  if (forBackups) draft.settings.backups ??= { ...NO_BUCKET };
+});
 
 const size = $derived(offer.sizes.find(({ name }) => name === draft.settings.size));
 const storage = $derived(offer.defaults.fileStore.kind === "s3" ? "" : offer.defaults.fileStore.storage);
