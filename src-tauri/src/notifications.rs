@@ -59,7 +59,7 @@ fn wording(operation: &Operation) -> (String, String) {
         OperationKind::Restore => ("Restoring", "is restored"),
         OperationKind::Drain => ("Draining nodes of", "has its nodes drained"),
         OperationKind::Repair => ("Repairing a machine of", "has its machine repaired"),
-        OperationKind::Installation => ("Changing an installation on", "has its installation changed"),
+        OperationKind::Installation => ("An installation's task on", "has finished an installation's task"),
     };
     let ending = match operation.state {
         OperationState::Succeeded => return (format!("{cluster} {done}"), "Every step is done.".into()),

@@ -94,7 +94,7 @@ export const VERBS: Record<OperationKind, { doing: string; done: string }> = {
   restore: { doing: "Restore", done: "Restored" },
   drain: { doing: "Drain nodes of", done: "Drained nodes of" },
   repair: { doing: "Repair a machine of", done: "Repaired a machine of" },
-  installation: { doing: "Work on an installation of", done: "Worked on an installation of" },
+  installation: { doing: "Run an installation's task on", done: "Ran an installation's task on" },
 };
 
 export function operationTitle({ kind, cluster }: Pick<Operation, "kind" | "cluster">): string {

@@ -134,6 +134,7 @@ impl Definition {
 
     pub fn offer(&self) -> AddonOffer {
         let always = |need: &Need| if let Need::Always(name) = need { Some(name.clone()) } else { None };
+        let sometimes = |need: &Need| if let Need::When { addon, .. } = need { Some(addon.clone()) } else { None };
         AddonOffer {
             name: self.name.clone(),
             title: self.title.clone(),
@@ -145,6 +146,7 @@ impl Definition {
             is_chart: self.chart.is_some(),
             folder: self.folder.as_ref().and_then(|own| Some(own.parent()?.display().to_string())),
             needs: self.needs.iter().filter_map(always).collect(),
+            may_need: self.needs.iter().filter_map(sometimes).collect(),
             conflicts: self.conflicts.clone(),
             providers: self.providers.clone(),
             retired: self.retired.clone(),

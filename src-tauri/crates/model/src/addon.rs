@@ -20,6 +20,8 @@ pub struct AddonOffer {
     pub folder: Option<String>,
     /// Those that it always brings with it.
     pub needs: Vec<String>,
+    /// Those that it brings on some clusters, or with some options.
+    pub may_need: Vec<String>,
     pub conflicts: Vec<String>,
     /// The providers on which it works. Empty: anywhere.
     pub providers: Vec<String>,

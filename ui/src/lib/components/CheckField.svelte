@@ -3,13 +3,19 @@
 import type { Problem } from "../api/generated";
 import Prose from "./Prose.svelte";
 
-type Props = { label: string; hint?: string; problem?: Pick<Problem, "cause" | "remedy">; checked: boolean };
-let { label, hint, problem, checked = $bindable() }: Props = $props();
+type Props = {
+  label: string;
+  hint?: string;
+  problem?: Pick<Problem, "cause" | "remedy">;
+  checked: boolean;
+  disabled?: boolean;
+};
+let { label, hint, problem, checked = $bindable(), disabled }: Props = $props();
 const id = $props.id();
 </script>
 
 <div>
-  <label class="row"><input type="checkbox" aria-describedby={id} bind:checked>{label}</label>
+  <label class="row"><input type="checkbox" aria-describedby={id} {disabled} bind:checked>{label}</label>
   {#if problem}
     <p {id} class="small toned wrap" data-tone="bad"><Prose text="{problem.cause} {problem.remedy ?? ""}" /></p>
   {:else if hint}

@@ -9,22 +9,27 @@ let { offer, catalogue }: { offer: AddonOffer; catalogue: Catalogue } = $props()
 const facts = $derived(
   Object.entries({ Version: offer.version, "Made by": offer.home, Catalogue: offer.folder }).filter(([, fact]) => fact),
 );
+const companions = $derived(
+  Object.entries({ "Comes with": withNeeds(offer.needs, catalogue.offers), "Where needed": offer.mayNeed }).filter(
+    ([, names]) => names.length > 0,
+  ),
+);
 </script>
 
-{#if facts.length > 0 || offer.needs.length > 0}
+{#if facts.length > 0 || companions.length > 0}
   <dl class="facts small">
     {#each facts as [topic, fact] (topic)}
       <dt>{topic}</dt>
       <dd class="mono">{fact}</dd>
     {/each}
-    {#if offer.needs.length > 0}
-      <dt>Comes with</dt>
+    {#each companions as [topic, names] (topic)}
+      <dt>{topic}</dt>
       <dd class="tags">
-        {#each withNeeds(offer.needs, catalogue.offers) as name (name)}
+        {#each names as name (name)}
           <span class="tag">{catalogue.titleOf(name)}</span>
         {/each}
       </dd>
-    {/if}
+    {/each}
   </dl>
 {/if}
 

@@ -34,7 +34,7 @@ function type(next = "") {
 }
 </script>
 
-<div class={{ whole: ["boolean", "list", "secret"].includes(option.type) }}>
+<div class={{ whole: ["boolean", "list", "secret", "text"].includes(option.type) }}>
   {#if option.type === "boolean"}
     <CheckField
       {...field}

@@ -39,7 +39,7 @@ const barred = $derived(!present && obstacle !== undefined && !obstacle.warns);
       {:else if offer.version}
         <span class="faint figures clip">{offer.version}</span>
       {:else if offer.needs.length > 0}
-        <span class="faint clip">{offer.needs.map(catalogue.titleOf).join(", ")}</span>
+        <span class="faint clip">{[...offer.needs, ...offer.mayNeed].map(catalogue.titleOf).join(", ")}</span>
       {/if}
     </span>
   </span>

@@ -17,6 +17,7 @@ const offer = (name: string, more: Partial<AddonOffer> = {}): AddonOffer => ({
   isChart: false,
   folder: null,
   needs: [],
+  mayNeed: [],
   conflicts: [],
   providers: [],
   retired: null,

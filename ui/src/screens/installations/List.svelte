@@ -43,7 +43,7 @@ let { installations, current, search, open }: Props = $props();
             {/if}
           </td>
           <td class="extra"><p class="clip version" title={settings.version}>{settings.version}</p></td>
-          <td class="extra muted figures fades">{podsReady} of {podsWanted}</td>
+          <td class="extra muted figures fades">{podsWanted || podsReady ? `${podsReady} of ${podsWanted}` : "–"}</td>
         </OpeningRow>
       {/each}
     </tbody>

@@ -1,4 +1,4 @@
-<!-- @component Where an installation keeps its database and its files. Neither kind can change later. -->
+<!-- @component Where an installation keeps its database and its files. Neither kind nor size can change later. -->
 <script lang="ts">
 import CheckField from "$lib/components/CheckField.svelte";
 import SelectField from "$lib/components/SelectField.svelte";
@@ -36,7 +36,13 @@ function setFileStore(kind?: string) {
     set={setDatabase}
   />
   {#if draft.settings.database.kind === "mysql-operator"}
-    <Line {faults} path="database.storage" label="Room for the database" bind:value={draft.settings.database.storage} />
+    <Line
+      {faults}
+      path="database.storage"
+      label="Room for the database"
+      disabled={exists}
+      bind:value={draft.settings.database.storage}
+    />
   {/if}
 </div>
 {#if draft.settings.database.kind === "postgres"}
@@ -51,7 +57,13 @@ function setFileStore(kind?: string) {
     set={setFileStore}
   />
   {#if draft.settings.fileStore.kind !== "s3"}
-    <Line {faults} path="fileStore.storage" label="Room for files" bind:value={draft.settings.fileStore.storage} />
+    <Line
+      {faults}
+      path="fileStore.storage"
+      label="Room for files"
+      disabled={exists}
+      bind:value={draft.settings.fileStore.storage}
+    />
   {/if}
 </div>
 {#if draft.settings.fileStore.kind === "s3"}
@@ -61,6 +73,7 @@ function setFileStore(kind?: string) {
   <CheckField
     label="Several pods share the volume"
     hint="A size with more than one pod needs this, and a storage class that offers ReadWriteMany."
+    disabled={exists}
     bind:checked={draft.settings.fileStore.shared}
   />
 {/if}

@@ -32,7 +32,7 @@ export const BACKUPS: Record<InstallationBackupState, Look> = {
 };
 
 export const DATABASES: Record<InstallationSettings["database"]["kind"], string> = {
-  postgres: "A PostgreSQL that exists",
+  postgres: "Your own PostgreSQL",
   "mysql-operator": "MySQL, by its operator",
 };
 

@@ -27,6 +27,7 @@ pub fn addon_offer(offer: &AddonOffer) -> String {
         ("Kubernetes", kubernetes.join(" ")),
         ("Clouds", offer.providers.join(", ")),
         ("Needs", offer.needs.join(", ")),
+        ("May need", offer.may_need.join(", ")),
         ("Conflicts", offer.conflicts.join(", ")),
         ("Home", offer.home.clone().unwrap_or_default()),
     ];
