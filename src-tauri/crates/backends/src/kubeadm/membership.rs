@@ -154,12 +154,13 @@ pub async fn label(site: Site, step: StepContext) -> Result<()> {
     let (api, name) = (site.api().await?, &site.member().node);
     // A join can finish after Slipway was killed, with its token still alive.
     api.revoke_join_tokens(name).await?;
-    if let Some(patch) = registered(&site, name, &step).await?.label_patch(&site.machine().labels) {
+    let node = registered(&site, name, &step).await?;
+    if let Some(patch) = node.label_patch(&site.machine().labels) {
         step.log(&patch["metadata"]["labels"].to_string());
         api.patch_node(name, patch).await?;
     }
     if let Some(is_balanced) = site.layout().balances_over(site.member())
-        && let Some(patch) = registered(&site, name, &step).await?.balancing_patch(is_balanced)
+        && let Some(patch) = node.balancing_patch(is_balanced)
     {
         api.patch_node(name, patch).await?;
     }
