@@ -103,6 +103,9 @@ def test_the_rows_come_back_into_the_same_installation_and_into_another(cluster)
         "chat",
         "CREATE TABLE posts (id int PRIMARY KEY, t text); INSERT INTO posts VALUES (1, 'hello'), (2, 'it''s ü')",
     )
+    # As in Mattermost's schema, a view comes after many tables.
+    tables = "".join(f"CREATE TABLE other{number} (id int);" for number in range(80))
+    sql(cluster, "chat", f"{tables} CREATE MATERIALIZED VIEW counted AS SELECT count(*) FROM posts")
     do(cluster, "backup", "chat")
     [backup] = do(cluster, "backups", "chat")
     assert (backup["state"], backup["key"]) == ("succeeded", f"team/chat/backup-{backup['id']}.dump")
@@ -138,7 +141,7 @@ def test_a_deleted_ones_backup_can_still_be_restored(cluster):
     do(cluster, "delete", "chat")
     assert "mm-chat" not in cluster.kubectl("get", "namespaces")
     assert do(cluster, "delete", "chat")["changes"] == []
-    sql(cluster, "copy", "DROP TABLE posts")
+    sql(cluster, "copy", "DROP TABLE posts CASCADE")
     do(cluster, "restore", "copy", f"--object={key}")
     assert posts(cluster, "copy") == ROWS
     do(cluster, "wake", "copy")

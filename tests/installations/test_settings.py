@@ -34,7 +34,7 @@ def slipway(tmp_path_factory: pytest.TempPathFactory, server: ApiServer) -> Iter
     with contextlib.closing(Slipway(tmp_path_factory.mktemp("installations"))) as slipway:
         slipway.run("import", server.admin)
         save_password(slipway, "db", DATABASE)
-        refusal = slipway.run("installation", "create", "test", *flags("early"), status=1)
+        refusal = slipway.run("installation", "create", "test", *flags("early"), status=2)
         assert "slipway addon add test mattermost-operator" in refusal.stderr
         slipway.apply(wanting(slipway, "mattermost-operator", catalogues=[str(catalogue)]))
         yield slipway
@@ -175,6 +175,31 @@ def test_a_strangers_namespace_and_another_installations_domain_are_left_alone(s
     second = ("second", *flags("first")[1:])
     [taken] = problems(slipway, "installation", "create", "test", *second, status=2)
     assert taken["cause"] == "The installation `first` has that domain."
+
+
+def test_a_volume_keeps_its_size(slipway):
+    do(slipway, "create", *flags("fixed"), "--volume=5Gi")
+    [refusal] = problems(slipway, "installation", "update", "test", "fixed", "--volume=20Gi", "--yes", status=2)
+    assert refusal["cause"] == "The operator cannot resize its volume of 5Gi."
+
+
+def test_a_namespace_that_holds_another_operators_database_is_not_deleted(slipway, server):
+    do(slipway, "create", *flags("lodger"))
+    owner = {"apiVersion": "postgresql.cnpg.io/v1", "kind": "Cluster", "name": "db", "uid": "1"}
+    owned = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db-app", "ownerReferences": [owner]}}
+    server.kubectl("create", "-n", "mm-lodger", "-f", "-", stdin=json.dumps(owned))
+    assert "Secret db-app" in [each["subject"] for each in do(slipway, "delete", "lodger", "--yes")["left"]]
+    assert names(server, "lodger", "secrets") == ["db-app"]
+    assert server.api.get("/api/v1/namespaces/mm-lodger")["status"]["phase"] == "Active"
+
+
+def test_a_database_that_two_share_is_not_restored(slipway, tmp_path):
+    backups = ("--backups=https://s3.example.com/dumps", f"--backup-keys={saved(tmp_path, 'keys', 'a:b')}")
+    for name in ("live", "staging"):
+        do(slipway, "create", *flags(name), *backups)
+    do(slipway, "hibernate", "staging", "--yes")
+    [refusal] = problems(slipway, "installation", "restore", "test", "staging", "--object=a.dump", "--yes", status=1)
+    assert "uses the database db.example.com:5432/chat too" in refusal["cause"]
 
 
 def test_the_cluster_with_room_is_suggested(slipway, server):

@@ -12,7 +12,7 @@ use crate::{
     Draft, InstallationBackup, InstallationBackupState as State, InstallationDatabase, InstallationSettings, S3Bucket,
     jobs::{Job, ended_containers, ending, new_id},
     render::{BACKUP_STORE, DATABASE},
-    secrets::{ACCESS_KEY, Contents, DATABASE_URL, SECRET_KEY, libpq_variables},
+    secrets::{ACCESS_KEY, Contents, DATABASE_URL, SECRET_KEY, contents_of, database_address, libpq_variables},
     site::*,
     surroundings::confined_pod,
     validate::{KEY_RULE, downgrade_warning, is_key},
@@ -165,20 +165,43 @@ impl Site {
             return Err(self.awake());
         }
         self.refuse_while_restoring().await?;
+        let address = database_address(&database, &self.names.namespace);
+        self.refuse_if_shared(&address).await?;
+        let warning = database.contains_key("PGOPTIONS").then(|| {
+            Error::bad_input("A dump holds every schema of its database, and each goes back under its own name.")
+                .about("database")
+                .remedy("Restore only if no other server uses this database.")
+        });
         let (name, store) = (format!("database-restore-{}", new_id()), rclone_variables(&dump.bucket, &dump.keys));
         let download = rclone(&settings, "download", [&remote(&dump.bucket, &dump.key), DUMP], &name, &store);
         let restore = postgres(&settings, "restore", include_str!("scripts/restore.sh"), &name, &database);
-        let pod = confined_pod("/work", json!([download]), json!([restore]));
+        let mut pod = confined_pod("/work", json!([download]), json!([restore]));
+        // A restore that is cancelled must not have the time to commit.
+        pod["terminationGracePeriodSeconds"] = 1.into();
         let job =
             Job::new(&self.names, &name, "restore", pod, 1, DEADLINE).kept_for(settings.helpers.keep_jobs_seconds);
         let job = Job { secret: database.into_iter().chain(store).collect(), ..job };
         let step = self.step("restore", "Restore the database", job, restore_from).deadline(DEADLINE);
-        let summary = format!("Replace all that is in the database with {}", dump.title);
+        let summary = format!("Replace all that is in the database {address} with {}", dump.title);
         let mut draft = self.draft();
         draft.then(self.stopping(step.expect(Duration::from_secs(30)), name), vec![(Action::Remove, summary)]);
         draft.choose("Afterwards", "It hibernates until you wake it".into());
         draft.warnings.extend(dump.version.and_then(|version| downgrade_warning(&version, &settings.version)));
+        draft.warnings.extend(warning);
         Ok(draft)
+    }
+
+    async fn refuse_if_shared(&self, address: &str) -> Result<()> {
+        let secrets = list(&self.api, &[SECRET], "", &format!("{PART}=secret,{MARK}!={}", self.names.name)).await?;
+        let names_it = |secret: &&Value| {
+            let variables = contents_of(secret).get(DATABASE_URL).and_then(|url| libpq_variables(url).ok());
+            variables.is_some_and(|each| database_address(&each, text(&secret["metadata"]["namespace"])) == address)
+        };
+        let Some(secret) = secrets.iter().find(names_it) else { return Ok(()) };
+        let other = text(&secret["metadata"]["labels"][MARK]);
+        Err(self
+            .conflict(format!("The installation `{other}` uses the database {address} too, and would lose its data."))
+            .remedy(format!("Give this one a database of its own with {}.", self.command("refresh-secrets"))))
     }
 
     /// A restore outlives the Slipway that began it, and so its lock.

@@ -22,6 +22,9 @@ use crate::{
 
 /// An update's migration of a large database is within it.
 const SETTLE_DEADLINE: Duration = Duration::from_secs(30 * 60);
+/// The operator's Job that starts a new version once, before the servers get it.
+const MIGRATION: &str = "mattermost-update-check";
+const HOPELESS_MIGRATIONS: u64 = 3;
 
 impl Site {
     /// `before` is the record as the cluster has it, if it does.
@@ -266,8 +269,11 @@ async fn settle(site: Site, old_pods: Vec<String>, step: StepContext) -> Result<
         let resource = site.get(MATTERMOST, &site.names.namespace).await?.unwrap_or_default();
         let Progress { reason: Some(reason), is_observed, .. } = Progress::of(&resource) else { return Ok(()) };
         let is_new = |why: &str| !old_pods.iter().any(|pod| why.starts_with(&format!("pod {pod}:")));
+        // Its pods are replaced, not restarted, and the operator takes a failed Job for one that still runs.
+        let migration = site.get(JOB, MIGRATION).await?.unwrap_or_default();
+        let is_migration_failing = migration["status"]["failed"].as_u64() >= Some(HOPELESS_MIGRATIONS);
         match site.pod_hindrance().await?.filter(|_| is_observed && resource["spec"]["replicas"] != 0) {
-            Some(hindrance) if hindrance.is_hopeless && is_new(&hindrance.why) => {
+            Some(hindrance) if (hindrance.is_hopeless || is_migration_failing) && is_new(&hindrance.why) => {
                 return Err(Error::new(ErrorCode::Command, format!("Mattermost does not start: {}", hindrance.why))
                     .remedy(format!("Correct its settings or secrets with {}.", site.command("update"))));
             }

@@ -16,6 +16,8 @@ const CLAIM: Kind = ("v1", "PersistentVolumeClaim");
 /// With [`KINDS`], what is looked through for things that are not the installation's.
 const OTHER_KINDS: [Kind; 7] =
     [JOB, SECRET, CLAIM, POD, ("apps/v1", "StatefulSet"), ("apps/v1", "DaemonSet"), ("batch/v1", "CronJob")];
+/// Owners that are not looked for, as they come of what is: the stores' and cert-manager's.
+const DERIVED_OWNERS: [&str; 5] = ["ReplicaSet", "MysqlCluster", "MinIOInstance", "Certificate", "Challenge"];
 
 #[derive(Default)]
 struct Inventory {
@@ -24,12 +26,14 @@ struct Inventory {
 }
 
 impl Site {
-    /// What has an owner is in neither list: it goes or stays with that.
+    /// What has a known owner is in neither list: it goes or stays with that. An owner of another kind, such as a
+    /// database operator's, shows only through what it owns.
     async fn inventory(&self) -> Result<Inventory> {
-        let mut found = Inventory::default();
-        for object in self.list(&[&KINDS[..], &OTHER_KINDS].concat(), "").await? {
+        let (mut found, kinds) = (Inventory::default(), [&KINDS[..], &OTHER_KINDS].concat());
+        let is_known = |owner: &str| DERIVED_OWNERS.contains(&owner) || kinds.iter().any(|(_, kind)| *kind == owner);
+        for object in self.list(&kinds, "").await? {
             let (metadata, kind, name) = (&object["metadata"], text(&object["kind"]), name_of(&object));
-            let has_owner = items(&metadata["ownerReferences"]).next().is_some();
+            let has_owner = items(&metadata["ownerReferences"]).any(|owner| is_known(text(&owner["kind"])));
             let is_for_installation = match kind {
                 // The stores' operators leave their claims without an owner.
                 "PersistentVolumeClaim" => {

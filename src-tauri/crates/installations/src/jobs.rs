@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use slipway_cluster::rollout::condition;
 use slipway_engine::StepContext;
 use slipway_model::{Error, ErrorCode, Result, Secret};
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use crate::{
     secrets::{Contents, DATABASE_URL, contents_of, encoded, libpq_variables},
@@ -15,6 +15,8 @@ use crate::{
 
 const LOG_LINES: i64 = 500;
 const LINES_IN_ERROR: usize = 5;
+/// A slow link takes minutes to pull an image.
+const TIME_TO_START: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone)]
 pub(crate) struct Job {
@@ -64,8 +66,12 @@ pub(crate) fn ending(job: &Value) -> Option<Result<(), String>> {
 
 /// The name and the end of each container that has ended, in the order that they ran.
 pub(crate) fn ended_containers(pod: &Value) -> Vec<(&str, &Value)> {
-    let all = items(&pod["status"]["initContainerStatuses"]).chain(items(&pod["status"]["containerStatuses"]));
-    all.map(|each| (text(&each["name"]), &each["state"]["terminated"])).filter(|(_, end)| !end.is_null()).collect()
+    let ends = containers(pod).map(|each| (text(&each["name"]), &each["state"]["terminated"]));
+    ends.filter(|(_, end)| !end.is_null()).collect()
+}
+
+fn containers(pod: &Value) -> impl Iterator<Item = &Value> {
+    items(&pod["status"]["initContainerStatuses"]).chain(items(&pod["status"]["containerStatuses"]))
 }
 
 fn pods_of(job: &str) -> String {
@@ -97,6 +103,7 @@ impl Site {
         }
         step.log(&format!("Started the Job {name}."));
         let failed = |cause: String| Error::new(ErrorCode::Command, cause).about(format!("Job {name}"));
+        let mut last_ran = Instant::now();
         loop {
             let Some(live) = self.get(JOB, name).await? else {
                 return Err(failed("It was deleted before its end was seen.".into()).remedy("Check what it did."));
@@ -108,18 +115,16 @@ impl Site {
                 return ending.map_err(explain);
             }
             let newest = self.newest_pod(name).await?;
-            if newest["status"]["phase"] == "Running" {
+            if containers(&newest).any(|each| each["state"]["running"].is_object()) {
+                last_ran = Instant::now();
                 step.waiting_for("the Job to finish");
-            } else if let Some(hindrance) = self.api.pod_hindrance(&self.names.namespace, &pods_of(name)).await? {
-                if hindrance.is_hopeless {
+            } else if let Some(hindrance) = self.api.hindrance(&self.names.name_in(JOB, name), None).await? {
+                let of_pod = self.api.pod_hindrance(&self.names.namespace, &pods_of(name)).await?;
+                if of_pod.is_some_and(|pod| pod.is_hopeless) || last_ran.elapsed() > TIME_TO_START {
                     self.stop_job(name).await;
                     return Err(failed(format!("It cannot start: {}.", hindrance.why))
-                        .remedy("Give an image that the nodes can pull."));
+                        .remedy("Check that the nodes can pull its image, and have room for it."));
                 }
-                step.waiting_for(&hindrance.why);
-            } else if newest.is_null()
-                && let Some(hindrance) = self.api.hindrance(&self.names.name_in(JOB, name), None).await?
-            {
                 step.waiting_for(&hindrance.why);
             }
             sleep(LOOK_AGAIN).await;

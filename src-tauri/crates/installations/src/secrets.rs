@@ -114,6 +114,15 @@ pub(crate) fn libpq_variables(text: &Secret) -> Result<Contents> {
     Ok(found.into_iter().map(|(variable, value)| (variable.into(), Secret::new(value))).collect())
 }
 
+/// `HOST:PORT/DATABASE`, from libpq's variables. A pod in `namespace` takes a bare host for a Service there.
+pub(crate) fn database_address(variables: &Contents, namespace: &str) -> String {
+    let part = |name: &str| variables.get(name).map(Secret::expose);
+    let host = part("PGHOST").unwrap_or_default().to_lowercase();
+    let host = if host.contains(['.', ':']) { host } else { format!("{host}.{namespace}") };
+    let host = host.trim_end_matches(".cluster.local").trim_end_matches(".svc");
+    format!("{host}:{}/{}", part("PGPORT").unwrap_or("5432"), part("PGDATABASE").unwrap_or_default())
+}
+
 pub(crate) fn encoded(contents: &Contents) -> Value {
     contents.iter().map(|(key, value)| (key.clone(), Value::from(BASE64_STANDARD.encode(value.expose())))).collect()
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use slipway_cluster::{Api, rollout::Hindrance};
+use slipway_engine::Scrubber;
 use slipway_model::Result;
 
 use crate::{Installation, InstallationState, Installations, compare, site::*, sizes::Size, surroundings};
@@ -87,7 +88,7 @@ impl Site {
             && !stable
             && let Ok(Some(hindrance)) = self.pod_hindrance().await
         {
-            reason = Some(hindrance.why);
+            reason = Some(Scrubber::text(&hindrance.why));
         }
         let status = &resource["status"];
         Ok(Installation {

@@ -106,8 +106,9 @@ pub(crate) fn forbidden_changes(before: &InstallationSettings, after: &Installat
         found.push(fixed("fileStore"));
     }
     for (key, old) in storages(before) {
-        if storages(after).iter().any(|(same, new)| *same == key && mebibytes(new) < mebibytes(old)) {
-            found.push(bad(key, format!("A volume of {old} cannot shrink."), "Give at least that much."));
+        // The operator would stop at a change to a bound claim, and heed no later setting either.
+        if storages(after).iter().any(|(same, new)| *same == key && mebibytes(new) != mebibytes(old)) {
+            found.push(bad(key, format!("The operator cannot resize its volume of {old}."), "Keep that size."));
         }
     }
     found

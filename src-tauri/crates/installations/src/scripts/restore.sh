@@ -19,6 +19,8 @@ BEGIN
         WHERE relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
             AND relkind IN ('r', 'p', 'v', 'm')
             AND oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND deptype = 'e')
+        -- Sorting makes all the names before the first drop, which may take a view with it.
+        ORDER BY 1
     LOOP
         EXECUTE statement;
     END LOOP;
