@@ -47,14 +47,25 @@ def summaries(slipway: Slipway, profile) -> list[str]:
     return [change["summary"] for change in slipway.json("plan", profile)["changes"]]
 
 
+def definition(kind: str, **notes: str):
+    schema = {"openAPIV3Schema": {"type": "object", "properties": {"size": {"type": "integer"}}}}
+    versions, plural = [{"name": "v1", "served": True, "storage": True, "schema": schema}], f"{kind.lower()}s"
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.shop.test", "annotations": notes},
+        "spec": {
+            "group": "shop.test",
+            "scope": "Namespaced",
+            "names": {"kind": kind, "plural": plural},
+            "versions": versions,
+        },
+    }
+
+
 def test_a_catalogue_brings_what_is_needed_in_order_and_takes_it_away(slipway, server, tmp_path):
     catalogue = tmp_path / "catalogue"
-    schema = {"openAPIV3Schema": {"type": "object", "properties": {"size": {"type": "integer"}}}}
-    versions = [{"name": "v1", "served": True, "storage": True, "schema": schema}]
-    spec = {"group": "shop.test", "scope": "Namespaced", "names": {"kind": "Cake", "plural": "cakes"}}
-    definition = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
-    definition |= {"metadata": {"name": "cakes.shop.test"}, "spec": spec | {"versions": versions}}
-    entry(catalogue, "bakery", objects=[definition, config_map("oven", heat="high")])
+    entry(catalogue, "bakery", objects=[definition("Cake"), config_map("oven", heat="high")])
     cake = {"apiVersion": "shop.test/v1", "kind": "Cake", "metadata": {"name": "one"}, "size": "(( options.size ))"}
     options = [
         {"key": "size", "label": "Size", "type": "integer", "default": 2, "max": 9},
@@ -201,6 +212,7 @@ def test_what_others_installed_is_neither_taken_nor_removed(slipway, server, tmp
     rivals = [
         {"name": "theirs", "chart": str(folder)},
         {"name": "mine", "manifest": manifest(tmp_path / "m.yaml", config_map("theirs", greeting="mine"))},
+        {"name": "theirs", "manifest": "m.yaml"},
     ]
     for rival in rivals:
         [refusal] = problems(slipway, "apply", wanting(slipway, rival | {"namespace": "default"}), "--yes", status=1)
@@ -218,6 +230,35 @@ def test_what_others_installed_is_neither_taken_nor_removed(slipway, server, tmp
     assert data(server, "default", "ours")["greeting"] == "hello"
     slipway.apply(wanting(slipway))
     assert run(*helm, "list", "--short").split() == ["theirs"]
+
+
+def test_a_charts_definitions_are_upgraded_unless_they_are_someone_elses(slipway, server, tmp_path):
+    server.kubectl("create", "-f", "-", stdin=json.dumps(definition("Pie", edition="theirs")))
+    for version in ("1.0.0", "2.0.0"):
+        folder = chart(tmp_path / "chart", version)
+        (folder / "crds").mkdir(exist_ok=True)
+        manifest(folder / "crds/all.yaml", *(definition(kind, edition=version) for kind in ("Pie", "Bun")))
+        slipway.apply(wanting(slipway, {"name": "pastry", "chart": str(folder)}))
+        editions = "jsonpath={.items[*].metadata.annotations.edition}"
+        assert server.kubectl("get", "crd", "pies.shop.test", "buns.shop.test", "-o", editions) == f"theirs {version}"
+
+
+def test_a_chart_may_change_a_port_and_the_plan_names_a_claim_that_it_drops(slipway, tmp_path):
+    folder = chart(tmp_path / "chart")
+    profile = wanting(slipway, {"name": "store", "chart": str(folder)})
+
+    def service(port):
+        spec = {"ports": [{"name": "web", "port": port}]}
+        return {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "store"}, "spec": spec}
+
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "data"}, "spec": spec}
+    manifest(folder / "templates/more.yaml", service(80), claim)
+    slipway.apply(profile)
+    manifest(folder / "templates/more.yaml", service(8080))
+    change, loss = slipway.json("plan", profile)["changes"]
+    assert (change["action"], loss["action"]) == ("change", "remove")
+    assert "PersistentVolumeClaim data" in loss["summary"]
 
 
 @pytest.mark.slow

@@ -24,6 +24,7 @@ NETWORKS = [name for name in WITH_MANIFESTS if specs.catalogue()[name]["category
 AZURE_ID = "00000000-1111-2222-3333-444444444444"
 # What an entry cannot do without. A secret's value is the name of a password, which rendering does not read.
 NEEDED = {
+    "aws-ebs": {"region": "eu-west-1"},
     "azure-disk": dict.fromkeys(("clientId", "tenantId", "subscriptionId"), AZURE_ID)
     | {"clientSecret": "saved", "resourceGroup": "machines", "location": "westeurope"},
     "digitalocean-cloud-controller": {"token": "saved"},
@@ -96,7 +97,8 @@ def assert_accepted(server: ApiServer, objects: list[Object], namespace: str) ->
     def apply(some: list[Object], *flags: str) -> list[str]:
         # With no `--namespace`, which would refuse objects that name another.
         placed = [each | {"metadata": {"namespace": namespace} | each["metadata"]} for each in some]
-        listed = json.dumps({"apiVersion": "v1", "kind": "List", "items": placed})
+        # kubectl would judge a List itself, and not ask the server.
+        listed = "\n".join(map(json.dumps, placed))
         strictly = ("--server-side", "--force-conflicts", "--validate=strict", "--output=name")
         return server.kubectl("apply", *strictly, *flags, "--filename=-", stdin=listed).split()
 
@@ -136,7 +138,8 @@ def test_the_server_refuses_an_unknown_field(slipway, server):
 def test_a_network_has_the_clusters_ranges(slipway, name):
     # Definitions give ranges as examples.
     text = json.dumps([each for each in render(slipway, name) if each["kind"] != "CustomResourceDefinition"])
-    assert PODS in text
+    # Kilo reads the pods' ranges from the Nodes.
+    assert (SERVICES if name == "kilo" else PODS) in text
     assert not USUAL_RANGES.findall(text)
 
 

@@ -7,6 +7,7 @@ import ssl
 
 import pytest
 
+from addons.samples import config_map, entry
 from clouds.machines import LabMachines
 from clouds.tenant import NAME, PROVIDERS, add_account, tenant_of
 from support.cli import APPROVE, BINARIES
@@ -43,10 +44,13 @@ def apply(tenant, *counts, **settings):
 @pytest.mark.parametrize(
     "provider", [each if each == QUICK else pytest.param(each, marks=pytest.mark.slow) for each in PROVIDERS]
 )
-def test_a_cluster_is_made_scales_and_is_deleted_to_nothing(cloud, provider):
+def test_a_cluster_is_made_scales_and_is_deleted_to_nothing(cloud, provider, tmp_path):
     tenant = cloud(provider)
-    apply(tenant, 1, 1)
+    entry(tmp_path / "catalogue", "sign", objects=[config_map("sign", at="(( cloud.provider )) (( cloud.region ))")])
+    apply(tenant, 1, 1, addons=["sign"], catalogues=[str(tmp_path / "catalogue")])
     check(tenant.slipway.kubeconfig(NAME), 2)
+    sign = tenant.cluster.kubectl("get", "configmap", "sign", "-n", "sign", "-o", "jsonpath={.data.at}")
+    assert sign == f"{provider} {tenant.fake.region}"
     for name, node in nodes(tenant).items():
         labels = node["metadata"]["labels"]
         assert (labels["slipway.dev/provider"], labels["topology.kubernetes.io/region"]) == (

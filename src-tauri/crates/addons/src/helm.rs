@@ -72,7 +72,7 @@ impl Helm {
         Ok(read_document::<Description>(self.show("chart", chart).await?.as_bytes(), "Chart.yaml")?.version)
     }
 
-    /// Those in its `crds` folders, which Helm installs and never upgrades.
+    /// Those in its `crds` folders, with those of the parts that its values turn off.
     pub async fn definitions_in(&self, chart: &Path) -> Result<Vec<Value>> {
         read_objects(self.show("crds", chart).await?.as_bytes(), "crds")
     }
@@ -85,7 +85,8 @@ impl Helm {
 
     /// What the chart makes of the values, without its hooks. It asks no cluster.
     pub async fn render(&self, recipe: &Recipe, chart: &Path, kubernetes: &str, apis: &[String]) -> Result<Vec<Value>> {
-        let mut command = self.command(&["template", "--no-hooks", "--values=-", "--namespace", &recipe.namespace]);
+        let mut command =
+            self.command(&["template", "--no-hooks", "--include-crds", "--values=-", "--namespace", &recipe.namespace]);
         command
             .arg(format!("--kube-version={kubernetes}"))
             .args(apis.iter().map(|api| format!("--api-versions={api}")));

@@ -94,9 +94,7 @@ impl Work<'_> {
         let (mut uids, mut awaited) = (placing.put(objects).await?, placing.awaited(objects));
         if let Some((release, chart)) = self.release.as_ref().zip(chart.as_ref()) {
             release.recover().await?;
-            if record.settled.as_ref().is_some_and(|before| before.version != *version) {
-                self.upgrade_definitions(chart).await?;
-            }
+            placing.put_definitions(&self.parcel.definitions).await?;
             if let Err(error) = release.upgrade(chart, &recipe.values).await {
                 return Err(self.with_pod_trouble(error).await);
             }
@@ -120,18 +118,9 @@ impl Work<'_> {
             objects: objects.clone(),
             afterwards: recipe.afterwards.clone(),
             awaited: [awaited, last].concat(),
+            holders: self.parcel.holders(),
         };
         Ok((settled, uids))
-    }
-
-    /// Only those that the cluster has: the others belong to parts of the chart that are off, or Helm installs them.
-    async fn upgrade_definitions(&self, chart: &std::path::Path) -> Result<()> {
-        for definition in self.workshop.helm().await?.definitions_in(chart).await? {
-            if self.placing.api.object_metadata(&ObjectName::of(&definition, "")).await?.is_some() {
-                self.placing.api.put_object(&definition, "").await?;
-            }
-        }
-        Ok(())
     }
 
     /// Of a hook that failed, Helm says only that it did.

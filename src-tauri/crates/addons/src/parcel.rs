@@ -11,6 +11,7 @@ use crate::{
     Recipe, Record, Workshop,
     charts::is_same_version,
     documents::read_objects,
+    placing::HOLDING_DATA,
     recipe::Source,
     record::{MARK, MAX_PACKED_BYTES, pack},
     release,
@@ -24,6 +25,8 @@ pub struct Parcel {
     pub(crate) chart: Option<PathBuf>,
     /// What the chart makes of the values.
     rendered: Vec<Value>,
+    /// Those of its `crds` folders. Slipway applies them, since Helm would overwrite others' and never upgrade its own.
+    pub(crate) definitions: Vec<Value>,
 }
 
 impl Recipe {
@@ -62,8 +65,8 @@ impl Parcel {
         kubernetes: &str,
         apis: &[String],
     ) -> Result<Self> {
-        let mut parcel =
-            Self { version: recipe.version.clone(), recipe, objects: vec![], chart: None, rendered: vec![] };
+        let version = recipe.version.clone();
+        let mut parcel = Self { version, recipe, objects: vec![], chart: None, rendered: vec![], definitions: vec![] };
         match parcel.fill(workshop, record, kubernetes, apis).await {
             Ok(()) => Ok(parcel),
             Err(error) => Err(parcel.recipe.blame(error)),
@@ -96,14 +99,37 @@ impl Parcel {
         let before = before.filter(|before| before.source == Some(source.essence()));
         let version = recipe.version.as_deref().or(before.and_then(|before| before.version.as_deref()));
         let (chart, helm) = (source.fetch(workshop, version).await?, workshop.helm().await?);
-        let (found, rendered) =
-            tokio::try_join!(helm.version_of(&chart), helm.render(recipe, &chart, kubernetes, apis))?;
+        let rendering = helm.render(recipe, &chart, kubernetes, apis);
+        let (found, in_folders, all) =
+            tokio::try_join!(helm.version_of(&chart), helm.definitions_in(&chart), rendering)?;
         if let Some(version) = version.filter(|version| !is_same_version(version, &found)) {
             let cause = format!("The chart's version is {found}, not {version}.");
             return Err(Error::bad_input(cause).remedy("Give its exact `version`, or leave the key out."));
         }
-        (self.version, self.chart, self.rendered) = (Some(found), Some(chart), rendered);
+        let is_among = |object: &Value, others: &[Value]| {
+            others.iter().any(|other| ObjectName::of(other, "") == ObjectName::of(object, ""))
+        };
+        (self.definitions, self.rendered) = all.into_iter().partition(|object| is_among(object, &in_folders));
+        self.definitions.retain(|definition| !is_among(definition, &self.objects));
+        (self.version, self.chart) = (Some(found), Some(chart));
         Ok(())
+    }
+
+    /// The chart's objects that hold users' data, and that Helm deletes once the chart no longer makes them.
+    pub(crate) fn holders(&self) -> Vec<ObjectName> {
+        let is_kept = |object: &Value| object["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep";
+        let names = self.rendered.iter().filter(|object| !is_kept(object)).map(|object| self.name_of(object));
+        names.filter(|name| HOLDING_DATA.contains(&&*name.kind)).collect()
+    }
+
+    /// Those of the installed chart's that this change deletes.
+    pub fn losses<'a>(&self, record: &'a Record) -> Vec<&'a ObjectName> {
+        let before = record.settled.iter().flat_map(|settled| &settled.holders);
+        before.filter(|name| self.rendered.iter().all(|object| self.name_of(object) != **name)).collect()
+    }
+
+    fn name_of(&self, object: &Value) -> ObjectName {
+        ObjectName::of(object, &self.recipe.namespace)
     }
 
     /// Fails if it would overwrite what is not Slipway's, or if the API server finds an object malformed.
@@ -117,25 +143,34 @@ impl Parcel {
                     Error::new(ErrorCode::Conflict, cause).remedy("Uninstall it first, or leave the add-on out.")
                 );
             }
-            let all = self.objects.iter().chain(&self.recipe.afterwards).chain(&self.rendered);
-            let checks: Vec<_> = all.map(|object| self.fault(api, object, leaving)).collect();
+            let own = self.objects.iter().chain(&self.recipe.afterwards).map(|object| (object, false));
+            let all = own.chain(self.rendered.iter().map(|object| (object, true)));
+            let checks: Vec<_> = all.map(|(object, is_helms)| self.fault(api, object, is_helms, leaving)).collect();
             let faults: Vec<_> = stream::iter(checks).buffered(REQUESTS_AT_ONCE).try_collect().await?;
             Error::all(faults.into_iter().flatten().take(MOST_FAULTS))
         };
         check.await.map_err(|error| self.recipe.blame(error))
     }
 
-    async fn fault(&self, api: &Api, object: &Value, leaving: &[String]) -> Result<Option<Error>> {
-        let name = ObjectName::of(object, &self.recipe.namespace);
+    async fn fault(&self, api: &Api, object: &Value, is_helms: bool, leaving: &[String]) -> Result<Option<Error>> {
+        let name = self.name_of(object);
         if let Some(metadata) = api.object_metadata(&name).await?.filter(|_| name.kind != "Namespace") {
             let notes = &metadata["annotations"];
-            let owner = notes[MARK].as_str().or(notes["meta.helm.sh/release-name"].as_str());
-            let is_free =
-                owner.is_some_and(|owner| owner == self.recipe.name || leaving.iter().any(|each| each == owner));
+            let (mark, release) = (notes[MARK].as_str(), notes["meta.helm.sh/release-name"].as_str());
+            // Someone's release may have the add-on's name.
+            let is_of_own_release = self.chart.is_some()
+                && release == Some(&self.recipe.name)
+                && notes["meta.helm.sh/release-namespace"] == self.recipe.namespace;
+            let is_leaving = mark.or(release).is_some_and(|owner| leaving.iter().any(|each| each == owner));
+            let is_free = mark == Some(&self.recipe.name) || is_of_own_release || is_leaving;
             // Definitions outlive the add-on that brought them, and some are shared.
             let is_shared = name.kind == "CustomResourceDefinition" && notes[MARK].is_string();
             if !is_free && !is_shared {
-                let whose = owner.map_or("Slipway did not make it".into(), |owner| format!("belongs to {owner}"));
+                let whose = match (mark, release) {
+                    (Some(addon), _) => format!("belongs to the add-on {addon}"),
+                    (None, Some(release)) => format!("belongs to the Helm release {release}"),
+                    (None, None) => "Slipway did not make it".into(),
+                };
                 let taken = Error::new(ErrorCode::Conflict, format!("It exists already, and {whose}."));
                 return Ok(Some(taken.about(&name).remedy("Remove what is there first, or leave the add-on out.")));
             }
@@ -145,8 +180,13 @@ impl Parcel {
             let says = |words: &str| error.cause.contains(words);
             says("failed to create typed patch object") || (says(" is invalid: ") && !is_about_a_fixed_field(error))
         };
-        let refusal = api.try_object(object, &self.recipe.namespace).await.err().filter(is_malformed);
-        Ok(refusal
+        let tried = match is_helms {
+            true => api.try_object_as("helm", object, &self.recipe.namespace).await,
+            false => api.try_object(object, &self.recipe.namespace).await,
+        };
+        Ok(tried
+            .err()
+            .filter(is_malformed)
             .map(|error| Error { code: ErrorCode::BadInput, ..error }.remedy("Mend the add-on's options or values.")))
     }
 }

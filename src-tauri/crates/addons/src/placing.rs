@@ -24,7 +24,8 @@ const SETTLING: Duration = Duration::from_secs(60);
 /// Until then, a pod that has failed may be one that this change replaces.
 const REPLACING: Duration = Duration::from_secs(10);
 /// Deleting one would delete users' data with it.
-const NEVER_DELETED: [&str; 4] = ["Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "PersistentVolume"];
+pub(crate) const HOLDING_DATA: [&str; 4] =
+    ["Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "PersistentVolume"];
 /// These hold no data, and cannot be changed in place.
 const REMADE: [&str; 5] = ["StorageClass", "CSIDriver", "Job", "RoleBinding", "ClusterRoleBinding"];
 
@@ -80,6 +81,20 @@ impl Placing<'_> {
             uids.insert(self.put_one(&object).await?["metadata"]["uid"].take());
         }
         Ok(uids)
+    }
+
+    /// One that is there without Slipway's mark may be newer, or serve another operator.
+    pub async fn put_definitions(&self, definitions: &[Value]) -> Result<()> {
+        for definition in definitions {
+            let name = ObjectName::of(definition, self.namespace);
+            match self.api.object_metadata(&name).await? {
+                Some(metadata) if metadata["annotations"][MARK].is_null() => {
+                    self.step.log(&format!("The {name} is not Slipway's, and stays as it is."));
+                }
+                _ => drop(self.put(std::slice::from_ref(definition)).await?),
+            }
+        }
+        self.await_ready(&self.awaited(definitions)).await
     }
 
     async fn put_one(&self, object: &Value) -> Result<Value> {
@@ -144,7 +159,7 @@ impl Placing<'_> {
     /// Deletes those that bear the add-on's mark and are not among the `kept` uids, and waits until they are gone.
     pub async fn take_away(&self, names: &[ObjectName], kept: &HashSet<Value>) -> Result<()> {
         let mut going = Vec::new();
-        for name in names.iter().rev().filter(|name| !NEVER_DELETED.contains(&&*name.kind)) {
+        for name in names.iter().rev().filter(|name| !HOLDING_DATA.contains(&&*name.kind)) {
             let Some(metadata) = self.api.object_metadata(name).await? else { continue };
             if metadata["annotations"][MARK] == self.addon && !kept.contains(&metadata["uid"]) {
                 self.step.log(&format!("Deleting the {name}."));

@@ -47,6 +47,7 @@ pub(crate) struct Settled {
     pub objects: Vec<Value>,
     pub afterwards: Vec<Value>,
     pub awaited: Vec<Awaited>,
+    pub holders: Vec<ObjectName>,
 }
 
 fn secret_name(addon: &str) -> ObjectName {

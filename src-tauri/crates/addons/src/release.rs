@@ -96,7 +96,7 @@ impl<'a> Release<'a> {
     }
 
     pub async fn upgrade(&self, chart: &Path, values: &Value) -> Result<()> {
-        let flags = ["--install", "--reset-values", "--values=-", "--hide-notes", "--force-conflicts"];
+        let flags = ["--install", "--reset-values", "--values=-", "--skip-crds", "--hide-notes", "--force-conflicts"];
         let mut command = self.changing("upgrade", &flags).await?;
         command.arg(chart);
         self.run(command, &values.to_string()).await.map(drop)
@@ -109,7 +109,11 @@ impl<'a> Release<'a> {
     }
 
     pub async fn uninstall(&self) -> Result<()> {
-        self.run(self.changing("uninstall", &["--ignore-not-found"]).await?, "").await.map(drop)
+        // Helm's own `--ignore-not-found` takes any failure to read the release for its absence.
+        if !self.history().await?.is_empty() {
+            self.run(self.changing("uninstall", &[]).await?, "").await?;
+        }
+        Ok(())
     }
 
     /// What its latest revision consists of.

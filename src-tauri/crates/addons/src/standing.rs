@@ -2,6 +2,7 @@
 
 use futures::{StreamExt, TryStreamExt, stream};
 use slipway_cluster::{Api, ObjectName};
+use slipway_engine::Scrubber;
 use slipway_model::{AddonState, Result};
 
 use crate::{Recipe, Record, placing, release};
@@ -74,9 +75,9 @@ impl Standing {
             }
             _ => None,
         };
-        Ok(match (hindrance, self.why) {
-            (Some(hindrance), Some(why)) => Self::new(self.state, format!("{why}; {}", hindrance.why)),
-            (Some(hindrance), None) => Self::new(AddonState::NotReady, hindrance.why),
+        Ok(match (hindrance.map(|hindrance| Scrubber::text(&hindrance.why)), self.why) {
+            (Some(trouble), Some(why)) => Self::new(self.state, format!("{why}; {trouble}")),
+            (Some(trouble), None) => Self::new(AddonState::NotReady, trouble),
             (None, why) => Self { state: self.state, why },
         })
     }

@@ -14,6 +14,8 @@ use slipway_model::{Error, ErrorCode, Result};
 
 use crate::Api;
 
+const MANAGER: &str = "slipway";
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ObjectName {
@@ -92,12 +94,17 @@ impl Api {
 
     /// Applies it on the server's side, with strict validation. `namespace` stands in if it names none.
     pub async fn put_object(&self, object: &Value, namespace: &str) -> Result<Value> {
-        self.send(object, namespace, PatchParams::apply("slipway")).await
+        self.send(object, namespace, PatchParams::apply(MANAGER)).await
     }
 
     /// As [`Self::put_object`], but the server only checks it.
     pub async fn try_object(&self, object: &Value, namespace: &str) -> Result<Value> {
-        self.send(object, namespace, PatchParams::apply("slipway").dry_run()).await
+        self.try_object_as(MANAGER, object, namespace).await
+    }
+
+    /// The fields that this `manager` set before, and that the object lacks, count as dropped.
+    pub async fn try_object_as(&self, manager: &str, object: &Value, namespace: &str) -> Result<Value> {
+        self.send(object, namespace, PatchParams::apply(manager).dry_run()).await
     }
 
     async fn send(&self, object: &Value, namespace: &str, how: PatchParams) -> Result<Value> {

@@ -87,7 +87,8 @@ impl Api {
     /// `None` once it is up, or has the `condition`.
     pub async fn hindrance(&self, name: &ObjectName, condition: Option<&str>) -> Result<Option<Hindrance>> {
         let Some(object) = self.object(name).await? else {
-            return Ok(Some(Hindrance::passing(format!("{name} does not exist"))));
+            // A Job may clear itself away once it is done.
+            return Ok((name.kind != "Job").then(|| Hindrance::passing(format!("{name} does not exist"))));
         };
         let Some(why) = shortfall(&name.kind, &object, condition) else { return Ok(None) };
         let selector = LabelSelector::deserialize(&object["spec"]["selector"]).ok().filter(|_| takes_time(&name.kind));

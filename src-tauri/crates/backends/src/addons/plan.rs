@@ -141,7 +141,9 @@ impl Planner<'_> {
             (AddonState::Outdated, Some(before)) => (Action::Change, format!("Change from {before} to {named}")),
             _ => (Action::Change, format!("Apply {named} again: {why}")),
         };
-        when(true, action, summary)
+        let losses = record.into_iter().flat_map(|record| parcel.losses(record));
+        let loss = |name| (Action::Remove, format!("Delete the {name} and its data, as the chart no longer has it"));
+        std::iter::once((action, summary)).chain(losses.map(loss)).collect()
     }
 
     fn step(&self, wanted: &Wanted, parcel: Option<Parcel>) -> Step {

@@ -202,7 +202,9 @@ async fn building(context: &Context, estate: &Estate, mandate: &Mandate) -> Resu
     let built = graph.keys();
     controller::add_step(&mut graph, estate, &planned.record)?;
     let api = planned.lease.as_ref().and_then(Lease::api);
-    planned.plan.warnings.extend(addons::add_steps(context, &mut graph, &planned.record, api.as_ref()).await?);
+    // In the expanded profile, the cloud's machines look like the user's own.
+    let as_written = ClusterRecord { profile: mandate.record.profile.clone(), ..planned.record.clone() };
+    planned.plan.warnings.extend(addons::add_steps(context, &mut graph, &as_written, api.as_ref()).await?);
     let mut done = vec![add_joined(&mut graph, context, estate, &planned.record, built)];
     // Clients are turned away from a control plane as it begins to leave.
     done.extend(steps::add_aims(&mut graph, estate, Vec::new()));
