@@ -74,7 +74,8 @@ values:
     data:
       type: persistentVolumeClaim
       size: (( options.size ))Gi
-      storageClass: (( options.storageClass ))
+      # The chart leaves it unquoted, and a name such as `10` would not stay a text.
+      storageClass: (( options.storageClass | tojson if options.storageClass else none ))
       annotations: {helm.sh/resource-policy: keep}
     podAnnotations:
       slipway.dev/secrets: (( (options.accessKey ~ ':' ~ options.secretKey) | sha256 ))
