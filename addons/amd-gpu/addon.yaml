@@ -77,7 +77,6 @@ values:
         imageRegistrySecret:
           name: (( options.registrySecret ))
       metricsExporter:
-        image: docker.io/rocm/device-metrics-exporter:v1.5.1
         prometheus:
           serviceMonitor:
             enable: (( 'prometheus' in addons ))

@@ -66,8 +66,6 @@ values:
       $when: options.token
       slipway.dev/settings: (( options.token | sha256 ))
     priorityClassName: system-cluster-critical
-    # The chart's budget would never let its one pod be drained.
-    podDisruptionBudget: {create: false}
   node:
     priorityClassName: system-node-critical
     tolerations: [{operator: Exists}]

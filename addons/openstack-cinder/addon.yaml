@@ -80,7 +80,6 @@ values:
   storageClass: {enabled: false}
   secret:
     enabled: true
-    hostMount: false
     name: >-
       (( 'openstack-cinder' if options.credentialSecret else 'cloud-controller-manager-files' if cloud.controller
       else 'openstack-cloud-controller' ))
