@@ -27,6 +27,7 @@ values:
   mattermostOperator:
     replicas: (( options.replicas ))
     # The chart's own v1.25.4 lacks the later checks of its input. This one needs no other permissions.
+    # The chart's resource definition lacks only its `spec.database.readinessCheck`, which installations do not use.
     image: {tag: v1.25.9}
     env:
       maxReconcilingInstallations: (( options.maxUpdating ))
