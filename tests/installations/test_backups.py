@@ -42,7 +42,9 @@ ROWS = ["1|hello", "2|it's ü"]
 def serve(cluster: Cluster, name: str, image: str, script: str, port: int, probe: Any) -> None:
     container = {"name": name, "image": image, "command": ["sh", "-ec", script]}
     container |= {"readinessProbe": probe | {"periodSeconds": 1}, "securityContext": {"runAsUser": 65534}}
-    cluster.kubectl("run", name, f"--image={image}", f"--overrides={json.dumps({'spec': {'containers': [container]}})}")
+    # SeaweedFS would take the Service's S3_PORT for a setting.
+    pod = {"spec": {"containers": [container], "enableServiceLinks": False}}
+    cluster.kubectl("run", name, f"--image={image}", f"--overrides={json.dumps(pod)}")
     cluster.kubectl("expose", f"pod/{name}", f"--port={port}")
 
 
