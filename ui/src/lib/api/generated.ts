@@ -186,7 +186,11 @@ folder: string | null,
 /**
  * Those that it always brings with it.
  */
-needs: Array<string>, conflicts: Array<string>, 
+needs: Array<string>, 
+/**
+ * Those that it brings on some clusters, or with some options.
+ */
+mayNeed: Array<string>, conflicts: Array<string>, 
 /**
  * The providers on which it works. Empty: anywhere.
  */
