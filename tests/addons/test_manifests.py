@@ -9,19 +9,18 @@ import pytest
 import yaml
 
 from addons import specs
+from addons.acceptance import AZURE_ID, FLAGS, PODS, SERVICES, assert_accepted, namespace_of
 from support.apiserver import KUBECTL, KUBERNETES, ApiServer, apiserver
 from support.cli import Slipway
 from support.lab import run
 from support.objects import Object
 
-PODS, SERVICES = "172.29.64.0/18", "172.30.8.0/22"
 USUAL_RANGES = re.compile(r"\b(10\.244|192\.168|10\.96)\.0\.0/")
 DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
 MADE_BY_KUBEADM = {("ConfigMap", "kube-system", "kube-proxy"), ("ConfigMap", "kube-system", "kubeadm-config")}
 
 WITH_MANIFESTS = [name for name, entry in specs.catalogue().items() if entry.get("manifests")]
 NETWORKS = [name for name in WITH_MANIFESTS if specs.catalogue()[name]["category"] == "network"]
-AZURE_ID = "00000000-1111-2222-3333-444444444444"
 # What an entry cannot do without. A secret's value is the name of a password, which rendering does not read.
 NEEDED = {
     "aws-ebs": {"region": "eu-west-1"},
@@ -36,7 +35,7 @@ NEEDED = {
 
 @pytest.fixture(scope="module")
 def server() -> Iterator[ApiServer]:
-    with apiserver(flags=["--allow-privileged=true", f"--service-cluster-ip-range={SERVICES}"]) as running:
+    with apiserver(flags=FLAGS) as running:
         yield running
 
 
@@ -55,10 +54,6 @@ def render(slipway: Slipway, name: str, *beside: str, kubernetes: str = KUBERNET
     with specs.served(name):
         rendered = slipway.json("addon", "render", profile, name)
     return rendered["objects"] + ([] if "chart" in specs.catalogue()[name] else rendered["afterwards"])
-
-
-def namespace_of(name: str) -> str:
-    return specs.catalogue()[name].get("namespace", name)
 
 
 def one(objects: list[Object], kind: str) -> Object:
@@ -89,25 +84,6 @@ def needs(pod: Object) -> Iterator[tuple[str, str]]:
                     "Secret" if key.startswith("secret") else "ConfigMap",
                     reference.get("secretName") or reference["name"],
                 )
-
-
-def assert_accepted(server: ApiServer, objects: list[Object], namespace: str) -> None:
-    """Only namespaces and definitions are really made, since the rest is judged by them."""
-
-    def apply(some: list[Object], *flags: str) -> list[str]:
-        # With no `--namespace`, which would refuse objects that name another.
-        placed = [each | {"metadata": {"namespace": namespace} | each["metadata"]} for each in some]
-        # kubectl would judge a List itself, and not ask the server.
-        listed = "\n".join(map(json.dumps, placed))
-        strictly = ("--server-side", "--force-conflicts", "--validate=strict", "--output=name")
-        return server.kubectl("apply", *strictly, *flags, "--filename=-", stdin=listed).split()
-
-    first = [each for each in objects if each["kind"] in ("Namespace", "CustomResourceDefinition")]
-    made = apply([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}, *first])
-    if any(each.startswith("customresourcedefinition") for each in made):
-        server.kubectl("wait", "--for=condition=Established", "--all", "customresourcedefinitions")
-    rest = [each for each in objects if each not in first]
-    assert len(apply(rest, "--dry-run=server")) == len(rest) > 0
 
 
 def assert_whole(objects: list[Object], namespace: str) -> None:
@@ -143,6 +119,7 @@ def test_a_network_has_the_clusters_ranges(slipway, name):
     assert not USUAL_RANGES.findall(text)
 
 
+@pytest.mark.skipif(not specs.SPECS.is_dir(), reason=f"{specs.SPECS} is not there")
 def test_metrics_server_is_what_its_release_overlay_gives(slipway):
     def by_name(objects):
         return {(each["kind"], each["metadata"]["name"]): each for each in objects}
