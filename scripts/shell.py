@@ -54,7 +54,7 @@ def run(*argv: object, cwd: Path = ROOT, stdout: IO[str] | None = None, quiet: b
 
 def as_root(*argv: object, downloads: bool = False, quiet: bool = False) -> None:
     """sudo drops the environment, so what the lab and the downloads read from it is named here."""
-    kept = ("LAB_HOME", "LAB_DEBIAN", "SSL_CERT_FILE")
+    kept = ("LAB_HOME", "LAB_DEBIAN", "SSL_CERT_FILE", "SLIPWAY_ADDON_SOURCES")
     # By name alone, because a proxy's address may hold a password.
     proxies = ",".join(name for name in PROXY_VARIABLES if name in os.environ)
     preserve = [f"--preserve-env={proxies}"] if downloads and proxies else []
