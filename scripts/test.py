@@ -14,8 +14,10 @@ from scripts.package import package
 from scripts.setup import Needs, prepare
 from scripts.shell import PYTHON, ROOT, TARGET, as_root, cargo, in_lab, is_newer, options, run
 
-# Much of a scenario is waiting, so three at once fill two cores. A file's tests share a cluster, and keep their order.
-SIDE_BY_SIDE = ["--numprocesses=3", "--dist=loadfile", "--no-loadscope-reorder"]
+# A file's tests share a cluster, and keep their order.
+SIDE_BY_SIDE = ["--dist=loadfile", "--no-loadscope-reorder"]
+# Much of a slow scenario is waiting, so it takes three to fill two cores.
+ALL, QUICK = ["--numprocesses=3"], ["--numprocesses=2", "-m", "not slow"]
 
 
 def build_everything() -> list[list[str]]:
@@ -57,7 +59,7 @@ def main(arguments: list[str]) -> None:
     else:
         lint()
         run("npm", "test")
-        commands = [*build_everything(), [*pytest, *SIDE_BY_SIDE] if chosen.all else [*pytest, "-m", "not slow"]]
+        commands = [*build_everything(), [*pytest, *SIDE_BY_SIDE, *(ALL if chosen.all else QUICK)]]
         cargo("test", "--workspace", "--locked", "--doc")
     if chosen.all:
         build_what_users_install()
