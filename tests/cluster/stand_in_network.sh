@@ -27,6 +27,7 @@ cat >"/etc/cni/net.d/$FILE" <<END
 {"cniVersion": "1.0.0", "name": "$NETWORK", "plugins": [{"type": "bridge", "bridge": "$BRIDGE", "mtu": 1450,
  "isDefaultGateway": true, "hairpinMode": true, "ipam": {"type": "host-local", "subnet": "$own"}}]}
 END
+if [ "$NETWORK" = cbr0 ]; then mkdir -p /run/flannel && echo "FLANNEL_SUBNET=${own%.*}.1/${own#*/}" >/run/flannel/subnet.env; fi
 
 while true; do
   nodes | while read -r name range address endpoint; do

@@ -120,11 +120,13 @@ pub fn effects(layout: &Layout, Machine { member, facts, .. }: &Machine, node: O
     let is_there = |(key, value): (&&str, &String)| node.is_some_and(|node| node.annotations.get(*key) == Some(value));
     let annotated = annotations(layout, member).iter().all(is_there);
     let range = node.and_then(|node| pod_range(node).ok());
-    let has_stale_bridge = layout.network.plugin == NetworkPlugin::Flannel
-        && facts.interfaces().iter().any(|each| each.name == FLANNEL_BRIDGE && Some(each.address.trunc()) != range);
+    let has_stale_bridge =
+        facts.interfaces().iter().any(|each| each.name == FLANNEL_BRIDGE && Some(each.address.trunc()) != range);
+    let may_move =
+        layout.network.plugin == NetworkPlugin::Flannel && (has_stale_bridge || (node.is_none() && facts.is_member()));
     [
         when(!annotated, Action::Change, "Annotate the node with its place and its endpoint in Kilo's mesh"),
-        when(has_stale_bridge, Action::Change, "Remove Flannel's bridge, if the node now has another pod range"),
+        when(may_move, Action::Change, "Move Flannel and its pods to the node's pod range, if that is now another"),
     ]
     .concat()
 }
