@@ -7,7 +7,7 @@ from addons.samples import chart, entry, states, wanting
 from installations.stand_in import GROUP, catalogue_with_crd, operating
 from support.apiserver import apiserver
 from support.cli import Slipway
-from window.driver import ESCAPE, Window
+from window.driver import ENTER, ESCAPE, Window
 from window.flows import DETAILS, DIALOG
 
 TAB = "[role=tab]"
@@ -101,3 +101,29 @@ def test_the_operator_is_added_and_an_installation_is_created_and_hibernated(
         assert server.api.get(f"{GROUP}/namespaces/mm-chat/mattermosts/mm-chat")["spec"]["replicas"] == 0
         window.click("Database backups", TAB)
         window.photograph("installation-hibernating")
+
+
+def test_a_draft_gets_a_pod_network_a_preset_and_an_addon_with_options(
+    slipway: Slipway, open_window: Callable[..., Window]
+) -> None:
+    window = open_window()
+    window.click("Profiles")
+    window.click("New profile")
+    window.fill("Addresses", "10.77.3.121" + ENTER)
+    window.click("Continue")
+    window.choose("Calico")
+    window.script("document.querySelector('[aria-label=Add-ons]').scrollIntoView()")
+    window.click("Minimal")
+    window.click("Catalogue…")
+    window.fill("Search add-ons", "nginx")
+    window.see("Retired: use Traefik", DIALOG)
+    window.photograph("draft-catalogue")
+    window.click("Traefik")
+    window.fill("Replicas", "3")
+    window.click("Add")
+    window.click("Done")
+    window.photograph("draft-addons")
+    window.click("Save profile")
+    window.see("plugin: calico", "pre")
+    (profile,) = (saved["profile"] for saved in slipway.json("profile", "list"))
+    assert profile["addons"] == ["minimal", {"name": "traefik", "options": {"replicas": 3}}]
