@@ -114,6 +114,7 @@ def test_a_draft_gets_a_pod_network_a_preset_and_an_addon_with_options(
     window.choose("Calico")
     window.script("document.querySelector('[aria-label=Add-ons]').scrollIntoView()")
     window.click("Minimal")
+    window.see("Comes with a preset, where it is needed")
     window.click("Catalogue…")
     window.fill("Search add-ons", "nginx")
     window.see("Retired: use Traefik", DIALOG)

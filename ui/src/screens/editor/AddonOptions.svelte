@@ -23,9 +23,12 @@ let { session, catalogue }: { session: Session; catalogue: Catalogue } = $props(
 
 const presets = $derived(catalogue.offers.filter(({ category, retired }) => category === "preset" && !retired));
 const listed = $derived(catalogue.listed.map(({ name }) => name));
+const whereNeeded = $derived(presets.filter(({ name }) => listed.includes(name)).flatMap(({ mayNeed }) => mayNeed));
 /** A preset is shown as its tick, unless it has more to set. */
 const rows = $derived(
-  catalogue.present.filter((name) => !presets.some((preset) => preset.name === name && preset.options.length === 0)),
+  [...new Set([...catalogue.present, ...whereNeeded])].filter(
+    (name) => !presets.some((preset) => preset.name === name && preset.options.length === 0),
+  ),
 );
 let browsing = $state(false);
 let search = $state("");
@@ -98,7 +101,9 @@ function browse() {
             <p class="small faint clip">
               {entry
                 ? (entry.chart ?? entry.manifest ?? offer?.purpose.replaceAll("`", ""))
-                : `Comes with ${needers.map(catalogue.titleOf).join(", ")}`}
+                : needers.length > 0
+                  ? `Comes with ${needers.map(catalogue.titleOf).join(", ")}`
+                  : "Comes with a preset, where it is needed"}
             </p>
           </div>
           {#if !offer || offer.isChart || offer.options.length > 0}
@@ -164,7 +169,7 @@ li {
 .shelves {
   --gutter: 20px;
   display: flex;
-  height: calc(80vh - 152px);
+  height: calc(80vh - 160px);
   margin: 0 -20px -18px;
   border-top: 1px solid var(--border);
   background: var(--page);
