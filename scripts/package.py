@@ -13,10 +13,10 @@ LARGEST_DEB_BYTES = 25_000_000
 
 
 def recompress(deb: Path) -> None:
-    """Tauri can only gzip a .deb, and xz saves a third."""
+    """Tauri can only gzip a .deb, and xz saves over a third. Its largest window finds what the two programs share."""
     with tempfile.TemporaryDirectory() as folder:
         run("dpkg-deb", "--raw-extract", deb, f"{folder}/files", quiet=True)
-        run("dpkg-deb", "--root-owner-group", "-Zxz", "--build", f"{folder}/files", deb, quiet=True)
+        run("dpkg-deb", "--root-owner-group", "-Zxz", "-z9", "--build", f"{folder}/files", deb, quiet=True)
 
 
 def package(bundles: str) -> None:
