@@ -169,9 +169,10 @@ li {
 .shelves {
   --gutter: 20px;
   display: flex;
-  height: calc(80vh - 160px);
-  margin: 0 -20px -18px;
-  border-top: 1px solid var(--border);
+  height: calc(80vh - 180px);
+  overflow: hidden;
+  border: 1px solid var(--border);
+  border-radius: 8px;
   background: var(--page);
 }
 </style>
