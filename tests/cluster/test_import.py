@@ -199,6 +199,17 @@ def test_a_gateway_with_a_path_and_a_password(server: ApiServer, slipway: Slipwa
         assert nodes(slipway, "test") == NODES
 
 
+def test_a_busy_server_is_asked_again_unless_it_wants_too_long(server: ApiServer, slipway: Slipway) -> None:
+    pauses, token = [1, 0], server.user(rule("list", "secrets")).token
+    with gateway(server, "/k8s", token, lambda path: pauses.pop() if pauses and "/secrets" in path else None) as front:
+        cluster = {"server": f"https://127.0.0.1:{front.port}/k8s"}
+        slipway.run("import", server.kubeconfig({"username": USER, "password": PASSWORD}, cluster=cluster))
+        assert slipway.json("addon", "list", "test") == []
+        assert not pauses
+        pauses.append(2**64 - 1)
+        assert "too busy" in slipway.json("addon", "list", "test", status=1)["error"]["cause"]
+
+
 @pytest.mark.parametrize("scheme", ["http", "https", "socks5"])
 def test_the_kubeconfigs_proxy_is_used(server: ApiServer, slipway: Slipway, scheme: str) -> None:
     slipway.environment["PATH"] += f":{KUBECTL.parent}"

@@ -84,15 +84,25 @@ def proxy(scheme: str, server: ApiServer) -> contextlib.AbstractContextManager[G
     return _serving(socks if scheme == "socks5" else connect, server.serving if scheme == "https" else None)
 
 
-def gateway(server: ApiServer, prefix: str, token: str) -> contextlib.AbstractContextManager[GoBetween]:
-    """Serves the API below `prefix`, and exchanges `USER`'s password for `token`."""
+def gateway(
+    server: ApiServer, prefix: str, token: str, busy: Callable[[str], int | None] = lambda _: None
+) -> contextlib.AbstractContextManager[GoBetween]:
+    """Serves the API below `prefix`, and exchanges `USER`'s password for `token`.
+
+    Where `busy` gives a number for a path, the request is turned away for that many seconds.
+    """
 
     def serve(client: socket.socket, state: GoBetween) -> None:
         head = _head(client)
         if not head.startswith(f"GET {prefix}/".encode()):
             client.sendall(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
             return
-        state.asked.append(head.split()[1].decode())
+        state.asked.append(path := head.split()[1].decode())
+        if (seconds := busy(path)) is not None:
+            status = b'{"kind":"Status","apiVersion":"v1","status":"Failure","code":429,"message":"too busy"}'
+            lines = b"Retry-After: %d\r\nContent-Length: %d\r\nConnection: close" % (seconds, len(status))
+            client.sendall(b"HTTP/1.1 429 Too Many Requests\r\n%b\r\n\r\n%b" % (lines, status))
+            return
         head = head.replace(prefix.encode(), b"", 1).replace(BASIC, f"Bearer {token}".encode())
         tls = ssl.create_default_context(cafile=server.ca.certificate)
         with tls.wrap_socket(

@@ -1,6 +1,9 @@
 //! Sends requests over a connection. Credentials change underneath, so that a client can live for days.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::{
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
 
 use futures::FutureExt;
 use http::{HeaderMap, HeaderName, HeaderValue, Request, Response, StatusCode, Uri, header};
@@ -24,6 +27,9 @@ use super::{
 };
 
 type Pool = Client<HttpsConnector<Dialler>, Body>;
+
+/// For all the pauses that a busy server asks of one request. Well within a request's deadline.
+const PATIENCE: Duration = Duration::from_secs(15);
 
 pub(crate) struct Transport {
     sign_in: SignIn,
@@ -68,6 +74,22 @@ impl Transport {
 
     async fn send(self: Arc<Self>, request: Request<Body>) -> Result<Response<Incoming>, BoxError> {
         let (head, body) = request.into_parts();
+        let mut paused = Duration::ZERO;
+        // An eviction's refusal is a disruption budget's, which the drain reports and waits for itself.
+        while let Some(copy) = body.try_clone().filter(|_| !head.uri.path().ends_with("/eviction")) {
+            let response = self.send_signed_in(Request::from_parts(head.clone(), copy)).await?;
+            let Some(pause) = pause_asked_by(&response).filter(|pause| *pause <= PATIENCE - paused) else {
+                return Ok(response);
+            };
+            drop(response);
+            tokio::time::sleep(pause).await;
+            paused += pause;
+        }
+        self.send_signed_in(Request::from_parts(head, body)).await
+    }
+
+    async fn send_signed_in(&self, request: Request<Body>) -> Result<Response<Incoming>, BoxError> {
+        let (head, body) = request.into_parts();
         let again = body.try_clone().filter(|_| self.sign_in.can_renew()).map(|body| (head.clone(), body));
         let credential = self.sign_in.credential(None).await?;
         let response = self.send_as(&credential, Request::from_parts(head, body)).await?;
@@ -111,6 +133,12 @@ impl Transport {
         };
         Ok(HttpsConnector::new(self.dialler.clone(), tls::config(self.verifier.clone(), key)?, false, name))
     }
+}
+
+/// A server that is overloaded, or still fills its cache of a new kind, did nothing and says when to ask again.
+fn pause_asked_by(response: &Response<Incoming>) -> Option<Duration> {
+    let seconds: u64 = response.headers().get(header::RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
+    (response.status() == StatusCode::TOO_MANY_REQUESTS).then(|| Duration::from_secs(seconds.max(1)))
 }
 
 pub(super) fn impersonation_headers(acting: &Impersonation) -> Result<HeaderMap> {
