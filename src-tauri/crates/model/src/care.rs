@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{BackendKind, Cluster, Error, Millis, OperationKind, Profile, Repair};
+use crate::{Ability, BackendKind, Cluster, Error, Millis, OperationKind, Profile, Repair};
 
 pub const DAY: Millis = 86_400_000;
 /// How long before a certificate expires Slipway warns of it.
@@ -38,6 +38,10 @@ pub enum Task {
     },
     /// `machine` is a node's name, or an address in the profile.
     Repair { machine: String, repair: Repair },
+    /// Records the release and the pools as they are now, where something else has changed them.
+    Refresh,
+    /// Releases a lock that a crash left on the backend's state. The plan names its holder.
+    Unlock,
 }
 
 impl Task {
@@ -49,6 +53,8 @@ impl Task {
             Self::Restore { .. } => OperationKind::Restore,
             Self::Drain { .. } => OperationKind::Drain,
             Self::Repair { .. } => OperationKind::Repair,
+            Self::Refresh => OperationKind::Refresh,
+            Self::Unlock => OperationKind::Unlock,
         }
     }
 }
@@ -115,11 +121,14 @@ impl Cluster {
     /// As [`expiry_warning`], in words that suit the cluster's backend.
     pub fn expiry_warning(&self, now: Millis) -> Option<Error> {
         let warning = expiry_warning(&self.name, self.expires_at?, now)?;
-        if self.backend != BackendKind::Imported {
+        if self.backend.info().can(Ability::Certificates) {
             return Some(warning);
         }
         let cause = warning.cause.replace("A certificate", "Its credential");
-        Some(Error { cause, ..warning }.remedy("Get a new kubeconfig, and import it: `slipway import FILE`."))
+        Some(Error { cause, ..warning }.remedy(match self.backend {
+            BackendKind::Imported => "Get a new kubeconfig, and import it: `slipway import FILE`.",
+            _ => "Apply its profile again, which fetches a new one.",
+        }))
     }
 }
 

@@ -123,6 +123,16 @@ pub struct Estimate {
     pub notes: Vec<String>,
 }
 
+impl Estimate {
+    pub fn add(&mut self, item: PricedItem) {
+        if let Some((monthly, currency)) = item.monthly.zip(item.currency.clone()) {
+            let total = self.totals.entry(currency).or_default();
+            *total = ((*total + monthly) * 100.0).round() / 100.0;
+        }
+        self.items.push(item);
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct PricedItem {
     /// A pool's name, or a region's.

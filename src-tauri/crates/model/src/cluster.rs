@@ -50,6 +50,8 @@ pub struct Cluster {
     pub name: String,
     pub state: ClusterState,
     pub backend: BackendKind,
+    /// The name of the cluster that runs or manages this one.
+    pub host: Option<String>,
     pub kubernetes: Option<String>,
     pub machines: u32,
     pub created_at: Millis,

@@ -3,6 +3,7 @@
 mod account;
 mod addon;
 mod addresses;
+mod backend;
 mod care;
 mod catalogue;
 mod cluster;
@@ -25,6 +26,7 @@ mod version;
 pub use account::*;
 pub use addon::*;
 pub use addresses::*;
+pub use backend::*;
 pub use care::*;
 pub use catalogue::*;
 pub use cluster::*;

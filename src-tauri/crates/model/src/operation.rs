@@ -23,12 +23,16 @@ pub enum OperationKind {
     Repair,
     /// Work on an application that the cluster hosts.
     Installation,
+    /// Brings the recorded profile in line with the cluster.
+    Refresh,
+    /// Releases a lock that a crash left on a backend's state.
+    Unlock,
 }
 
 impl OperationKind {
     /// It leaves the cluster's recorded state as it is, and is not resumed but asked for again.
     pub fn is_errand(self) -> bool {
-        matches!(self, Self::Backup | Self::Drain | Self::Repair | Self::Installation)
+        matches!(self, Self::Backup | Self::Drain | Self::Repair | Self::Installation | Self::Refresh | Self::Unlock)
     }
 }
 

@@ -1,6 +1,7 @@
 //! A profile says what a cluster should be. Doc comments here become the JSON Schema's descriptions.
 
 mod addon;
+mod backends;
 mod care;
 mod host;
 mod outline;
@@ -8,15 +9,24 @@ mod parse;
 mod taint;
 mod validate;
 mod validate_addons;
+mod validate_backend;
 mod validate_cloud;
+mod validate_cluster_api;
 mod validate_control;
+mod validate_eks;
+mod validate_kops;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,
+    ops::RangeInclusive,
 };
 
 pub use addon::{Addon, AddonEntry};
+pub use backends::{
+    AccessEntry, AccessPolicy, ClusterApiSettings, EksSettings, KopsSettings, PoolFile, ServerGroupPolicy,
+    TerraformProgram,
+};
 pub use care::{Backups, Drain, Upgrade};
 pub use host::{Host, Made};
 pub use parse::MAX_PROFILE_BYTES;
@@ -76,9 +86,16 @@ pub struct Profile {
     /// Folders of your own add-ons, beside Slipway's catalogue. A relative path starts at the profile's folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub catalogues: Option<Vec<String>>,
-    /// The cluster that a nested cluster runs in. Not available in this release.
+    /// The cluster that runs this one: for `backend: cluster-api`, the management cluster.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub eks: Option<EksSettings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kops: Option<KopsSettings>,
+    #[serde(rename = "clusterApi", skip_serializing_if = "Option::is_none")]
+    #[ts(rename = "clusterApi")]
+    pub cluster_api: Option<ClusterApiSettings>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
@@ -301,9 +318,34 @@ pub struct Pool {
     /// The ids or names of the subnets to use in `network`. Omitted: the first in each zone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subnets: Option<Vec<String>>,
+    /// The fewest machines that an autoscaler may leave. Omitted: `count`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<u32>,
+    /// The most machines that an autoscaler may ask for. Omitted: `count`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<u32>,
+    /// Use spare capacity, which is cheaper and can be taken back. Omitted: false.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spot: Option<bool>,
+    /// Sizes that may stand in for `size` when the cloud has none of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_sizes: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub files: Option<Vec<PoolFile>>,
 }
 
 impl Pool {
+    /// How many machines it may have.
+    pub fn limits(&self) -> RangeInclusive<u32> {
+        let count = self.count.unwrap_or(0);
+        self.min.unwrap_or(count)..=self.max.unwrap_or(count)
+    }
+
+    /// The preferred one first.
+    pub fn all_sizes(&self) -> impl Iterator<Item = &String> {
+        self.size.iter().chain(self.other_sizes.iter().flatten())
+    }
+
     pub fn is_on_cloud(&self) -> bool {
         self.account.is_some()
     }
@@ -316,6 +358,11 @@ impl Pool {
 impl Profile {
     pub fn backend(&self) -> BackendKind {
         self.backend.unwrap_or_default()
+    }
+
+    /// The account's name and the region of the first cloud pool, which for most backends are those of all.
+    pub fn site(&self) -> Option<(&str, &str)> {
+        self.pools.iter().find_map(|pool| pool.account.as_deref().zip(pool.region.as_deref()))
     }
 
     /// Every host with its pool, in the profile's order.

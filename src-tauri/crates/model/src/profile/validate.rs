@@ -71,12 +71,24 @@ impl Profile {
             return found.0;
         }
         found.name("name", &self.name);
-        if self.backend() != BackendKind::Kubeadm {
+        let backend = self.backend().info();
+        if !backend.creates {
             found.unsupported("backend", &format!("The {} backend", self.backend()), "Use `backend: kubeadm`.");
             return found.0;
         }
-        if self.host.is_some() {
+        if self.host.is_some() && backend.kind == BackendKind::Kubeadm {
             found.unsupported("host", "A cluster inside another", "Remove `host`; machines go under `pools`.");
+        } else {
+            found.keys(self, &backend);
+        }
+        if backend.provider.is_some() {
+            found.one_site(self, &backend);
+        }
+        match backend.kind {
+            BackendKind::Eks => found.eks(self),
+            BackendKind::Kops => found.kops(self),
+            BackendKind::ClusterApi => found.cluster_api(self),
+            _ => {}
         }
         found.version(self.kubernetes.as_deref());
         found.network(self);
@@ -127,7 +139,7 @@ impl Problems {
         }
     }
 
-    fn range(&mut self, path: &str, text: &str) -> Option<IpNet> {
+    pub(super) fn range(&mut self, path: &str, text: &str) -> Option<IpNet> {
         match text.parse::<IpNet>() {
             Ok(range) if range == range.trunc() => return Some(range),
             Ok(range) => {
@@ -155,6 +167,8 @@ impl Problems {
         let network = profile.network.clone().unwrap_or_default();
         let pods = self.range("network.pods", network.pods.as_deref().unwrap_or(DEFAULT_PODS));
         let services = self.range("network.services", network.services.as_deref().unwrap_or(DEFAULT_SERVICES));
+        // Where the backend takes no pod range, pods have the machines' own network.
+        let pods = pods.filter(|_| profile.backend().info().takes("network.pods"));
         if let Some((pods, services)) = pods.zip(services).filter(|(pods, services)| overlap(*pods, *services)) {
             self.add(
                 if network.pods.is_some() { "network.pods" } else { "network.services" },
@@ -230,6 +244,7 @@ impl Problems {
             }
         }
         match profile.count(Role::ControlPlane) {
+            _ if !profile.backend().info().roles.contains(&Role::ControlPlane) => {}
             0 => self.add(
                 "pools",
                 "No machine is a control plane.",

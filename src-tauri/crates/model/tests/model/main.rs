@@ -1,4 +1,5 @@
 mod addresses;
+mod backends;
 mod cloud_pools;
 mod errors;
 mod profiles;
