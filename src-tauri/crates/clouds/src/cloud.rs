@@ -1,6 +1,6 @@
 //! What every provider can do.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{any::Any, collections::BTreeMap, time::Duration};
 
 use async_trait::async_trait;
 use slipway_model::{AccountCheck, Catalogue, Image, Prices, Region, Result, Secret, Version};
@@ -27,7 +27,7 @@ pub struct FirstLogin {
 
 /// One account. All its calls share one rate limit.
 #[async_trait]
-pub trait Cloud: Send + Sync {
+pub trait Cloud: Any + Send + Sync {
     fn manners(&self) -> Manners;
 
     /// Changes nothing. It fails only if the credentials are refused or the provider cannot be reached.

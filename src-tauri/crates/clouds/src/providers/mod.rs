@@ -1,16 +1,18 @@
 //! A folder for each cloud.
 
-mod aws;
+pub mod aws;
 mod azure;
 mod digitalocean;
 mod gce;
 mod hetzner;
-mod openstack;
+pub mod openstack;
 mod tumblebug;
+
+use std::{any::Any, sync::Arc};
 
 use slipway_model::{Error, Result};
 
-use crate::Provider;
+use crate::{Cloud, Provider};
 
 pub const PROVIDERS: &[&dyn Provider] = &[
     &aws::Aws,
@@ -21,6 +23,12 @@ pub const PROVIDERS: &[&dyn Provider] = &[
     &openstack::OpenStack,
     &tumblebug::Tumblebug,
 ];
+
+/// For a backend that needs more of one provider than [`Cloud`] offers. It shares the account's rate limit.
+fn as_provider<T: Cloud>(cloud: Arc<dyn Cloud>, title: &str) -> Result<Arc<T>> {
+    let any: Arc<dyn Any + Send + Sync> = cloud;
+    any.downcast().map_err(|_| Error::bad_input(format!("This needs an account at {title}.")))
+}
 
 pub fn provider(id: &str) -> Result<&'static dyn Provider> {
     let id = id.trim().to_lowercase();

@@ -80,6 +80,19 @@ impl Connection {
         serde_json::from_value(parts).map_err(Error::internal)
     }
 
+    /// One whose `command` prints its credential, given these `variables`. `authority` is base64 of PEM.
+    pub fn through_plugin(
+        server: &str,
+        authority: &str,
+        command: &[String],
+        variables: &[(&str, &str)],
+    ) -> Result<Self> {
+        let mut exec = exec_user(command);
+        exec["env"] = variables.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
+        let cluster = json!({"server": server, "certificate-authority-data": authority});
+        serde_json::from_value(json!({"cluster": cluster, "user": {"exec": exec}})).map_err(Error::internal)
+    }
+
     pub fn to_secret(&self) -> Result<Secret> {
         serde_json::to_string(self).map(Secret::new).map_err(Error::internal)
     }

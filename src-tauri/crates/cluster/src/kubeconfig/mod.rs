@@ -21,5 +21,5 @@ pub(crate) use document::parse;
 pub use document::{Document, decode};
 pub(crate) use failures::explain;
 pub use programs::{Program, find_program};
-pub use sign_in::SignIn;
+pub use sign_in::{Mint, SignIn, Token};
 pub(crate) use transport::Transport;

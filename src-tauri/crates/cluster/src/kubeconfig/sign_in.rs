@@ -7,6 +7,7 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use futures::future::BoxFuture;
 use http::HeaderValue;
 use jiff::{SignedDuration, Timestamp};
 use rustls::sign::CertifiedKey;
@@ -88,11 +89,28 @@ pub(super) fn written(user: &User) -> Result<Credential> {
     })
 }
 
+/// A short-lived token that Slipway makes itself.
+pub struct Token {
+    pub text: Secret,
+    /// When to make another, which should be before the server refuses this one.
+    pub until: Timestamp,
+}
+
+impl Token {
+    /// What an exec plugin prints.
+    pub fn exec_credential(&self) -> Secret {
+        exec_credential(json!({"token": self.text.expose(), "expirationTimestamp": format!("{:.0}", self.until)}))
+    }
+}
+
+pub type Mint = Arc<dyn Fn() -> BoxFuture<'static, Result<Token>> + Send + Sync>;
+
 /// Clones share one credential, so that connecting again does not run a plugin again.
 #[derive(Clone)]
 pub struct SignIn {
     connection: Arc<Connection>,
     program: Option<Program>,
+    mint: Option<Mint>,
     latest: Arc<Mutex<Option<Attempt>>>,
 }
 
@@ -104,7 +122,12 @@ struct Attempt {
 impl SignIn {
     /// Only for a connection whose [`Connection::consent`] was given. `program` is its plugin's, if it has one.
     pub fn new(connection: Connection, program: Option<Program>) -> Self {
-        Self { connection: connection.into(), program, latest: Arc::default() }
+        Self { connection: connection.into(), program, mint: None, latest: Arc::default() }
+    }
+
+    /// `mint` stands in for the connection's plugin, which is not run.
+    pub fn minting(connection: Connection, mint: Mint) -> Self {
+        Self { mint: Some(mint), ..Self::new(connection, None) }
     }
 
     pub fn connection(&self) -> &Connection {
@@ -168,8 +191,12 @@ impl SignIn {
     async fn obtain(&self) -> Result<Credential> {
         let Connection { cluster, user, .. } = &*self.connection;
         let refused = |error| Error { code: ErrorCode::Unauthorised, ..error };
-        let mut credential = match (&user.exec, &self.program) {
-            (Some(plugin), Some(program)) => plugin.run(program, cluster).await.map_err(refused)?,
+        let mut credential = match (&self.mint, &user.exec, &self.program) {
+            (Some(mint), ..) => {
+                let Token { text, until } = mint().await?;
+                Credential { token: Some(text), until: Some(until), ..Credential::default() }
+            }
+            (None, Some(plugin), Some(program)) => plugin.run(program, cluster).await.map_err(refused)?,
             _ => written(user)?,
         };
         let now = Timestamp::now();

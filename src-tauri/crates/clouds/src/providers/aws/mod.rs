@@ -4,7 +4,7 @@
 
 pub mod api;
 pub mod credentials;
-mod ec2;
+pub mod ec2;
 mod import;
 
 use std::{
@@ -19,6 +19,10 @@ use self::{api::Client, credentials::Login, ec2::Ec2};
 use crate::{Cloud, Entry, Fields, Provider, Source};
 
 pub struct Aws;
+
+pub fn account(cloud: Arc<dyn Cloud>) -> Result<Arc<Ec2>> {
+    super::as_provider(cloud, api::NAME)
+}
 
 impl Provider for Aws {
     /// Single sign-on, programs and chains of roles have further fields, which only an import fills.

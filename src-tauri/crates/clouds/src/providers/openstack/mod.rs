@@ -2,19 +2,19 @@
 
 mod balancer;
 mod catalogue;
-mod client;
+pub mod client;
 mod cloud;
-mod controller;
+pub mod controller;
 mod files;
 mod firewall;
 mod floating;
 mod images;
-mod keystone;
+pub mod keystone;
 mod kinds;
 mod network;
 mod refusals;
 mod servers;
-mod settings;
+pub mod settings;
 mod volumes;
 
 use std::{
@@ -30,6 +30,10 @@ use crate::{Cloud, Entry, Fields, Provider, Source};
 const NAME: &str = "OpenStack";
 
 pub struct OpenStack;
+
+pub fn project(cloud: Arc<dyn Cloud>) -> Result<Arc<client::Project>> {
+    super::as_provider(cloud, NAME)
+}
 
 impl Provider for OpenStack {
     fn info(&self) -> ProviderInfo {

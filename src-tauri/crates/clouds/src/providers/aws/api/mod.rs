@@ -1,6 +1,7 @@
 //! Signed calls to any of AWS's services.
 
 mod partition;
+mod presign;
 mod query;
 mod refusal;
 mod xml;
@@ -8,6 +9,7 @@ mod xml;
 use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
+pub use aws_credential_types::Credentials as Keys;
 use aws_sigv4::{
     http_request::{SignableBody, SignableRequest, SigningSettings, sign},
     sign::v4::SigningParams,
@@ -40,6 +42,16 @@ pub struct Client {
 impl Client {
     pub fn new(credentials: Credentials, endpoint: Option<&Url>) -> Result<Self> {
         Ok(Self { api: Api::new(Signer(credentials), RATE)?, endpoint: endpoint.cloned() })
+    }
+
+    /// For a program that signs for itself. Temporary keys may run out while it works.
+    pub async fn keys(&self) -> Result<Keys> {
+        self.api.dialect.0.keys().await
+    }
+
+    /// What stands in for all of AWS's services, if the account names that.
+    pub fn endpoint(&self) -> Option<&Url> {
+        self.endpoint.as_ref()
     }
 
     /// For the services that speak JSON. [`Client::send`] signs it.

@@ -5,13 +5,13 @@ mod catalogue;
 mod check;
 mod controller;
 mod firewall;
-mod identity;
+pub mod identity;
 mod images;
 mod instance;
-mod marks;
-mod network;
-mod parts;
-mod prices;
+pub mod marks;
+pub mod network;
+pub mod parts;
+pub mod prices;
 mod targets;
 mod volume;
 
@@ -32,25 +32,25 @@ pub struct Ec2 {
 
 /// The account, in one region.
 #[derive(Clone, Copy)]
-struct Regional<'a> {
-    client: &'a Client,
-    region: &'a str,
+pub struct Regional<'a> {
+    pub client: &'a Client,
+    pub region: &'a str,
 }
 
 impl Regional<'_> {
-    async fn call(self, doing: &str, query: Query) -> Result<Xml> {
+    pub async fn call(self, doing: &str, query: Query) -> Result<Xml> {
         self.client.call(self.region, doing, &query).await
     }
 
-    async fn insist(self, doing: &str, query: Query) -> Result<Xml> {
+    pub async fn insist(self, doing: &str, query: Query) -> Result<Xml> {
         self.client.insist(self.region, doing, &query).await
     }
 
-    async fn list(self, doing: &str, query: Query, set: &str) -> Result<Vec<Xml>> {
+    pub async fn list(self, doing: &str, query: Query, set: &str) -> Result<Vec<Xml>> {
         self.client.list(self.region, doing, &query, set).await
     }
 
-    async fn delete(self, doing: &str, query: Query) -> Result<()> {
+    pub async fn delete(self, doing: &str, query: Query) -> Result<()> {
         gone_is_none(self.call(doing, query).await).map(drop)
     }
 }
@@ -65,7 +65,7 @@ fn unknown(kind: &str) -> Error {
 }
 
 impl Ec2 {
-    fn at<'a>(&'a self, region: &'a str) -> Regional<'a> {
+    pub fn at<'a>(&'a self, region: &'a str) -> Regional<'a> {
         Regional { client: &self.client, region }
     }
 }

@@ -37,11 +37,11 @@ struct Page {
 /// What one unit of some usage costs.
 pub struct Rate {
     /// Mostly with a code for the region in front: "EU-BoxUsage:t3.large".
-    usage: String,
-    size: Option<String>,
-    unit: String,
-    currency: String,
-    amount: f64,
+    pub usage: String,
+    pub size: Option<String>,
+    pub unit: String,
+    pub currency: String,
+    pub amount: f64,
 }
 
 impl Rate {
