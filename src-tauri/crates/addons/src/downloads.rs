@@ -73,6 +73,10 @@ impl Downloads {
         Self { folder, client: OnceCell::new() }
     }
 
+    pub fn in_data_folder(data_folder: &Path) -> Self {
+        Self::new(data_folder.join("downloads"))
+    }
+
     /// Where the file is now, and its content. One that was fetched before is not fetched again.
     pub async fn verified(&self, url: &str, checksum: &str) -> Result<(PathBuf, Vec<u8>)> {
         let is_checksum = checksum.bytes().all(|digit| digit.is_ascii_hexdigit());
@@ -94,6 +98,10 @@ impl Downloads {
     }
 
     pub async fn fetch(&self, url: &str) -> Result<Vec<u8>> {
+        self.fetch_up_to(url, MAX_FILE_BYTES).await
+    }
+
+    pub async fn fetch_up_to(&self, url: &str, most_bytes: usize) -> Result<Vec<u8>> {
         let failed = |error: reqwest::Error| {
             let (cause, remedy) = match error.status() {
                 Some(status) => (format!("The server answers {status}."), "Check the address."),
@@ -114,7 +122,7 @@ impl Downloads {
             (response.and_then(reqwest::Response::error_for_status).map_err(failed)?, Vec::new());
         while let Some(chunk) = response.chunk().await.map_err(failed)? {
             bytes.extend_from_slice(&chunk);
-            if bytes.len() > MAX_FILE_BYTES {
+            if bytes.len() > most_bytes {
                 return Err(too_large(url));
             }
         }

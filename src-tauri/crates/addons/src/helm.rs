@@ -1,17 +1,18 @@
 //! The real Helm 4: the user's, or one that is downloaded.
 
-use std::{env, io::Read, path::Path, time::Duration};
+use std::{env, path::Path, time::Duration};
 
 use serde::Deserialize;
 use serde_json::Value;
-use slipway_cluster::kubeconfig::{Program, find_program};
+use slipway_cluster::kubeconfig::Program;
 use slipway_model::{Error, ErrorCode, Result};
 use tokio::process::Command;
 
 use crate::{
-    Recipe, checksum_in,
+    Recipe, Tool,
     documents::{read_document, read_objects},
-    downloads::{Downloads, save},
+    downloads::Downloads,
+    platform,
 };
 
 const VERSION: &str = "4.3.0";
@@ -23,26 +24,18 @@ pub struct Helm(Program);
 
 impl Helm {
     pub async fn find(downloads: &Downloads) -> Result<Self> {
-        if let Some(helm) = Self::if_usable("helm").await {
-            return Ok(helm);
-        }
-        let file = downloads.folder.join(format!("helm-{VERSION}{}", env::consts::EXE_SUFFIX));
-        if !file.exists() {
-            let remedy = "Install Helm 4 yourself, or check this computer's way to get.helm.sh.";
-            save(&file, &download(downloads).await.map_err(|error| error.remedy(remedy))?, true)?;
-        }
-        let path = std::path::absolute(&file).map_err(Error::internal)?;
-        Self::if_usable(&path.to_string_lossy()).await.ok_or_else(|| {
-            Error::new(ErrorCode::Command, "The Helm that was downloaded does not run.")
-                .about(file.display())
-                .remedy("Install Helm 4 yourself.")
-        })
-    }
-
-    async fn if_usable(name: &str) -> Option<Self> {
-        let helm = Self(find_program(name, env::home_dir().as_deref()).await?);
-        let version = run(helm.command(&["version", "--short"]), "", QUICKLY).await.ok()?;
-        version.starts_with("v4.").then_some(helm)
+        let (system, processor) = platform();
+        let url = format!("https://get.helm.sh/helm-v{VERSION}-{system}-{processor}.tar.gz");
+        let tool = Tool {
+            name: "helm",
+            title: "Helm 4".into(),
+            version: VERSION.into(),
+            checksums_url: format!("{url}.sha256sum"),
+            url,
+            version_arguments: &["version", "--short"],
+            is_usable: Box::new(|version| version.starts_with("v4.")),
+        };
+        tool.find(downloads).await.map(Self)
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
@@ -111,23 +104,4 @@ pub async fn run(command: Command, input: &str, deadline: Duration) -> Result<St
     let said = said.replace("Use --debug flag to render out invalid YAML", "");
     let transient = said.contains("cluster unreachable");
     Err(Error { transient, ..Error::new(ErrorCode::Command, format!("Helm says: {}", said.trim())) })
-}
-
-async fn download(downloads: &Downloads) -> Result<Vec<u8>> {
-    let system = env::consts::OS.replace("macos", "darwin");
-    let processor = env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
-    let archive = format!("helm-v{VERSION}-{system}-{processor}.tar.gz");
-    let url = format!("https://get.helm.sh/{archive}");
-    let lacks = |what: &str| Error::new(ErrorCode::Download, format!("It has no {what}.")).about(&url);
-    let sums = downloads.fetch(&format!("{url}.sha256sum")).await?;
-    let checksum = checksum_in(&String::from_utf8_lossy(&sums), &archive).ok_or_else(|| lacks("checksum"))?;
-    let bytes = downloads.fetch(&url).await?;
-    crate::downloads::check_sum(&bytes, Some(&checksum), &url)?;
-    let mut files = tar::Archive::new(flate2::read::GzDecoder::new(&*bytes));
-    let is_helm = |path: &Path| path.file_stem().is_some_and(|name| name == "helm");
-    let mut entries = files.entries().into_iter().flatten().map_while(Result::ok);
-    let mut program = Vec::new();
-    let entry = entries.find(|entry| entry.path().is_ok_and(|path| is_helm(&path)));
-    entry.and_then(|mut entry| entry.read_to_end(&mut program).ok()).ok_or_else(|| lacks("program"))?;
-    Ok(program)
 }

@@ -28,7 +28,7 @@ pub struct Workshop {
 
 impl Workshop {
     pub fn new(data_folder: &Path, cluster_id: &str, door: Box<dyn Door>) -> Self {
-        let (downloads, locks) = (Downloads::new(data_folder.join("downloads")), data_folder.join("helm-locks"));
+        let (downloads, locks) = (Downloads::in_data_folder(data_folder), data_folder.join("helm-locks"));
         Self { door, owner: cluster_id.into(), downloads, locks, helm: OnceCell::new() }
     }
 
