@@ -60,6 +60,8 @@ fn wording(operation: &Operation) -> (String, String) {
         OperationKind::Drain => ("Draining nodes of", "has its nodes drained"),
         OperationKind::Repair => ("Repairing a machine of", "has its machine repaired"),
         OperationKind::Installation => ("An installation's task on", "has finished an installation's task"),
+        OperationKind::Refresh => ("Refreshing the profile of", "has its profile refreshed"),
+        OperationKind::Unlock => ("Unlocking the state of", "has its state unlocked"),
     };
     let ending = match operation.state {
         OperationState::Succeeded => return (format!("{cluster} {done}"), "Every step is done.".into()),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::Value;
-use slipway_backends::{Planned, backend};
+use slipway_backends::Planned;
 use slipway_model::*;
 
 use crate::{
@@ -66,7 +66,7 @@ impl App {
             (None, Task::Rotate { only, .. }) => self.rotation_so_far(&record, only)?,
             (None, _) => Value::Null,
         };
-        backend(record.profile.backend())?.plan_task(&self.context, record, task, progress).await
+        self.context.backend(record.profile.backend())?.plan_task(&self.context, record, task, progress).await
     }
 
     /// A restore may bring a cluster that this computer has never known.

@@ -1,6 +1,5 @@
 //! The clusters that Slipway knows, and the machines that may become one.
 
-use slipway_backends::backend;
 use slipway_model::*;
 
 use crate::{App, locked};
@@ -48,7 +47,7 @@ impl App {
     }
 
     pub async fn probe(&self, profile: Profile, address: String) -> Result<MachineReport> {
-        backend(profile.backend())?.probe(&self.context, &self.record_for(profile)?, &address).await
+        self.context.backend(profile.backend())?.probe(&self.context, &self.record_for(profile)?, &address).await
     }
 
     pub(crate) fn describe(&self, record: &ClusterRecord) -> Result<Cluster> {
@@ -69,6 +68,7 @@ impl App {
             name: record.profile.name.clone(),
             state,
             backend: record.profile.backend(),
+            host: record.profile.host.clone(),
             kubernetes: record.kubernetes.clone(),
             machines: record.profile.machines() as u32,
             created_at: record.created_at,

@@ -4,6 +4,7 @@ mod access;
 mod accounts;
 mod addons;
 mod api;
+mod backends;
 mod care;
 mod clusters;
 mod credentials;
@@ -93,6 +94,7 @@ impl App {
             passphrases: Arc::default(),
             sign_ins: Arc::default(),
             accounts: Arc::default(),
+            registry: backends::REGISTRY,
         };
         if let Some(passphrase) = passphrase {
             context.passphrases.stand_by("the one in SLIPWAY_PASSPHRASE", passphrase);
@@ -124,7 +126,7 @@ impl App {
 
     fn record(&self, name: &str) -> Result<(ClusterRecord, &'static dyn Backend)> {
         let record = self.store().cluster(name)?.ok_or_else(|| not_found("cluster", name, "slipway list"))?;
-        let backend = slipway_backends::backend(record.profile.backend())?;
+        let backend = self.context.backend(record.profile.backend())?;
         Ok((record, backend))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use slipway_backends::{Planned, backend, cloud, imported};
+use slipway_backends::{Planned, cloud, imported};
 use slipway_model::*;
 use slipway_store::{ClusterLock, new_id, now};
 
@@ -32,6 +32,7 @@ impl App {
 
     pub async fn plan_deletion(&self, name: String, deletion: Deletion) -> Result<Plan> {
         let (record, backend) = self.record(&name)?;
+        self.ensure_no_guests(&name)?;
         Ok(backend.plan_deletion(&self.context, record, deletion).await?.plan)
     }
 
@@ -39,6 +40,7 @@ impl App {
         self.record(name)?;
         let lock = self.lock(name).await?;
         let (record, backend) = self.record(name)?;
+        self.ensure_no_guests(name)?;
         let planned = backend.plan_deletion(&self.context, record, deletion).await?;
         let Deletion { skip_unreachable, delete_volumes } = deletion;
         Ok(Prepared::new(self, lock, planned, Request { skip_unreachable, delete_volumes, task: None }))
@@ -104,7 +106,8 @@ impl App {
             Some(task @ (Task::Renew | Task::Rotate { .. })) => {
                 self.prepare_task_from(name, task, Some(progress)).await?
             }
-            Some(Task::Backup { .. } | Task::Drain { .. } | Task::Repair { .. }) | None => {
+            Some(Task::Backup { .. } | Task::Drain { .. } | Task::Repair { .. } | Task::Refresh | Task::Unlock)
+            | None => {
                 let lock = self.lock(name).await?;
                 Prepared::new(self, lock, self.planned(self.record(name)?.0.profile).await?, Request::default())
             }
@@ -193,6 +196,13 @@ impl App {
                     "Say `backend: imported`, choose another name, or first run `slipway forget {name}`."
                 )));
             }
+            Some(record) if record.profile.backend() != profile.backend() => {
+                let cause =
+                    format!("The cluster was made with the {} backend, which is fixed.", record.profile.backend());
+                return Err(Error::new(ErrorCode::Unsupported, cause)
+                    .about(&profile.name)
+                    .remedy("Keep `backend` as it was, or choose another name."));
+            }
             Some(record) => ClusterRecord { profile, ..record },
             None => ClusterRecord {
                 id: new_id(),
@@ -208,7 +218,12 @@ impl App {
         Error::all(profile.problems())?;
         let record = self.record_for(profile)?;
         let last = self.last_unless_deleting(&record)?;
-        let mut planned = backend(record.profile.backend())?.plan(&self.context, record).await?;
+        let mut planned = self.context.backend(record.profile.backend())?.plan(&self.context, record).await?;
+        let backend = planned.record.profile.backend().info();
+        if let Some(why) = backend.preview.filter(|_| planned.plan.kind == OperationKind::Create) {
+            let cause = format!("The {} backend is a preview. {why}", backend.title);
+            planned.plan.warnings.push(Error::new(ErrorCode::Unsupported, cause));
+        }
         // A creation is one to its end, though the cluster exists from its first control plane on.
         if last.is_some_and(|last| last.kind == OperationKind::Create && last.state != OperationState::Succeeded) {
             planned.plan.kind = OperationKind::Create;

@@ -53,11 +53,12 @@ impl Prepared {
         &self.planned.plan
     }
 
-    /// A removal is known by its step, because its summary changes as the work goes on.
+    /// A removal is known by its step and subject, because its summary changes as the work goes on.
     pub fn unapproved_removal(&self) -> Option<&Change> {
-        let approved: HashSet<_> = self.approved_before.iter().map(|approved| &approved.step).collect();
+        let approved: HashSet<_> = self.approved_before.iter().map(|each| (&each.step, &each.subject)).collect();
         let is_approved = |change: &Change| {
-            approved.contains(&change.step) || approved.contains(&Step::key_of(&change.subject, cloud::TERMINATE))
+            let termination = Step::key_of(&change.subject, cloud::TERMINATE);
+            approved.contains(&(&change.step, &change.subject)) || approved.contains(&(&termination, &change.subject))
         };
         self.plan().changes.iter().find(|change| change.action == Action::Remove && !is_approved(change))
     }
@@ -82,6 +83,9 @@ impl Prepared {
             }
         }
         app.store().record_resources(&record.id, &resources)?;
+        if steps.is_empty() && matches!(plan.kind, OperationKind::Refresh | OperationKind::Unlock) {
+            return Ok(None);
+        }
         // Work that stopped short and turns out to be complete still needs its end in the journal.
         let is_imported = record.profile.backend() == BackendKind::Imported;
         if steps.is_empty()

@@ -66,7 +66,7 @@ impl Context {
     }
 
     /// Before anything is made in an account that was never checked.
-    pub(crate) async fn learn_owner(&self, account: &Account) -> Result<()> {
+    pub async fn learn_owner(&self, account: &Account) -> Result<()> {
         match account.owner {
             Some(_) => Ok(()),
             None => self.store.note_owner(account, &self.cloud(account).await?.check().await?.owner),
@@ -74,7 +74,7 @@ impl Context {
     }
 
     /// A command or a cached login can come to stand for someone else, to whom all of a cluster seems gone.
-    pub(crate) async fn confirm_owner(&self, account: &Account) -> Result<()> {
+    pub async fn confirm_owner(&self, account: &Account) -> Result<()> {
         let Some(old) = account.owner.as_ref().filter(|old| old.id.is_some()) else { return Ok(()) };
         let now = self.cloud(account).await?.check().await?.owner;
         if now.id.is_none() || now.id == old.id {

@@ -48,6 +48,12 @@ impl Graph {
         self.steps.push(step.after(waits));
     }
 
+    /// Shows a line of another program's plan, such as Terraform's, which the step `key` carries out.
+    /// Each removal is approved by its `subject`, so one that appears later is asked about.
+    pub fn itemise(&mut self, key: &str, subject: &str, action: Action, summary: impl Into<String>) {
+        self.changes.push(Change { action, subject: subject.into(), step: key.into(), summary: summary.into() });
+    }
+
     /// Makes the steps of these kinds wait for one that was added after them.
     pub fn hold_back(&mut self, kinds: &[&str], key: &str) {
         let is_held = |step: &Step| step.key().rsplit_once('/').is_some_and(|(_, kind)| kinds.contains(&kind));

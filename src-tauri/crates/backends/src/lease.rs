@@ -10,7 +10,7 @@ use slipway_model::{ClusterRecord, Error, ErrorCode, Millis, Result};
 use slipway_store::now;
 use tokio::time::{sleep, timeout};
 
-use crate::{Context, backend};
+use crate::Context;
 
 const RENEW_EVERY: Duration = Duration::from_secs(10);
 const RELEASE_DEADLINE: Duration = Duration::from_secs(5);
@@ -114,7 +114,7 @@ impl Lease {
         {
             return Ok((api.clone(), state));
         }
-        let api = backend(self.record.profile.backend())?.connect(&self.context, &self.record).await?;
+        let api = self.context.connect(&self.record).await?;
         self.api = Some(api.clone());
         let state = api.lease().await?;
         Ok((api, state))

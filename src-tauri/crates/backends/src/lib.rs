@@ -2,6 +2,7 @@
 
 mod accounts;
 pub mod addons;
+mod backend;
 pub mod backup_file;
 pub mod cloud;
 pub mod doctor;
@@ -9,23 +10,27 @@ mod drain;
 pub mod graph;
 pub mod imported;
 pub mod kubeadm;
+mod kubectl;
 mod lease;
+mod managed;
 mod memo;
 mod passphrases;
+pub mod refresh;
 mod releases;
 
-use std::{path::Path, sync::Arc};
+use std::sync::Arc;
 
 pub use accounts::{Accounts, account_secret};
-use async_trait::async_trait;
+pub use backend::{Backend, no_api_yet, plan_common_task, refusal};
 pub use lease::Lease;
+pub use managed::{Endpoint, ManagedService};
 pub use passphrases::Passphrases;
 pub use releases::{Releases, today};
 pub use slipway_addons::checksum_in;
 use slipway_cluster::{Api, Exportable, Identity};
 use slipway_engine::Step;
 use slipway_model::*;
-use slipway_ssh::{Connector, Tunnel};
+use slipway_ssh::Connector;
 use slipway_store::{Secrets, Store};
 
 /// What backends work with.
@@ -38,6 +43,7 @@ pub struct Context {
     pub passphrases: Arc<Passphrases>,
     pub sign_ins: Arc<imported::SignIns>,
     pub accounts: Arc<Accounts>,
+    pub registry: Registry,
 }
 
 pub struct Planned {
@@ -70,48 +76,14 @@ impl Planned {
     }
 }
 
-fn choice(topic: &str, value: impl Into<String>) -> Choice {
+pub fn choice(topic: &str, value: impl Into<String>) -> Choice {
     Choice { topic: topic.into(), value: value.into() }
 }
 
-#[async_trait]
-pub trait Backend: Send + Sync {
-    /// Changes nothing. `record` has the wanted profile, and what was resolved before.
-    async fn plan(&self, context: &Context, record: ClusterRecord) -> Result<Planned>;
-    /// Changes nothing. The steps take each resource off the ledger once it is gone.
-    async fn plan_delete(&self, context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned>;
-    /// The same, for a backend whose clusters may have volumes to delete.
-    async fn plan_deletion(&self, context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned> {
-        self.plan_delete(context, record, deletion.skip_unreachable).await
-    }
-    /// Changes nothing. `progress` is that of the attempt that this continues, or null.
-    async fn plan_task(
-        &self,
-        context: &Context,
-        record: ClusterRecord,
-        task: &Task,
-        progress: serde_json::Value,
-    ) -> Result<Planned>;
-    async fn certificates(&self, context: &Context, record: &ClusterRecord) -> Result<Certificates>;
-    async fn scheduled_backups(&self, context: &Context, record: &ClusterRecord) -> Result<ScheduledBackups>;
-    async fn fetch_backup(&self, context: &Context, record: &ClusterRecord, file: &str, to: &Path) -> Result<()>;
-    /// What the ledger holds, in words.
-    fn leftovers(&self, context: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>>;
-    /// The address in the profile of the machine that is this node.
-    fn address_of(&self, context: &Context, record: &ClusterRecord, node: &str) -> Result<Option<String>>;
-    async fn probe(&self, context: &Context, record: &ClusterRecord, address: &str) -> Result<MachineReport>;
-    async fn connect(&self, context: &Context, record: &ClusterRecord) -> Result<Api>;
-    /// How another program on this computer gets to the API.
-    async fn access(&self, context: &Context, record: &ClusterRecord) -> Result<Access>;
-    /// Listens on the cluster's stable local port.
-    async fn tunnel(&self, context: &Context, record: &ClusterRecord) -> Result<(Access, Tunnel)>;
-    async fn kubectl(&self, context: &Context, record: &ClusterRecord, arguments: &[String]) -> Result<CommandOutput>;
-    /// `None` if Slipway has no way in to the cluster's machines.
-    fn doctor(&self) -> Option<&dyn doctor::Doctor> {
-        None
-    }
-}
+/// The backends that have crates of their own.
+pub type Registry = &'static [(BackendKind, &'static dyn Backend)];
 
+/// One of this crate's. [`Context::backend`] has all.
 pub fn backend(kind: BackendKind) -> Result<&'static dyn Backend> {
     match kind {
         BackendKind::Kubeadm => Ok(&kubeadm::Kubeadm),
@@ -123,6 +95,17 @@ pub fn backend(kind: BackendKind) -> Result<&'static dyn Backend> {
 }
 
 impl Context {
+    pub fn backend(&self, kind: BackendKind) -> Result<&'static dyn Backend> {
+        match self.registry.iter().find(|(known, _)| *known == kind) {
+            Some((_, found)) => Ok(*found),
+            None => backend(kind),
+        }
+    }
+
+    pub async fn connect(&self, record: &ClusterRecord) -> Result<Api> {
+        self.backend(record.profile.backend())?.connect(self, record).await
+    }
+
     /// The keyring may block on an unlock prompt, and the vault on deriving its key.
     pub async fn with_secrets<T: Send + 'static>(
         &self,
@@ -139,15 +122,19 @@ impl Context {
     }
 
     pub async fn identity(&self, record: &ClusterRecord) -> Result<Identity> {
-        self.saved_identity(&record.id).await?.ok_or_else(|| {
-            Error::new(ErrorCode::NotFound, "The cluster has no API yet.")
-                .about(&record.profile.name)
-                .remedy("Let its creation finish, or resume it.")
-        })
+        self.saved_identity(&record.id).await?.ok_or_else(|| no_api_yet(record))
+    }
+
+    /// It had one once, whether or not that answers now.
+    pub async fn has_api(&self, cluster_id: &str) -> Result<bool> {
+        Ok(Endpoint::of(self, cluster_id)?.is_some() || self.saved_identity(cluster_id).await?.is_some())
     }
 
     /// What the cluster's kubeconfigs are made from.
     pub async fn exportable(&self, record: &ClusterRecord) -> Result<Box<dyn Exportable>> {
+        if let Some(endpoint) = Endpoint::of(self, &record.id)? {
+            return Ok(Box::new(endpoint.connection(self, record)?));
+        }
         Ok(match record.profile.backend() {
             BackendKind::Imported => Box::new(imported::connection(self, record).await?),
             _ => Box::new(self.identity(record).await?),

@@ -59,7 +59,7 @@ impl App {
     }
 
     pub async fn estimate(&self, profile: Profile) -> Result<Estimate> {
-        slipway_backends::cloud::estimate(&self.context, &profile).await
+        self.context.backend(profile.backend())?.estimate(&self.context, &profile).await
     }
 
     pub async fn own_address(&self, profile: Profile) -> Result<String> {
@@ -67,7 +67,7 @@ impl App {
     }
 
     /// As the provider spells it. A region is often part of a host's name, so a mistyped one must not be dialled.
-    async fn region_of(&self, account: &Account, wanted: &str) -> Result<String> {
+    pub(crate) async fn region_of(&self, account: &Account, wanted: &str) -> Result<String> {
         let known: Vec<_> = self.context.regions(account).await?.into_iter().map(|region| region.id).collect();
         let exact = known.iter().find(|id| *id == wanted);
         exact.or_else(|| known.iter().find(|id| id.eq_ignore_ascii_case(wanted.trim()))).cloned().ok_or_else(|| {

@@ -49,18 +49,20 @@ macro_rules! interface {
 
 mod access;
 mod addons;
+mod backends;
 mod care;
 mod clouds;
 mod fleet;
 mod general;
 mod installations;
 
-const SUBJECTS: [Subject; 7] = [
+const SUBJECTS: [Subject; 8] = [
     general::SUBJECT,
     access::SUBJECT,
     care::SUBJECT,
     fleet::SUBJECT,
     clouds::SUBJECT,
+    backends::SUBJECT,
     addons::SUBJECT,
     installations::SUBJECT,
 ];

@@ -47,6 +47,9 @@ impl App {
     fn doctor(&self, name: &str) -> Result<(ClusterRecord, &'static dyn Doctor)> {
         let (record, backend) = self.record(name)?;
         let doctor = backend.doctor().ok_or_else(|| {
+            if record.profile.backend().info().creates {
+                return slipway_backends::refusal(&record, Ability::Ssh);
+            }
             Error::new(ErrorCode::Unsupported, "Slipway did not build this cluster, so it has no SSH to its machines.")
                 .about(name)
                 .remedy("Log in to the machine by your own means.")

@@ -7,7 +7,7 @@ use slipway_addons::{Door, Workshop};
 use slipway_cluster::{Api, KubectlEnvironment, credential_printer};
 use slipway_model::{BackendKind, ClusterRecord, Result};
 
-use crate::{Context, backend, imported};
+use crate::{Context, Endpoint, imported};
 
 struct Way {
     context: Context,
@@ -26,7 +26,7 @@ pub async fn kubectl_environment(
     api: &Api,
     helper: &[String],
 ) -> Result<KubectlEnvironment> {
-    if record.profile.backend() == BackendKind::Imported {
+    if record.profile.backend() == BackendKind::Imported || Endpoint::of(context, &record.id)?.is_some() {
         return imported::kubectl_environment(context, record, helper).await;
     }
     let identity = context.identity(record).await?;
@@ -37,7 +37,7 @@ pub async fn kubectl_environment(
 #[async_trait]
 impl Door for Way {
     async fn api(&self) -> Result<Api> {
-        backend(self.record.profile.backend())?.connect(&self.context, &self.record).await
+        self.context.connect(&self.record).await
     }
 
     async fn environment(&self, api: &Api) -> Result<KubectlEnvironment> {

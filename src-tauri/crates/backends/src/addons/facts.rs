@@ -9,7 +9,7 @@ use slipway_model::{
     *,
 };
 
-use crate::{Context, kubeadm};
+use crate::Context;
 
 const OWN_MACHINES: &str = "own";
 
@@ -28,17 +28,17 @@ pub fn of(context: &Context, record: &ClusterRecord, release: Option<&str>) -> R
     let release: Option<VersionRequest> = release.map(str::parse).transpose()?;
     let minor = release.map_or(NEWEST_MINOR, |release| release.minor);
     let network = profile.network.clone().unwrap_or_default();
-    let is_made = profile.backend() != BackendKind::Imported;
+    let backend = profile.backend().info();
     let cluster = ClusterFacts {
         name: profile.name.clone(),
         id: record.id.clone(),
         backend: profile.backend(),
         kubernetes: Version { minor, patch: release.and_then(|release| release.patch).unwrap_or(0) }.to_string(),
         minor,
-        pods: is_made.then(|| network.pods.unwrap_or(DEFAULT_PODS.into())),
-        services: is_made.then(|| network.services.unwrap_or(DEFAULT_SERVICES.into())),
+        pods: backend.takes("network.pods").then(|| network.pods.unwrap_or(DEFAULT_PODS.into())),
+        services: backend.takes("network.services").then(|| network.services.unwrap_or(DEFAULT_SERVICES.into())),
         domain: network.domain.unwrap_or(DEFAULT_DOMAIN.into()),
-        network: is_made.then(|| kubeadm::pod_network(record)),
+        network: None,
         nodes: profile.machines() - profile.count(Role::Etcd),
         control_planes: profile.count(Role::ControlPlane),
     };
@@ -51,8 +51,8 @@ pub fn of(context: &Context, record: &ClusterRecord, release: Option<&str>) -> R
     let provider = providers.first().filter(|provider| providers.len() == 1 && *provider != OWN_MACHINES).cloned();
     let region = regions.first().filter(|_| provider.is_some() && regions.len() == 1).cloned().flatten();
     let controller = profile.has_cloud_controller();
-    Ok(Facts {
-        cluster,
-        cloud: CloudFacts { providers: providers.into_iter().collect(), provider, region, controller },
-    })
+    let cloud = CloudFacts { providers: providers.into_iter().collect(), provider, region, controller };
+    let mut facts = Facts { cluster, cloud };
+    context.backend(backend.kind)?.complete_facts(record, &mut facts);
+    Ok(facts)
 }

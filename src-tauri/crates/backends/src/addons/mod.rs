@@ -7,6 +7,6 @@ mod secrets;
 mod survey;
 
 pub use door::kubectl_environment;
-pub(crate) use plan::{add_steps, extend};
+pub use plan::{add_steps, extend};
 pub(crate) use secrets::entry as secrets_entry;
 pub use survey::{Rendering, generated_secret, problems, render, statuses};

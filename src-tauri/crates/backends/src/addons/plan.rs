@@ -54,7 +54,7 @@ pub async fn add_steps(
         workshop: workshop(context, record),
         selection: &selection,
         api,
-        is_down: api.is_none() && context.saved_identity(&record.id).await?.is_some(),
+        is_down: api.is_none() && context.has_api(&record.id).await?,
         records: &records,
         leaving: leaving.iter().map(|each| each.name.clone()).collect(),
         apis,

@@ -8,7 +8,7 @@ use slipway_cluster::Api;
 use slipway_model::*;
 
 use super::{door::workshop, facts, secrets};
-use crate::{Context, backend};
+use crate::Context;
 
 /// What an add-on comes to, with its secrets masked.
 #[derive(Serialize)]
@@ -43,7 +43,7 @@ pub async fn render(context: &Context, record: &ClusterRecord, addon: &str) -> R
 }
 
 pub async fn statuses(context: &Context, record: &ClusterRecord) -> Result<Vec<AddonStatus>> {
-    let api = backend(record.profile.backend())?.connect(context, record).await?;
+    let api = context.connect(record).await?;
     let selection = Selection::of(&record.profile, facts::observed(context, record, Some(&api)).await?)?;
     let records = Record::all(&api).await?;
     let looks = selection.wanted.iter().map(|wanted| {
@@ -114,8 +114,7 @@ async fn status(
 
 pub async fn generated_secret(context: &Context, record: &ClusterRecord, addon: &str, option: &str) -> Result<Secret> {
     let mut known = secrets::generated(context, &record.id, addon).await?;
-    let installed =
-        async { Record::read(&backend(record.profile.backend())?.connect(context, record).await?, addon).await };
+    let installed = async { Record::read(&context.connect(record).await?, addon).await };
     match installed.await {
         Ok(installed) => known.extend(installed.iter().flat_map(Record::generated)),
         Err(error) if known.is_empty() => return Err(error),

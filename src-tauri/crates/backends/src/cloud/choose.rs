@@ -78,7 +78,7 @@ pub async fn places(
     Ok((places, keys))
 }
 
-async fn check_region(context: &Context, account: &Account, region: &str) -> Result<()> {
+pub(super) async fn check_region(context: &Context, account: &Account, region: &str) -> Result<()> {
     let regions = context.regions(account).await?;
     match regions.iter().any(|each| each.id == region) {
         true => Ok(()),
@@ -95,7 +95,7 @@ fn unknown<'a>(what: &str, given: &str, known: impl Iterator<Item = &'a str>) ->
     Error::bad_input(format!("The provider offers no {what} `{given}` here.")).remedy(remedy)
 }
 
-fn unchanged_network(place: Place, pool: &Pool) -> Result<Place> {
+pub(super) fn unchanged_network(place: Place, pool: &Pool) -> Result<Place> {
     if (&place.network.0, &place.network.1) == (&pool.network, &pool.subnets) {
         return Ok(place);
     }
@@ -104,7 +104,7 @@ fn unchanged_network(place: Place, pool: &Pool) -> Result<Place> {
         .remedy("Keep `network` and `subnets` as they were, or delete the cluster."))
 }
 
-async fn new_place(
+pub(super) async fn new_place(
     context: &Context,
     record: &ClusterRecord,
     account: &Account,
@@ -194,7 +194,7 @@ fn existing_network(catalogue: &Catalogue, name: &str, pool: &Pool, ranges: &Ran
     }
 }
 
-async fn with_allowed(mut place: Place, profile: &Profile, account: &Account) -> Result<Place> {
+pub(super) async fn with_allowed(mut place: Place, profile: &Profile, account: &Account) -> Result<Place> {
     let given = profile.network.as_ref().and_then(|network| network.allow.as_ref());
     match given {
         Some(ranges) => {
@@ -210,7 +210,7 @@ async fn with_allowed(mut place: Place, profile: &Profile, account: &Account) ->
 }
 
 /// An error comes with the key of the pool that is at fault.
-async fn choose_for(
+pub async fn choose_for(
     context: &Context,
     account: &Account,
     place: &Place,

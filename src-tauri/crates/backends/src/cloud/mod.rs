@@ -4,7 +4,7 @@
 //! puts the stages of an operation together.
 
 mod address;
-mod books;
+pub mod books;
 mod boot;
 mod choose;
 mod controller;
@@ -15,6 +15,7 @@ mod plan;
 mod price;
 mod remarks;
 pub mod roster;
+mod single_site;
 pub mod spanning;
 mod steps;
 mod tasks;
@@ -22,22 +23,26 @@ mod yard;
 
 pub use address::own_address;
 pub use boot::{is_key_secret, key_secret};
+pub use choose::choose_for;
 pub use delete::{is_removal, skips_a_site};
 pub(crate) use delete::{leftovers, plan as plan_delete};
 pub(crate) use hosts::with_balancer;
 pub(crate) use plan::plan;
 pub use price::estimate;
+pub use single_site::SingleSite;
 use slipway_model::{ClusterRecord, Pool, Result};
-pub use steps::TERMINATE;
+pub use steps::{TERMINATE, add_removals, add_site, needless};
 pub use tasks::has_rotated;
 pub(crate) use tasks::{rotate, with_hosts};
+pub use yard::Yard;
 
-use crate::Context;
+use crate::{Context, Endpoint};
 
 /// The ids of the accounts in which the cluster has anything.
 pub fn accounts_used(context: &Context, record: &ClusterRecord) -> Result<Vec<String>> {
     let mut ids: Vec<_> =
         books::Books::read(context, &record.id)?.places.into_iter().map(|place| place.account).collect();
+    ids.extend(Endpoint::of(context, &record.id)?.map(|endpoint| endpoint.account));
     ids.sort();
     ids.dedup();
     Ok(ids)

@@ -39,11 +39,7 @@ pub(super) async fn of(context: &Context, profile: &Profile, balanced: Option<St
         let mut add = |subject: &str, what: String, count: usize, each: Option<f64>| {
             let monthly =
                 each.filter(|_| prices.currency.is_some()).map(|each| (each * count as f64 * 100.0).round() / 100.0);
-            if let Some((monthly, currency)) = monthly.zip(prices.currency.clone()) {
-                let total = estimate.totals.entry(currency).or_default();
-                *total = ((*total + monthly) * 100.0).round() / 100.0;
-            }
-            estimate.items.push(PricedItem {
+            estimate.add(PricedItem {
                 subject: subject.into(),
                 what,
                 count: count as u32,

@@ -46,8 +46,9 @@ pub fn add_site(graph: &mut Graph, yard: &Arc<Yard>, after: Vec<String>) -> Vec<
 
 async fn make_part(yard: Arc<Yard>, part: Part, step: StepContext) -> Result<()> {
     yard.context.learn_owner(&yard.context.account_by_id(&yard.place.account)?).await?;
-    let key = boot::cluster_key(&yard.context, yard.cluster_id()).await?;
-    let found = yard.works(&|what| step.waiting_for(what)).ensure(&part, None, &key.public).await?;
+    let key = if yard.has_key { Some(boot::cluster_key(&yard.context, yard.cluster_id()).await?) } else { None };
+    let public_key = key.as_ref().map_or("", |key| &*key.public);
+    let found = yard.works(&|what| step.waiting_for(what)).ensure(&part, None, public_key).await?;
     step.log(&format!("The {} {} is {}.", part.kind.noun, part.name, found.id));
     Ok(())
 }

@@ -9,7 +9,10 @@ use slipway_clouds::{
 use slipway_engine::{Step, StepContext};
 use slipway_model::*;
 
-use super::books::{Place, line_resource};
+use super::{
+    SingleSite,
+    books::{Place, line_resource},
+};
 use crate::Context;
 
 /// Above the time for which a provider's work is polled.
@@ -28,14 +31,32 @@ pub struct Yard {
     listed: HashMap<(String, String), Found>,
     /// The lines whose addresses have changed.
     pub moved: Vec<Resource>,
+    /// Slipway logs in to its machines, so the cluster has an SSH key.
+    pub has_key: bool,
 }
 
 impl Yard {
     /// Changes nothing, here or there. A site that `is_new` is not in the ledger, and so has nothing.
-    pub async fn observe(context: &Context, place: Place, mut lines: Vec<Line>, is_new: bool) -> Result<Arc<Self>> {
+    pub async fn observe(context: &Context, place: Place, lines: Vec<Line>, is_new: bool) -> Result<Arc<Self>> {
+        let cloud = context.cloud(&context.account_by_id(&place.account)?).await?;
+        Ok(Arc::new(Self { has_key: true, ..Self::look(context, cloud, place, lines, is_new).await? }))
+    }
+
+    /// The same through a backend's own `cloud`, which may wrap the account's to have other parts and kinds.
+    pub async fn observe_on(context: &Context, cloud: Arc<dyn Cloud>, site: SingleSite) -> Result<Arc<Self>> {
+        Self::look(context, cloud, site.place, site.lines, site.is_new).await.map(Arc::new)
+    }
+
+    async fn look(
+        context: &Context,
+        cloud: Arc<dyn Cloud>,
+        place: Place,
+        mut lines: Vec<Line>,
+        is_new: bool,
+    ) -> Result<Self> {
         let account = context.account_by_id(&place.account)?;
         let (lane, key) = (format!("{}/{}", account.name, place.site.region), place.key());
-        let (cloud, cluster_id) = (context.cloud(&account).await?, place.site.cluster_id.clone());
+        let cluster_id = place.site.cluster_id.clone();
         let found = match is_new {
             true => Vec::new(),
             false => converge::inventory(&*cloud, &place.site.region, Some(&cluster_id))
@@ -67,7 +88,7 @@ impl Yard {
                 resource => store.remove_resource(&cluster_id, &resource.kind, &resource.name),
             }),
         );
-        Ok(Arc::new(Self { context: context.clone(), place, lane, cloud, ledger, unrecorded, listed, moved }))
+        Ok(Self { context: context.clone(), place, lane, cloud, ledger, unrecorded, listed, moved, has_key: false })
     }
 
     pub fn cluster_id(&self) -> &str {

@@ -15,7 +15,7 @@ use slipway_cluster::{
 use slipway_model::*;
 
 use super::{Origin, record::saved};
-use crate::Context;
+use crate::{Context, Endpoint};
 
 const KUBECTL_DEADLINE: Duration = Duration::from_secs(60);
 
@@ -34,6 +34,9 @@ impl SignIns {
 }
 
 pub(super) async fn sign_in(context: &Context, record: &ClusterRecord) -> Result<SignIn> {
+    if let Some(endpoint) = Endpoint::of(context, &record.id)? {
+        return endpoint.sign_in(context, record);
+    }
     let connection = saved(context, record).await?;
     let program = program(&record.profile.name, &connection, Origin::of(record)?.plugin_path).await?;
     let mut all = context.sign_ins.all();

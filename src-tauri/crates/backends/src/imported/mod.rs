@@ -7,7 +7,7 @@ use std::path::Path;
 
 pub use access::{SignIns, kubectl_environment, missing_plugin, set_plugin_path};
 use async_trait::async_trait;
-pub use record::{Origin, connection, save};
+pub use record::{Origin, connection, save, save_listed};
 use slipway_cluster::Api;
 use slipway_engine::Step;
 use slipway_model::*;
@@ -59,8 +59,8 @@ impl Backend for Imported {
         _: serde_json::Value,
     ) -> Result<Planned> {
         let what = match task {
-            Task::Drain { nodes, force } => {
-                return crate::drain::plan(self.connect(context, &record).await?, record, nodes, *force).await;
+            Task::Drain { .. } | Task::Refresh | Task::Unlock => {
+                return crate::plan_common_task(context, record, task).await;
             }
             Task::Renew => {
                 let remedy = "For a new credential, get a new kubeconfig and import it.";
@@ -88,10 +88,6 @@ impl Backend for Imported {
 
     fn leftovers(&self, _: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>> {
         leftovers(record)
-    }
-
-    fn address_of(&self, _: &Context, _: &ClusterRecord, _: &str) -> Result<Option<String>> {
-        Ok(None)
     }
 
     async fn probe(&self, _: &Context, record: &ClusterRecord, _: &str) -> Result<MachineReport> {

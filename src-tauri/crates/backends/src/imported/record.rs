@@ -6,7 +6,7 @@ use slipway_cluster::kubeconfig::Connection;
 use slipway_model::*;
 use slipway_store::{new_id, now};
 
-use crate::{Context, identity_secret};
+use crate::{Context, Endpoint, identity_secret};
 
 /// An imported cluster's `resolved`.
 #[derive(Serialize, Deserialize)]
@@ -53,13 +53,7 @@ pub async fn save(
     let is_new = before.is_none();
     let same_command = before.as_ref().filter(|before| Origin::approves(before, connection));
     let plugin_path = same_command.and_then(|before| Origin::of(before).ok()?.plugin_path);
-    let record = before.unwrap_or_else(|| ClusterRecord {
-        id: new_id(),
-        profile: Profile { name: candidate.name.clone(), backend: Some(BackendKind::Imported), ..Profile::default() },
-        kubernetes: None,
-        resolved: serde_json::Value::Null,
-        created_at: now(),
-    });
+    let record = before.unwrap_or_else(|| new_record(&candidate.name));
     let (id, ImportCandidate { context: name, server, source, .. }) = (record.id.clone(), candidate.clone());
     let approved = approval(&id, connection);
     let origin = Origin { context: name, server, source, imported_at: now(), approved, plugin_path };
@@ -70,6 +64,29 @@ pub async fn save(
         Ok(()) => context.store.set_expiry(&id, connection.expires_at()),
         Err(error) if is_new => context.forget(&id).await.and(Err(error)),
         Err(error) => Err(error),
+    }
+}
+
+/// Adds a cluster that a managed service has listed. The caller holds the name's lock.
+pub fn save_listed(context: &Context, name: &str, endpoint: &Endpoint) -> Result<ClusterRecord> {
+    let (mut record, source) = (new_record(name), format!("{}/{}", endpoint.backend, endpoint.region));
+    let (place, server) = (format!("{source}/{}", endpoint.name), endpoint.server.clone());
+    let mut origin = Origin { context: place, server, source, imported_at: 0, approved: None, plugin_path: None };
+    origin.save(context, record.clone())?;
+    endpoint.save(context, &record.id).inspect_err(|_| drop(context.store.remove_cluster(&record.id)))?;
+    // The ledger needs the record first, and a watch that came between the two tries again at this change.
+    origin.imported_at = now();
+    record.resolved = serde_json::to_value(&origin).map_err(Error::internal)?;
+    context.store.save_cluster(&record).map(|()| record)
+}
+
+fn new_record(name: &str) -> ClusterRecord {
+    ClusterRecord {
+        id: new_id(),
+        profile: Profile { name: name.into(), backend: Some(BackendKind::Imported), ..Profile::default() },
+        kubernetes: None,
+        resolved: serde_json::Value::Null,
+        created_at: now(),
     }
 }
 

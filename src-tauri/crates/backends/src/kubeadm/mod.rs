@@ -48,6 +48,7 @@ mod wind_down;
 use std::path::Path;
 
 use async_trait::async_trait;
+use slipway_addons::Facts;
 use slipway_cluster::Api;
 use slipway_model::*;
 use slipway_ssh::Tunnel;
@@ -99,9 +100,7 @@ impl Backend for Kubeadm {
                 })
                 .await
             }
-            Task::Drain { nodes, force } => {
-                crate::drain::plan(self.connect(context, &record).await?, record, nodes, *force).await
-            }
+            Task::Drain { .. } | Task::Refresh | Task::Unlock => crate::plan_common_task(context, record, task).await,
             Task::Repair { machine, repair } => doctor::repair::plan(context, record, machine, *repair).await,
         }
     }
@@ -153,6 +152,10 @@ impl Backend for Kubeadm {
 
     async fn kubectl(&self, context: &Context, record: &ClusterRecord, arguments: &[String]) -> Result<CommandOutput> {
         access::Gateway::of(context, record).await?.kubectl(arguments).await
+    }
+
+    fn complete_facts(&self, record: &ClusterRecord, facts: &mut Facts) {
+        facts.cluster.network = Some(pod_network(record));
     }
 
     fn doctor(&self) -> Option<&dyn crate::doctor::Doctor> {

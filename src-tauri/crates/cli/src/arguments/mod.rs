@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod addons;
+mod backends;
 mod care;
 mod fleet;
 mod installations;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 pub use access::*;
 pub use accounts::*;
 pub use addons::*;
+pub use backends::*;
 pub use care::*;
 use clap::{Args, Parser, Subcommand};
 pub use fleet::*;
@@ -107,6 +109,8 @@ pub enum DataCommand {
     Access(AccessCommand),
     #[command(flatten)]
     Care(CareCommand),
+    #[command(flatten)]
+    Backend(BackendCommand),
     /// Remove a cluster: reset your own machines, and delete what it has on clouds
     Delete {
         name: String,

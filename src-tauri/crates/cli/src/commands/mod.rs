@@ -4,6 +4,7 @@ mod access;
 mod accounts;
 mod activity;
 mod addons;
+mod backends;
 mod care;
 mod clusters;
 mod credentials;
@@ -70,6 +71,7 @@ impl Cli {
             DataCommand::Fleet(command) => self.fleet(command).await,
             DataCommand::Access(command) => self.access(command).await,
             DataCommand::Care(command) => self.care(command).await,
+            DataCommand::Backend(command) => self.backend(command).await,
             DataCommand::Forget { name } => self.forget(&name).await,
             DataCommand::Activity { name, operation: Some(id) } => self.operation(name, id).await,
             DataCommand::Activity { name, .. } => self.activity(name).await,

@@ -170,15 +170,15 @@ impl Cli {
     async fn request(&self, plan: &Plan) -> Result<String> {
         let title = text::title(plan.kind, &plan.cluster);
         Ok(match plan.kind {
-            OperationKind::Delete if self.is_imported(&plan.cluster).await? => format!("Forget {}", plan.cluster),
+            OperationKind::Delete if self.is_only_forgotten(&plan.cluster).await? => format!("Forget {}", plan.cluster),
             OperationKind::Delete => format!("{title} and everything that runs on it"),
             OperationKind::Restore => format!("{title}, losing all that changed since the backup"),
             _ => title,
         })
     }
 
-    async fn is_imported(&self, name: &str) -> Result<bool> {
-        Ok(self.app.cluster_profile(name.to_owned()).await?.backend() == BackendKind::Imported)
+    async fn is_only_forgotten(&self, name: &str) -> Result<bool> {
+        Ok(!self.app.cluster_profile(name.to_owned()).await?.backend().info().can(Ability::Destroy))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod addons;
+mod backends;
 mod fleet;
 mod installations;
 mod plans;
@@ -9,6 +10,7 @@ mod tables;
 
 pub use accounts::*;
 pub use addons::*;
+pub use backends::*;
 use console::{Style, style};
 pub use fleet::*;
 pub use installations::*;

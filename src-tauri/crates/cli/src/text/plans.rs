@@ -20,6 +20,8 @@ pub fn verbs(kind: OperationKind) -> (&'static str, &'static str) {
         OperationKind::Restore => ("Restore", "Restored"),
         OperationKind::Drain => ("Drain nodes of", "Drained nodes of"),
         OperationKind::Repair => ("Repair a machine of", "Repaired a machine of"),
+        OperationKind::Refresh => ("Refresh the profile of", "Refreshed the profile of"),
+        OperationKind::Unlock => ("Unlock the state of", "Unlocked the state of"),
         OperationKind::Installation => ("Change an installation on", "Changed an installation on"),
     }
 }

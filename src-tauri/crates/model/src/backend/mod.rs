@@ -86,6 +86,13 @@ pub struct ListedCluster {
     pub problem: Option<Error>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
+pub struct AccountClusters {
+    pub clusters: Vec<ListedCluster>,
+    /// The regions that could not be asked.
+    pub failed: Vec<Error>,
+}
+
 impl Ability {
     /// Completes "Slipway cannot …".
     fn act(self) -> &'static str {

@@ -20,7 +20,7 @@ const OPERATIONS: &str = "
     SELECT id, cluster_id, cluster, kind, state, started_at, finished_at, steps_done, steps_total, cancel_requested, error,
         state IN ('failed', 'cancelled', 'interrupted')
             AND cluster_id IN (SELECT id FROM clusters)
-            AND id = (SELECT max(id) FROM operations WHERE cluster_id = this.cluster_id AND kind NOT IN ('backup', 'drain', 'repair', 'installation'))
+            AND id = (SELECT max(id) FROM operations WHERE cluster_id = this.cluster_id AND kind NOT IN ('backup', 'drain', 'repair', 'installation', 'refresh', 'unlock'))
             AS resumable
     FROM operations AS this";
 
@@ -37,7 +37,7 @@ impl Store {
     pub fn latest_operation(&self, cluster_id: &str) -> Result<Option<Operation>> {
         self.mark_interrupted()?;
         let sql = format!(
-            "{OPERATIONS} WHERE cluster_id = ? AND (kind NOT IN ('backup', 'drain', 'repair', 'installation') OR state = 'running')
+            "{OPERATIONS} WHERE cluster_id = ? AND (kind NOT IN ('backup', 'drain', 'repair', 'installation', 'refresh', 'unlock') OR state = 'running')
              ORDER BY id DESC LIMIT 1"
         );
         self.read(|db| Ok(select(db, &sql, [cluster_id], operation_from)?.pop()))
