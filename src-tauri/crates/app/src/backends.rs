@@ -1,7 +1,7 @@
 //! The backends that this release has, and the clusters that a managed service has in an account.
 
 use futures::{StreamExt, stream};
-use slipway_backends::{Endpoint, Registry, imported};
+use slipway_backends::{ApiEndpoint, Registry, imported};
 use slipway_model::*;
 
 use crate::App;
@@ -42,7 +42,7 @@ impl App {
             }
         }
         for record in self.store().clusters()? {
-            let Some(endpoint) = Endpoint::of(&self.context, &record.id)? else { continue };
+            let Some(endpoint) = ApiEndpoint::of(&self.context, &record.id)? else { continue };
             let is_it = |listed: &&mut ListedCluster| {
                 listed.name == endpoint.name && listed.server.as_ref() == Some(&endpoint.server)
             };
@@ -81,14 +81,14 @@ impl App {
         })?;
         let (name, account) = (name.unwrap_or_else(|| cluster.clone()), self.context.account(&account)?.id);
         let endpoint =
-            Endpoint { backend: listed.backend, account, region: listed.region, name: cluster, server, authority };
+            ApiEndpoint { backend: listed.backend, account, region: listed.region, name: cluster, server, authority };
         let _lock = self.lock(&name).await?;
         self.describe(&imported::save_listed(&self.context, &name, &endpoint)?)
     }
 
     /// What a kubeconfig's exec plugin prints.
     pub async fn exec_token(&self, name: &str) -> Result<Secret> {
-        let endpoint = Endpoint::of(&self.context, &self.record(name)?.0.id)?.ok_or_else(|| {
+        let endpoint = ApiEndpoint::of(&self.context, &self.record(name)?.0.id)?.ok_or_else(|| {
             Error::new(ErrorCode::Unsupported, "This cluster takes no tokens from a cloud account.")
                 .about(name)
                 .remedy(format!("`slipway kubeconfig {}` prints its credential.", shell_word(name)))

@@ -8,7 +8,7 @@ use slipway_cluster::Api;
 use slipway_model::*;
 use slipway_ssh::Tunnel;
 
-use crate::{Context, Endpoint, ManagedService, Planned, cloud, doctor::Doctor, drain, kubectl, today};
+use crate::{ApiEndpoint, Context, ManagedService, Planned, cloud, doctor::Doctor, drain, kubectl, today};
 
 #[async_trait]
 pub trait Backend: Send + Sync {
@@ -33,14 +33,14 @@ pub trait Backend: Send + Sync {
     /// What the ledger holds, in words.
     fn leftovers(&self, context: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>>;
 
-    /// How another program on this computer gets to the API. The default is for a cluster with an [`Endpoint`].
+    /// How another program on this computer gets to the API. The default is for a cluster with an [`ApiEndpoint`].
     async fn access(&self, context: &Context, record: &ClusterRecord) -> Result<Access> {
-        let endpoint = Endpoint::of(context, &record.id)?.ok_or_else(|| no_api_yet(record))?;
+        let endpoint = ApiEndpoint::of(context, &record.id)?.ok_or_else(|| no_api_yet(record))?;
         Ok(Access { server: endpoint.server, context: record.profile.name.clone(), through_tunnel: false })
     }
-    /// With the tokens of the cluster's [`Endpoint`], or else with its saved identity.
+    /// With the tokens of the cluster's [`ApiEndpoint`], or else with its saved identity.
     async fn connect(&self, context: &Context, record: &ClusterRecord) -> Result<Api> {
-        if let Some(endpoint) = Endpoint::of(context, &record.id)? {
+        if let Some(endpoint) = ApiEndpoint::of(context, &record.id)? {
             return Api::connect_imported(&endpoint.sign_in(context, record)?).await;
         }
         let (identity, access) = (context.identity(record).await?, self.access(context, record).await?);

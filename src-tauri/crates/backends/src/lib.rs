@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub use accounts::{Accounts, account_secret};
 pub use backend::{Backend, no_api_yet, plan_common_task, refusal};
 pub use lease::Lease;
-pub use managed::{Endpoint, ManagedService};
+pub use managed::{ApiEndpoint, ManagedService};
 pub use passphrases::Passphrases;
 pub use releases::{Releases, today};
 pub use slipway_addons::checksum_in;
@@ -127,12 +127,12 @@ impl Context {
 
     /// It had one once, whether or not that answers now.
     pub async fn has_api(&self, cluster_id: &str) -> Result<bool> {
-        Ok(Endpoint::of(self, cluster_id)?.is_some() || self.saved_identity(cluster_id).await?.is_some())
+        Ok(ApiEndpoint::of(self, cluster_id)?.is_some() || self.saved_identity(cluster_id).await?.is_some())
     }
 
     /// What the cluster's kubeconfigs are made from.
     pub async fn exportable(&self, record: &ClusterRecord) -> Result<Box<dyn Exportable>> {
-        if let Some(endpoint) = Endpoint::of(self, &record.id)? {
+        if let Some(endpoint) = ApiEndpoint::of(self, &record.id)? {
             return Ok(Box::new(endpoint.connection(self, record)?));
         }
         Ok(match record.profile.backend() {

@@ -16,12 +16,12 @@ const ENDPOINT: &str = "api-endpoint";
 pub trait ManagedService: Send + Sync {
     /// All in the region, whoever made them. `known_as` is the caller's to fill in.
     async fn clusters(&self, context: &Context, account: &Account, region: &str) -> Result<Vec<ListedCluster>>;
-    async fn token(&self, context: &Context, endpoint: &Endpoint) -> Result<Token>;
+    async fn token(&self, context: &Context, endpoint: &ApiEndpoint) -> Result<Token>;
 }
 
 /// A line of the ledger, and not part of the record, so that steps planned before the API existed find it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Endpoint {
+pub struct ApiEndpoint {
     /// Whose [`ManagedService`] makes its tokens.
     pub backend: BackendKind,
     /// The account's id.
@@ -34,7 +34,7 @@ pub struct Endpoint {
     pub authority: String,
 }
 
-impl Endpoint {
+impl ApiEndpoint {
     pub fn of(context: &Context, cluster_id: &str) -> Result<Option<Self>> {
         let line = context.store.resource(cluster_id, ENDPOINT, ENDPOINT)?;
         line.map(|line| serde_json::from_value(line.detail).map_err(Error::internal)).transpose()

@@ -7,7 +7,7 @@ use slipway_addons::{Door, Workshop};
 use slipway_cluster::{Api, KubectlEnvironment, credential_printer};
 use slipway_model::{BackendKind, ClusterRecord, Result};
 
-use crate::{Context, Endpoint, imported};
+use crate::{ApiEndpoint, Context, imported};
 
 struct Way {
     context: Context,
@@ -26,7 +26,7 @@ pub async fn kubectl_environment(
     api: &Api,
     helper: &[String],
 ) -> Result<KubectlEnvironment> {
-    if record.profile.backend() == BackendKind::Imported || Endpoint::of(context, &record.id)?.is_some() {
+    if record.profile.backend() == BackendKind::Imported || ApiEndpoint::of(context, &record.id)?.is_some() {
         return imported::kubectl_environment(context, record, helper).await;
     }
     let identity = context.identity(record).await?;

@@ -36,13 +36,13 @@ pub use tasks::has_rotated;
 pub(crate) use tasks::{rotate, with_hosts};
 pub use yard::Yard;
 
-use crate::{Context, Endpoint};
+use crate::{ApiEndpoint, Context};
 
 /// The ids of the accounts in which the cluster has anything.
 pub fn accounts_used(context: &Context, record: &ClusterRecord) -> Result<Vec<String>> {
     let mut ids: Vec<_> =
         books::Books::read(context, &record.id)?.places.into_iter().map(|place| place.account).collect();
-    ids.extend(Endpoint::of(context, &record.id)?.map(|endpoint| endpoint.account));
+    ids.extend(ApiEndpoint::of(context, &record.id)?.map(|endpoint| endpoint.account));
     ids.sort();
     ids.dedup();
     Ok(ids)

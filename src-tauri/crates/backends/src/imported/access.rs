@@ -15,7 +15,7 @@ use slipway_cluster::{
 use slipway_model::*;
 
 use super::{Origin, record::saved};
-use crate::{Context, Endpoint};
+use crate::{ApiEndpoint, Context};
 
 const KUBECTL_DEADLINE: Duration = Duration::from_secs(60);
 
@@ -34,7 +34,7 @@ impl SignIns {
 }
 
 pub(super) async fn sign_in(context: &Context, record: &ClusterRecord) -> Result<SignIn> {
-    if let Some(endpoint) = Endpoint::of(context, &record.id)? {
+    if let Some(endpoint) = ApiEndpoint::of(context, &record.id)? {
         return endpoint.sign_in(context, record);
     }
     let connection = saved(context, record).await?;

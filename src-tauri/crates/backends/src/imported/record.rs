@@ -6,7 +6,7 @@ use slipway_cluster::kubeconfig::Connection;
 use slipway_model::*;
 use slipway_store::{new_id, now};
 
-use crate::{Context, Endpoint, identity_secret};
+use crate::{ApiEndpoint, Context, identity_secret};
 
 /// An imported cluster's `resolved`.
 #[derive(Serialize, Deserialize)]
@@ -68,7 +68,7 @@ pub async fn save(
 }
 
 /// Adds a cluster that a managed service has listed. The caller holds the name's lock.
-pub fn save_listed(context: &Context, name: &str, endpoint: &Endpoint) -> Result<ClusterRecord> {
+pub fn save_listed(context: &Context, name: &str, endpoint: &ApiEndpoint) -> Result<ClusterRecord> {
     let (mut record, source) = (new_record(name), format!("{}/{}", endpoint.backend, endpoint.region));
     let (place, server) = (format!("{source}/{}", endpoint.name), endpoint.server.clone());
     let mut origin = Origin { context: place, server, source, imported_at: 0, approved: None, plugin_path: None };
