@@ -84,6 +84,8 @@ PRODUCTS = [
     _product("AWSELB", "Load Balancer-Network", "Outposts-LoadBalancerUsage", "Hrs", 0),
     _product("AWSELB", "Load Balancer-Network", "LoadBalancerUsage", "Hrs", 0.0252),
     _product("AWSELB", "Load Balancer", "LoadBalancerUsage", "Hrs", 0.028),
+    _product("AmazonEKS", "Compute", "AmazonEKS-Hours:extendedSupport", "Hours", 0.5, operation="ExtendedSupport"),
+    _product("AmazonEKS", "Compute", "AmazonEKS-Hours:perCluster", "Hours", 0.1, operation="CreateOperation"),
 ]
 
 

@@ -62,9 +62,9 @@ def _port() -> int:
     raise AssertionError(f"moto_server did not start:\n{log.read_text()}")
 
 
-def _post(path: str, body: bytes, headers: dict[str, str]) -> Json:
+def _post(path: str, body: bytes, headers: dict[str, str], method: str = "POST") -> Json:
     with _turn, contextlib.closing(http.client.HTTPConnection("127.0.0.1", _port())) as connection:
-        connection.request("POST", path, body, headers)
+        connection.request(method, path, body, headers)
         response = connection.getresponse()
         return {"status_code": response.status, "headers": dict(response.headers), "body": response.read()}
 
@@ -110,12 +110,28 @@ class Moto:
         SigV4Auth(self._admin, model(service).signing_name, self.region).add_auth(request)
         return self._send(operation, body, dict(request.headers))
 
+    def rest(self, service: str, action: str, /, **params: Any) -> Json:
+        """As `do`, for a service with paths. Moto refuses even right signatures there, so it checks none meanwhile."""
+        operation = model(service).operation_model(action)
+        made = create_serializer("rest-json").serialize_to_request(params, operation)
+        target = f"{made['url_path']}?{urlencode(made['query_string'], doseq=True)}".rstrip("?")
+        request = AWSRequest(made["method"], f"http://127.0.0.1:{_port()}{target}", made["headers"], made["body"])
+        SigV4Auth(self._admin, model(service).signing_name, self.region).add_auth(request)
+        with _turn:
+            _check_signatures(after="inf")
+            try:
+                return self._send(operation, made["body"], dict(request.headers), target, made["method"])
+            finally:
+                _check_signatures(after="0")
+
     def forward(self, call: Call) -> Json:
         """Byte for byte, with the caller's own signature."""
         return self._send(call.operation, call.request.body, dict(call.request.headers))
 
-    def _send(self, operation: OperationModel, body: bytes, headers: dict[str, str]) -> Json:
-        response = _post("/", body, {**headers, "x-moto-account-id": self.id})
+    def _send(
+        self, operation: OperationModel, body: bytes, headers: dict[str, str], path: str = "/", method: str = "POST"
+    ) -> Json:
+        response = _post(path, body, {**headers, "x-moto-account-id": self.id}, method)
         assert response["status_code"] < 500, f"moto failed at {operation.name}: {response['body'][:500]}"
         result = create_parser(operation.metadata["protocol"]).parse(response, operation.output_shape)
         if response["status_code"] >= 300:

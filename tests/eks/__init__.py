@@ -1,0 +1,1 @@
+"""The EKS backend, against moto and a real API server."""

@@ -1,0 +1,73 @@
+"""An AWS account with EKS, in which other people have things too. A cluster's endpoint is a real API server."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from clouds.machines import Machines
+from clouds.tenant import ALLOWED, NAME, add_account
+from eks.clusters import DEFAULT_VERSION, Thing
+from eks.front import Eks
+from eks.plane import Plane
+from support.cli import Slipway
+
+ACCOUNT = "mine"
+
+
+def _finish(thing: Thing) -> None:
+    while thing.then:
+        thing.look()
+
+
+@dataclass
+class World:
+    fake: Eks
+    their_network: str
+    environment: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def profile(self) -> dict[str, Any]:
+        place = {"account": ACCOUNT, "region": self.fake.region, "size": self.fake.size}
+        pool = {"name": "workers", "role": "worker", **place, "count": 2}
+        return {"name": NAME, "backend": "eks", "network": {"allow": [ALLOWED]}, "pools": [pool]}
+
+    def prepare(self, cli: Slipway) -> None:
+        add_account(cli, self.fake, ACCOUNT)
+
+    def add_foreign_cluster(self, name: str, *, has_api: bool = True) -> Plane | None:
+        """One that another tool made with the account's key, with two nodes. Without an API it stays CREATING."""
+        gaps, plane = self.fake.gaps, self.fake.add_plane() if has_api else None
+        with self.fake.lock:
+            theirs = [{"Name": "vpc-id", "Values": [self.their_network]}]
+            listed = self.fake.moto.do("ec2", "DescribeSubnets", Filters=theirs)["Subnets"]
+            network = {"subnetIds": [each["SubnetId"] for each in listed], "endpointPublicAccess": True}
+            params = {"name": name, "version": DEFAULT_VERSION, "roleArn": self.fake.gate.role_arn("operator")}
+            params |= {"resourcesVpcConfig": network, "accessConfig": {"authenticationMode": "API"}}
+            cluster = gaps.add_cluster(params, plane)
+            if plane is None:
+                cluster.then = None
+                return None
+            _finish(cluster)
+            self.add_foreign_group(name, "theirs")
+            plane.start_dns()
+        return plane
+
+    def add_foreign_group(self, cluster: str, name: str) -> None:
+        with self.fake.lock:
+            subnets = self.fake.gaps.clusters[cluster].fields["resourcesVpcConfig"]["subnetIds"]
+            params = {"clusterName": cluster, "nodegroupName": name, "subnets": subnets}
+            params |= {"nodeRole": self.fake.gate.role_arn("operator"), "instanceTypes": [self.fake.size]}
+            params["scalingConfig"] = {"minSize": 2, "desiredSize": 2, "maxSize": 2}
+            _finish(self.fake.gaps.add_group(params))
+
+
+@contextlib.contextmanager
+def world(tmp_path: Path) -> Iterator[World]:
+    """It has room for one cluster of Slipway's at a time."""
+    (folder := tmp_path / "cloud").mkdir()
+    with contextlib.closing(Machines()) as machines, Eks(machines, folder).running() as fake:
+        their_network = fake.add_strangers()
+        fake.add_plane()
+        yield World(fake, their_network)
