@@ -1,0 +1,1 @@
+"""The kops backend: the real OpenTofu and its AWS provider against moto, and a stand-in for kOps."""
