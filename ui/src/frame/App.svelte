@@ -12,6 +12,7 @@ import { go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 import {
   accounts,
+  backends,
   clusters,
   dropPulsesOfForgotten,
   profiles,
@@ -37,6 +38,7 @@ let askingToClose = false;
 
 for (const value of [clusters, profiles, settings, accounts]) onEachChange(value.refresh);
 void providers.refresh();
+void backends.refresh();
 
 $effect(() => {
   if (clusters.value) untrack(dropPulsesOfForgotten);
@@ -88,7 +90,7 @@ onMount(watchFleet);
     <Failure problem={settings.problem} />
     <div><Button onclick={desktop.quit}>Quit</Button></div>
   </main>
-{:else if settings.value && (clusters.value || clusters.problem)}
+{:else if settings.value && (clusters.value || clusters.problem) && (backends.value || backends.problem)}
   <!-- Not before the theme and the first screen are known, so that neither flashes by. -->
   <div class="frame">
     <Sidebar openPalette={() => (paletteOpen = true)} />

@@ -2,30 +2,26 @@
 <script lang="ts">
 import { Command, Dialog } from "bits-ui";
 import { call, desktop } from "$lib/api/client";
-import type { AccountUse, Cluster, Theme } from "$lib/api/generated";
+import type { Ability, AccountUse, Cluster, Theme } from "$lib/api/generated";
+import { can } from "$lib/backends";
 import * as icons from "$lib/icons";
 import { MODIFIER } from "$lib/keyboard";
 import { resume } from "$lib/operations";
 import { type ClusterTab, go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
-import { accounts, clusters, isImported, profiles, settings } from "$lib/state/world.svelte";
+import { accounts, backendOf, clusters, listingBackends, profiles, settings } from "$lib/state/world.svelte";
 import {
   addAccount,
   checkAccount,
+  importFromService,
   removeAccount,
   replaceAccount,
   searchAccount,
 } from "../screens/accounts/opening.svelte";
-import { backUp, renew, restore, rotate } from "../screens/care/begin.svelte";
+import { actionsFor } from "../screens/care/actions";
+import { restore } from "../screens/care/begin.svelte";
 import { exportKubeconfig, mergeKubeconfig } from "../screens/cluster/kubeconfig";
-import {
-  adoptCluster,
-  createFrom,
-  editCluster,
-  newCluster,
-  onCloud,
-  openProfileFile,
-} from "../screens/editor/session.svelte";
+import { adoptCluster, createFrom, newCluster, onCloud, openProfileFile } from "../screens/editor/session.svelte";
 import { openImport } from "../screens/import/opening.svelte";
 import { SECTIONS } from "./shortcuts";
 
@@ -38,23 +34,22 @@ function setTheme(theme: Theme) {
   if (current) void attempt("Could not save", () => call("save_settings", { settings: { ...current, theme } }));
 }
 
-function machineEntries(name: string): Entry[] {
+function careEntries(cluster: Cluster): Entry[] {
+  const { name } = cluster;
+  const show = (tab: ClusterTab) => () => go({ screen: "cluster", name, tab });
+  const ifAble = (ability: Ability, ...entries: Entry[]) => (can(backendOf(cluster), ability) ? entries : []);
   return [
-    { name: `Add machines to ${name}`, icon: icons.Server, run: () => editCluster(name) },
-    {
+    ...actionsFor(cluster).map(({ sentence, icon, run }) => ({ name: sentence, icon, run })),
+    ...ifAble("certificates", {
       name: `Show the certificates of ${name}`,
       icon: icons.Certificate,
-      run: () => go({ screen: "cluster", name, tab: "certificates" }),
-    },
-    { name: `Renew the certificates of ${name}`, icon: icons.Retry, run: () => renew(name) },
-    {
-      name: `Show the backups of ${name}`,
-      icon: icons.Schedule,
-      run: () => go({ screen: "cluster", name, tab: "backups" }),
-    },
-    { name: `Back up ${name}`, icon: icons.Backup, run: () => backUp(name) },
-    { name: `Restore ${name}`, icon: icons.Restore, run: () => restore(name) },
-    { name: `Rotate the machines of ${name}`, icon: icons.Rebuild, run: () => rotate(name) },
+      run: show("certificates"),
+    }),
+    ...ifAble(
+      "backups",
+      { name: `Show the backups of ${name}`, icon: icons.Schedule, run: show("backups") },
+      { name: `Restore ${name}`, icon: icons.Restore, run: () => restore(name) },
+    ),
   ];
 }
 
@@ -68,7 +63,7 @@ function entriesOf(cluster: Cluster): Entry[] {
     { name: `Show the capacity and endpoints of ${name}`, icon: icons.Gauge, run: show("capacity") },
     { name: `Show the add-ons of ${name}`, icon: icons.Addons, run: show("addons") },
     { name: `Show the installations of ${name}`, icon: icons.Installation, run: show("installations") },
-    ...(isImported(cluster) ? [] : machineEntries(name)),
+    ...careEntries(cluster),
     { name: `Merge the kubeconfig of ${name}`, icon: icons.Merge, run: () => mergeKubeconfig(name) },
     { name: `Export the kubeconfig of ${name}`, icon: icons.Export, run: () => exportKubeconfig(name) },
   ];
@@ -98,6 +93,11 @@ const entries: Entry[] = $derived([
   { name: "Add a cloud account", icon: icons.Cloud, run: () => addAccount() },
   { name: "Create a cluster from a file", icon: icons.Folder, run: () => openProfileFile() },
   { name: "Import a kubeconfig", icon: icons.Import, run: openImport },
+  ...listingBackends().map((backend) => ({
+    name: `Import from ${backend.title}`,
+    icon: icons.FromCloud,
+    run: () => importFromService(backend),
+  })),
   { name: "Adopt a cluster", icon: icons.Adopt, run: adoptCluster },
   { name: "Restore from a backup", icon: icons.Restore, run: () => restore() },
   ...(["light", "dark", "system"] as const).map((theme) => ({

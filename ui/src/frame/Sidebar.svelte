@@ -7,7 +7,7 @@ import { Certificate, Search } from "$lib/icons";
 import { MODIFIER } from "$lib/keyboard";
 import { roughlyNow } from "$lib/state/clock";
 import { go, route } from "$lib/state/router.svelte";
-import { clusters, pulses } from "$lib/state/world.svelte";
+import { backendOf, clusters, pulses } from "$lib/state/world.svelte";
 import { clusterLook } from "$lib/status";
 import logo from "../../../src-tauri/icons/icon.svg";
 import { SECTIONS } from "./shortcuts";
@@ -43,7 +43,7 @@ const section = $derived.by(() => {
     <div class="clusters">
       {#each clusters.value as cluster (cluster.id)}
         {const here = $derived(at.screen === "cluster" && at.name === cluster.name)}
-        {const expiry = $derived(expiryWarning(cluster, roughlyNow()))}
+        {const expiry = $derived(expiryWarning(cluster.expiresAt, backendOf(cluster), roughlyNow()))}
         <button
           type="button"
           class="row item"

@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
+import { IMPORTED, KOPS, KUBEADM } from "./backends.fixture";
 import { expiryLook, expiryWarning } from "./expiry";
 
 const DAY = 86_400_000;
 
 test("a cluster is marked from thirty days ahead", () => {
   const warnings = [null, 30 * DAY + 1, 30 * DAY, DAY, DAY - 1, 0].map(
-    (expiresAt) => expiryWarning({ expiresAt, backend: "kubeadm" }, 0)?.word,
+    (expiresAt) => expiryWarning(expiresAt, KUBEADM, 0)?.word,
   );
   expect(warnings).toEqual([
     undefined,
@@ -17,8 +18,8 @@ test("a cluster is marked from thirty days ahead", () => {
   ]);
 });
 
-test("an imported cluster's may be a token", () => {
-  expect(expiryWarning({ expiresAt: 0, backend: "imported" }, 0)?.word).toBe("The credential has expired");
+test.each([IMPORTED, KOPS])("$kind shows no certificates, so it is the credential that expires", (backend) => {
+  expect(expiryWarning(0, backend, 0)?.word).toBe("The credential has expired");
 });
 
 test("a certificate's days are never rounded up", () => {

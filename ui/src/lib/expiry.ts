@@ -1,6 +1,7 @@
 // How near a certificate is to its end.
 
-import type { Cluster } from "./api/generated";
+import type { BackendInfo } from "./api/generated";
+import { can } from "./backends";
 import { count } from "./format";
 import { bad, good, type Look, warn } from "./status";
 
@@ -17,13 +18,13 @@ export function expiryLook(expiresAt: number, now: number): Look {
   return left > WARNING ? good(words) : warn(words);
 }
 
-/** For a cluster's first certificate to expire, or an imported one's credential; undefined while that is no concern. */
-export function expiryWarning(
-  { expiresAt, backend }: Pick<Cluster, "expiresAt" | "backend">,
-  now: number,
-): Look | undefined {
+/**
+ * For a cluster's first certificate to expire, or Slipway's own credential where the backend shows no certificates.
+ * Undefined while that is no concern.
+ */
+export function expiryWarning(expiresAt: number | null, backend: BackendInfo, now: number): Look | undefined {
   if (expiresAt === null || expiresAt - now > WARNING) return undefined;
-  const what = backend === "imported" ? "The credential" : "A certificate";
+  const what = can(backend, "certificates") ? "A certificate" : "The credential";
   if (expiresAt <= now) return bad(`${what} has expired`);
   const days = Math.floor((expiresAt - now) / DAY);
   return warn(`${what} expires ${days === 0 ? "within a day" : `in ${count(days, "day")}`}`);

@@ -24,6 +24,8 @@ export const ERRANDS: Partial<Record<OperationKind, { cancelling: string; stoppe
     stopped: "Nodes that were cordoned stay so until you uncordon them.",
   },
   repair: { cancelling: "The repair stops where it is.", stopped: "The machine's diagnosis says how it is now." },
+  refresh: { cancelling: "The cluster stays as it is.", stopped: "The cluster is as it was." },
+  unlock: { cancelling: "The lock may stay.", stopped: "Unlocking again shows whether the lock is still there." },
   installation: {
     cancelling: "Slipway stops here. What it has already asked of the cluster may go on.",
     stopped: "The Installations tab says how it is now.",

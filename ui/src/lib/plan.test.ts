@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Action, Change } from "./api/generated";
-import { foldChanges } from "./plan";
+import { countSteps, foldChanges, itemsOf } from "./plan";
 
 function change(step: string, summary: string, action: Action = "add"): Change {
   return { subject: step.split("/")[0] ?? "", summary, action, step };
@@ -39,4 +39,21 @@ test("what differs within a group says which machines it is for", () => {
 
 test("a removal never hides in a group of additions", () => {
   expect(fold(change("a/proxy", "Proxy"), change("b/proxy", "Proxy", "remove"))).toHaveLength(2);
+});
+
+test("another program's lines are no steps and no machines, and its removals come first", () => {
+  const item = (subject: string, action: Action): Change => ({ subject, action, step: "demo/apply", summary: "" });
+  const changes = [
+    change("aws/north/network", "Make a VPC"),
+    change("demo/apply", "Apply"),
+    item("aws_subnet.a", "add"),
+    item("aws_subnet.b", "add"),
+    item("aws_ebs_volume.etcd", "remove"),
+  ].map((each) => (each.subject === "aws" ? { ...each, subject: "aws/north" } : each));
+  expect(fold(...changes).map(({ subjects }) => subjects)).toEqual([["aws/north"], ["demo"]]);
+  expect(countSteps({ changes })).toBe(2);
+  expect(itemsOf({ changes }).map(({ action, items }) => [action, items.map(({ subject }) => subject)])).toEqual([
+    ["remove", ["aws_ebs_volume.etcd"]],
+    ["add", ["aws_subnet.a", "aws_subnet.b"]],
+  ]);
 });

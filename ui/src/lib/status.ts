@@ -95,6 +95,8 @@ export const VERBS: Record<OperationKind, { doing: string; done: string }> = {
   drain: { doing: "Drain nodes of", done: "Drained nodes of" },
   repair: { doing: "Repair a machine of", done: "Repaired a machine of" },
   installation: { doing: "Run an installation's task on", done: "Ran an installation's task on" },
+  refresh: { doing: "Refresh the profile of", done: "Refreshed the profile of" },
+  unlock: { doing: "Unlock the state of", done: "Unlocked the state of" },
 };
 
 export function operationTitle({ kind, cluster }: Pick<Operation, "kind" | "cluster">): string {

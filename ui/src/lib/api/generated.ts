@@ -1,6 +1,11 @@
 // Generated from Rust by `./x types`. Do not edit.
 
 /**
+ * What not every backend can do.
+ */
+export type Ability = "edit" | "destroy" | "rotate" | "replace-node" | "certificates" | "backups" | "ssh" | "tunnel" | "refresh" | "unlock";
+
+/**
  * Facts about this installation.
  */
 export type About = { version: string, dataFolder: string, 
@@ -21,6 +26,26 @@ context: string,
  * The server is a local port, which works only while Slipway holds the tunnel.
  */
 throughTunnel: boolean, };
+
+export type AccessEntry = { 
+/**
+ * The ARN of an IAM user or role.
+ */
+principal: string, 
+/**
+ * Omitted: only what the cluster grants to `groups`.
+ */
+policy?: AccessPolicy, 
+/**
+ * Where the policy holds. Omitted: in the whole cluster.
+ */
+namespaces?: Array<string>, 
+/**
+ * Kubernetes groups, for your own role bindings.
+ */
+groups?: Array<string>, };
+
+export type AccessPolicy = "cluster-admin" | "admin" | "edit" | "view";
 
 export type Account = { 
 /**
@@ -53,6 +78,12 @@ missing: Array<Problem>,
  * What the provider gives no way to try without making something.
  */
 untried: Array<string>, };
+
+export type AccountClusters = { clusters: Array<ListedCluster>, 
+/**
+ * The regions that could not be asked.
+ */
+failed: Array<Problem>, };
 
 /**
  * One account of a file, without its values.
@@ -241,6 +272,44 @@ names?: Array<string>, };
 
 export type Architecture = "amd64" | "arm64";
 
+export type BackendInfo = { kind: BackendKind, title: string, summary: string, 
+/**
+ * Why it is a preview: what it relies on that its tests do not run.
+ */
+preview: string | null, 
+/**
+ * A profile can make a cluster with it.
+ */
+creates: boolean, 
+/**
+ * It can list an account's clusters, to import them.
+ */
+lists: boolean, 
+/**
+ * The provider of the one account, and one region, that has all its pools. Null: any, and several.
+ */
+provider: string | null, 
+/**
+ * What it calls the cluster that the profile's `host` names. Null: it takes none.
+ */
+host: string | null, 
+/**
+ * Those that its pools may have.
+ */
+roles: Array<Role>, 
+/**
+ * The choices for `network.plugin`, the default first. Empty: it has a network of its own.
+ */
+plugins: Array<NetworkPlugin>, 
+/**
+ * The profile's keys that it takes, such as `drain`, `network.pods` and `pools.spot`.
+ */
+keys: Array<string>, 
+/**
+ * It can do all that is not listed here.
+ */
+cannot: Array<Inability>, };
+
 export type BackendKind = "kubeadm" | "eks" | "kops" | "cluster-api" | "nested" | "ack" | "imported";
 
 /**
@@ -363,7 +432,11 @@ export type CloudSettings = {
  */
 controller?: boolean, };
 
-export type Cluster = { id: string, name: string, state: ClusterState, backend: BackendKind, kubernetes: string | null, machines: number, createdAt: number, 
+export type Cluster = { id: string, name: string, state: ClusterState, backend: BackendKind, 
+/**
+ * The name of the cluster that runs or manages this one.
+ */
+host: string | null, kubernetes: string | null, machines: number, createdAt: number, 
 /**
  * When the first of its certificates expires, as they were last seen.
  */
@@ -373,12 +446,42 @@ expiresAt: number | null,
  */
 operation: Operation | null, };
 
+export type ClusterApiSettings = { 
+/**
+ * The ranges from which the management cluster reaches the API. Omitted: its nodes' addresses.
+ */
+managementRanges?: Array<string>, 
+/**
+ * The id or name of the network with floating addresses. Omitted: the account's, or the only one.
+ */
+externalNetwork?: string, 
+/**
+ * The range of a new network for the machines. Omitted: one that is free.
+ */
+nodeRange?: string, 
+/**
+ * The DNS servers of a new network. Omitted: the cloud's.
+ */
+nameservers?: Array<string>, 
+/**
+ * The name of a key pair in OpenStack. With one, port 22 is opened to `network.allow`.
+ */
+sshKey?: string, 
+/**
+ * How control planes are kept on separate hypervisors. Omitted: soft-anti-affinity.
+ */
+serverGroup?: ServerGroupPolicy, };
+
 /**
  * Where the cluster's latest operation left it. Live health is in [`ClusterStatus`].
  */
 export type ClusterState = "creating" | "updating" | "deleting" | "ready" | "failed" | "cancelled" | "interrupted";
 
-export type ClusterStatus = { id: string, name: string, state: ClusterState, backend: BackendKind, kubernetes: string | null, machines: number, createdAt: number, 
+export type ClusterStatus = { id: string, name: string, state: ClusterState, backend: BackendKind, 
+/**
+ * The name of the cluster that runs or manages this one.
+ */
+host: string | null, kubernetes: string | null, machines: number, createdAt: number, 
 /**
  * When the first of its certificates expires, as they were last seen.
  */
@@ -502,6 +605,16 @@ timeout?: number,
  * Delete pods whatever their disruption budgets say, and those that nothing would recreate.
  */
 force?: boolean, };
+
+export type EksSettings = { 
+/**
+ * Who may use the cluster, besides the account's own identity.
+ */
+access?: Array<AccessEntry>, 
+/**
+ * The EBS driver, with an identity of its own and a default storage class. Omitted: true.
+ */
+storage?: boolean, };
 
 /**
  * A Service of the type LoadBalancer.
@@ -668,6 +781,12 @@ consent: Consent | null, expiresAt: number | null, warnings: Array<Problem>, };
 export type ImportChoice = { context: string, server: string, consent: Consent | null, };
 
 export type ImportEffect = "add" | "refresh";
+
+export type Inability = { ability: Ability, 
+/**
+ * A sentence.
+ */
+why: string, remedy: string, };
 
 export type Installation = { name: string, namespace: string, 
 /**
@@ -876,9 +995,44 @@ export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in
  */
 export type KeyFile = { path: string, fingerprint: string | null, };
 
+export type KopsSettings = { 
+/**
+ * Your S3 bucket for kOps's and Terraform's state, as s3://BUCKET or s3://BUCKET/FOLDER. Omitted: Slipway makes one.
+ */
+state?: string, 
+/**
+ * What applies kOps's output. Omitted: OpenTofu, or Terraform if only that is installed.
+ */
+program?: TerraformProgram, };
+
 export type KubeconfigSource = { "kind": "usual" } | { "kind": "file", path: string, } | { "kind": "text", text: Secret, };
 
 export type Leftover = { subject: string, what: string, };
+
+/**
+ * A cluster that a cloud's managed service has in an account.
+ */
+export type ListedCluster = { backend: BackendKind, 
+/**
+ * The service's name for it.
+ */
+name: string, region: string, kubernetes: string | null, 
+/**
+ * In the service's word.
+ */
+status: string, 
+/**
+ * Null while it has no API.
+ */
+server: string | null, 
+/**
+ * Its name in Slipway, if it was made or imported here.
+ */
+knownAs: string | null, 
+/**
+ * Why it cannot be imported.
+ */
+problem: Problem | null, };
 
 /**
  * Apart from its [`Tile`], because it changes far more often.
@@ -1080,7 +1234,7 @@ cluster: string, kind: OperationKind, state: OperationState, startedAt: number, 
  */
 resumable: boolean, error: Problem | null, };
 
-export type OperationKind = "create" | "update" | "delete" | "adopt" | "renew" | "rotate" | "backup" | "restore" | "drain" | "repair" | "installation";
+export type OperationKind = "create" | "update" | "delete" | "adopt" | "renew" | "rotate" | "backup" | "restore" | "drain" | "repair" | "installation" | "refresh" | "unlock";
 
 export type OperationState = "running" | "succeeded" | "failed" | "cancelled" | "interrupted";
 
@@ -1213,7 +1367,32 @@ network?: string,
 /**
  * The ids or names of the subnets to use in `network`. Omitted: the first in each zone.
  */
-subnets?: Array<string>, };
+subnets?: Array<string>, 
+/**
+ * The fewest machines that an autoscaler may leave. Omitted: `count`.
+ */
+min?: number, 
+/**
+ * The most machines that an autoscaler may ask for. Omitted: `count`.
+ */
+max?: number, 
+/**
+ * Use spare capacity, which is cheaper and can be taken back. Omitted: false.
+ */
+spot?: boolean, 
+/**
+ * Sizes that may stand in for `size` when the cloud has none of it.
+ */
+otherSizes?: Array<string>, files?: Array<PoolFile>, };
+
+/**
+ * A file that each of a pool's machines gets at its first boot. It is stored as it is, so it must hold no secret.
+ */
+export type PoolFile = { path: string, content: string, 
+/**
+ * In octal. Omitted: "0644".
+ */
+permissions?: string, };
 
 export type PricedItem = { 
 /**
@@ -1305,9 +1484,9 @@ addons?: Array<AddonEntry>,
  */
 catalogues?: Array<string>, 
 /**
- * The cluster that a nested cluster runs in. Not available in this release.
+ * The cluster that runs this one: for `backend: cluster-api`, the management cluster.
  */
-host?: string, };
+host?: string, eks?: EksSettings, kops?: KopsSettings, clusterApi?: ClusterApiSettings, };
 
 /**
  * All that a form for a provider's accounts needs.
@@ -1438,6 +1617,8 @@ export type SecretSource = { "source": "text", text: Secret, } | { "source": "fi
  * Where secrets are kept, and whether they can be read now.
  */
 export type SecretsState = { "state": "keyring" } | { "state": "vault-open" } | { "state": "vault-closed" } | { "state": "unavailable", cause: string, };
+
+export type ServerGroupPolicy = "anti-affinity" | "soft-anti-affinity" | "none";
 
 /**
  * What has a log on a machine.
@@ -1579,9 +1760,11 @@ profile: Profile | null, } | { "kind": "drain", nodes: Array<string>,
 /**
  * Delete pods whatever their disruption budgets say, and those that nothing would recreate.
  */
-force: boolean, } | { "kind": "repair", machine: string, repair: Repair, };
+force: boolean, } | { "kind": "repair", machine: string, repair: Repair, } | { "kind": "refresh" } | { "kind": "unlock" };
 
 export type TerminalSize = { columns: number, rows: number, };
+
+export type TerraformProgram = "opentofu" | "terraform";
 
 export type Theme = "system" | "light" | "dark";
 
@@ -1704,6 +1887,10 @@ export type Calls = {
   search_account: { input: { account: string; region: string | null }; output: AccountSearch };
   estimate: { input: { profile: Profile }; output: Estimate };
   own_address: { input: { profile: Profile }; output: string };
+  backends: { input: Record<string, never>; output: Array<BackendInfo> };
+  releases_for: { input: { profile: Profile }; output: Array<Release> };
+  account_clusters: { input: { account: string; region: string | null }; output: AccountClusters };
+  import_listed: { input: { account: string; region: string; cluster: string; name: string | null }; output: Cluster };
   addon_catalogue: { input: { folders: Array<string> }; output: Array<AddonOffer> };
   addon_problems: { input: { profile: Profile }; output: Array<Problem> };
   addons: { input: { name: string }; output: Array<AddonStatus> };

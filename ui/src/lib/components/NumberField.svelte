@@ -8,9 +8,11 @@ type Props = Omit<ComponentProps<typeof Field>, "children"> & {
   value: number | undefined;
   usual: number;
   least?: number;
+  /** For a screen reader, where the label alone does not say whose number it is. */
+  name?: string;
   set: (value: number | undefined) => void;
 };
-let { value, usual, least = 0, set, problem, ...field }: Props = $props();
+let { value, usual, least = 0, name, set, problem, ...field }: Props = $props();
 
 const MOST = 65535;
 let unreadable = $state(false);
@@ -24,6 +26,7 @@ function read(input: HTMLInputElement) {
 <TextField
   {...field}
   type="number"
+  aria-label={name}
   min={least}
   max={MOST}
   placeholder={String(usual)}

@@ -2,8 +2,8 @@
 <script lang="ts">
 import type { Action, Plan } from "../api/generated";
 import { count, some } from "../format";
-import { Add, Change, Cloud, Clusters, Minus, Server, Wait, Warning } from "../icons";
-import { foldChanges, isSite } from "../plan";
+import { Add, Backend, Change, Cloud, Clusters, Minus, Server, Wait, Warning } from "../icons";
+import { foldChanges, isSite, itemsOf } from "../plan";
 import type { Look } from "../status";
 import EstimateView from "./EstimateView.svelte";
 import Notice from "./Notice.svelte";
@@ -19,6 +19,8 @@ const ACTIONS: Record<Action, Look> = {
   remove: { word: "Remove", tone: "bad", icon: Minus },
   wait: { word: "Wait", tone: "plain", icon: Wait },
 };
+
+const itemised = $derived(itemsOf(plan));
 </script>
 
 {#if plan.warnings.length > 0}
@@ -74,6 +76,31 @@ const ACTIONS: Record<Action, Look> = {
     </ul>
   </section>
 {/each}
+{#if itemised.length > 0}
+  <section class="card" aria-label="Resources">
+    <header class="row">
+      <Backend class="muted" /><strong class="grow">Resources</strong>
+      {#each itemised as { action, items } (action)}
+        <span class={["small figures", action === "remove" ? "toned" : "muted"]} data-tone="bad"
+          >{items.length} to {action}</span
+        >
+      {/each}
+    </header>
+    <ul class="small">
+      {#each itemised.flatMap(({ items }) => items) as { action, subject, summary }}
+        <li>
+          <span class="mark"><Status look={ACTIONS[action]} iconOnly /></span>
+          <span class="wrap item">
+            {#if !summary.includes(subject)}
+              <code>{subject}</code>
+            {/if}
+            <span class="muted"><Prose text={summary} /></span>
+          </span>
+        </li>
+      {/each}
+    </ul>
+  </section>
+{/if}
 
 <style>
 header {
@@ -87,6 +114,9 @@ li {
   display: flex;
   gap: 8px;
   padding: 2px 0;
+}
+.item {
+  line-height: 20px;
 }
 .mark {
   display: flex;

@@ -2,7 +2,8 @@
 
 import { SvelteMap } from "svelte/reactivity";
 import { call, subscribe } from "../api/client";
-import type { Cluster, Pulse } from "../api/generated";
+import type { BackendKind, Pulse } from "../api/generated";
+import { USUAL_BACKEND, unknownBackend } from "../backends";
 import { changed, Live } from "./live.svelte";
 
 export const clusters = new Live(() => call("clusters"));
@@ -11,6 +12,7 @@ export const profiles = new Live(() => call("profiles"));
 export const accounts = new Live(() => call("accounts"));
 /** Read once: they are part of the program. */
 export const providers = new Live(() => call("providers"));
+export const backends = new Live(() => call("backends"));
 /** Read only on demand: asking may wake the keyring. */
 export const secrets = new Live(() => call("secrets_state"));
 
@@ -20,8 +22,12 @@ export const accountsOf = (provider: string) => accounts.value?.filter((each) =>
 export const providerTitle = (provider: string) =>
   providers.value?.find(({ id }) => id === provider)?.title ?? provider;
 
-/** Slipway has only its kubeconfig: no machines, profile, certificates or backups. */
-export const isImported = (cluster: Cluster) => cluster.backend === "imported";
+/** The description of a cluster's or a profile's backend. */
+export const backendOf = ({ backend = USUAL_BACKEND }: { backend?: BackendKind }) =>
+  backends.value?.find(({ kind }) => kind === backend) ?? unknownBackend(backend);
+/** Those that can list an account's clusters; with `provider`, only that cloud's. */
+export const listingBackends = (provider?: string) =>
+  backends.value?.filter((each) => each.lists && (!provider || each.provider === provider)) ?? [];
 
 /** By cluster id. A cluster has none until its API first answers or fails. */
 export const pulses = new SvelteMap<string, Pulse>();

@@ -5,6 +5,7 @@ import Loaded from "$lib/components/Loaded.svelte";
 import Modal from "$lib/components/Modal.svelte";
 import { Add, Cloud } from "$lib/icons";
 import { accountsOf, providers, providerTitle } from "$lib/state/world.svelte";
+import ListedDialog from "../import/ListedDialog.svelte";
 import AccountForm from "./AccountForm.svelte";
 import CheckAccount from "./CheckAccount.svelte";
 import Leftovers from "./Leftovers.svelte";
@@ -34,6 +35,8 @@ function pick(account: string, use: Use) {
     </Modal>
   {:else if dialog.kind === "check"}
     <CheckAccount account={dialog.account} {use} />
+  {:else if dialog.kind === "clusters"}
+    <ListedDialog account={dialog.name} backend={dialog.backend} {close} />
   {:else if dialog.kind === "search"}
     <Leftovers account={dialog.account.name} />
   {:else}

@@ -4,10 +4,10 @@ import type { AccountUse } from "$lib/api/generated";
 import Button from "$lib/components/Button.svelte";
 import Menu from "$lib/components/Menu.svelte";
 import When from "$lib/components/When.svelte";
-import { Add, Cloud, Key, Search, Trash } from "$lib/icons";
-import { providerTitle } from "$lib/state/world.svelte";
+import { Add, Cloud, FromCloud, Key, Search, Trash } from "$lib/icons";
+import { listingBackends, providerTitle } from "$lib/state/world.svelte";
 import { onCloud } from "../editor/session.svelte";
-import { checkAccount, removeAccount, replaceAccount, searchAccount } from "./opening.svelte";
+import { checkAccount, listClusters, removeAccount, replaceAccount, searchAccount } from "./opening.svelte";
 import UsedBy from "./UsedBy.svelte";
 
 let { accounts }: { accounts: AccountUse[] } = $props();
@@ -46,6 +46,11 @@ let { accounts }: { accounts: AccountUse[] } = $props();
               label="Actions for the account {name}"
               items={[
                 { name: "New cluster here", icon: Add, run: () => onCloud(name) },
+                ...listingBackends(provider).map((backend) => ({
+                  name: `Import from ${backend.title}…`,
+                  icon: FromCloud,
+                  run: () => listClusters(name, backend),
+                })),
                 { name: "Find leftovers…", icon: Search, run: () => searchAccount(account) },
                 { name: "Replace credentials…", icon: Key, run: () => replaceAccount(account) },
                 { name: "Remove…", icon: Trash, risky: true, run: () => removeAccount(account) },

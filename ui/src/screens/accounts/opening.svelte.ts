@@ -1,7 +1,7 @@
 // Opens the dialogs of cloud accounts from whichever screen. `AccountDialogs` draws them.
 
 import { call } from "$lib/api/client";
-import type { Account, AccountUse } from "$lib/api/generated";
+import type { Account, AccountUse, BackendInfo } from "$lib/api/generated";
 import { commandLine } from "$lib/format";
 import { confirm, note } from "$lib/state/prompts.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
@@ -13,6 +13,7 @@ export type Use = (account: string) => void;
 type Opened = { use?: Use } & (
   | { kind: "add"; provider?: string }
   | { kind: "pick"; provider: string; use: Use }
+  | { kind: "clusters"; name: string; backend: BackendInfo }
   | { kind: "replace" | "check" | "search"; account: Account }
 );
 
@@ -36,6 +37,12 @@ export function withAccountOf(provider: string, use: Use) {
   if (!first) addAccount({ provider, use });
   else if (second) show({ kind: "pick", provider, use });
   else use(first.name);
+}
+
+export const listClusters = (name: string, backend: BackendInfo) => show({ kind: "clusters", name, backend });
+
+export function importFromService(backend: BackendInfo) {
+  if (backend.provider) withAccountOf(backend.provider, (name) => listClusters(name, backend));
 }
 
 export async function removeAccount({ name, clusters, profiles }: AccountUse) {

@@ -17,6 +17,26 @@ import TaskDialog from "./TaskDialog.svelte";
       text="It is done over SSH, so it works even when they have expired. The authorities stay as they are, and workloads run on."
       action={{ name: "Renew certificates" }}
     />
+  {:else if dialog.kind === "refresh"}
+    <TaskDialog
+      {name}
+      {close}
+      task={{ kind: "refresh" }}
+      title="Refresh the profile of {name}"
+      text="Records the release and the pools as they are now, where something else has changed them. Nothing in the cluster is changed."
+      looking="Looking at the cluster"
+      action={{ name: "Refresh profile" }}
+    />
+  {:else if dialog.kind === "unlock"}
+    <TaskDialog
+      {name}
+      {close}
+      task={{ kind: "unlock" }}
+      title="Unlock the state of {name}?"
+      text="Make sure that the lock's holder has stopped. If it still runs, two programs could write the state at once and damage it."
+      looking="Looking for a lock"
+      action={{ name: "Unlock state", danger: true }}
+    />
   {:else if dialog.kind === "backup"}
     <TaskDialog
       {name}
@@ -35,7 +55,7 @@ import TaskDialog from "./TaskDialog.svelte";
       text="It is drained, reset and joined again. What its pods keep in emptyDir volumes is lost."
       action={{ name: "Rebuild node", danger: true }}
     />
-  {:else}
-    <RotateDialog profile={dialog.profile} {close} />
+  {:else if dialog.kind === "rotate"}
+    <RotateDialog profile={dialog.profile} pool={dialog.pool} {close} />
   {/if}
 {/each}

@@ -3,9 +3,11 @@
 import { onMount } from "svelte";
 import { call } from "$lib/api/client";
 import type { Problem } from "$lib/api/generated";
+import { isDelegated } from "$lib/backends";
 import Modal from "$lib/components/Modal.svelte";
 import TextField from "$lib/components/TextField.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
+import { backendOf } from "$lib/state/world.svelte";
 import { isOnCloud, machinesOf, replaceHost } from "../editor/draft";
 import { editCluster } from "../editor/session.svelte";
 import TaskDialog from "./TaskDialog.svelte";
@@ -20,6 +22,8 @@ let found = $state.raw<{ address: string; made: boolean }>();
 onMount(async () => {
   found = await attempt(`Could not edit ${machine}`, async () => {
     const profile = await call("cluster_profile", { name });
+    // Such a backend knows its machines by their nodes' names alone.
+    if (isDelegated(backendOf(profile))) return { address: machine, made: true };
     const address = await call("node_address", { name, node: machine });
     const own = machinesOf(profile).some((host) => host.address === address);
     return { address, made: !own && profile.pools.some(isOnCloud) };
@@ -44,7 +48,7 @@ async function replace(address: string) {
     {close}
     task={{ kind: "rotate", only: [found.address], batch: null }}
     title="Replace {machine}?"
-    text="Slipway makes a new machine in its pool. The old one is deleted with its disk, and need not answer."
+    text="A new machine is made in its pool. The old one is deleted with its disk, and need not answer."
     action={{ name: "Replace machine", danger: true }}
   />
 {:else if found}

@@ -12,6 +12,8 @@ type Props = {
   task: Task | undefined;
   title: string;
   text: string;
+  /** What planning is busy with. */
+  looking?: string;
   action: { name: string; danger?: boolean; disabled?: boolean };
   close: () => void;
   /** The user stays where they are, instead of being taken to the operation. */
@@ -20,7 +22,7 @@ type Props = {
   started?: (id: number | null) => void;
   children?: Snippet;
 };
-let { name, task, close, stay, started, ...dialog }: Props = $props();
+let { name, task, close, looking = "Looking at the machines", stay, started, ...dialog }: Props = $props();
 
 const workOf = (request: { name: string; task: Task }): Work => ({
   request,
@@ -36,10 +38,4 @@ function onStarted(id: number | null) {
 }
 </script>
 
-<PlanDialog
-  {...dialog}
-  {close}
-  work={task && workOf({ name, task })}
-  looking="Looking at the machines"
-  started={onStarted}
-/>
+<PlanDialog {...dialog} {close} work={task && workOf({ name, task })} {looking} started={onStarted} />

@@ -6,8 +6,8 @@ import { go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 
 type Opened = { name: string } & (
-  | { kind: "renew" }
-  | { kind: "rotate"; profile: Profile }
+  | { kind: "renew" | "refresh" | "unlock" }
+  | { kind: "rotate"; profile: Profile; pool?: string }
   | { kind: "rebuild"; node: string }
   | { kind: "backup"; to: string }
 );
@@ -22,12 +22,15 @@ function show(dialog: Opened | undefined) {
 
 export const close = () => show(undefined);
 export const renew = (name: string) => show({ kind: "renew", name });
+export const refresh = (name: string) => show({ kind: "refresh", name });
+export const unlock = (name: string) => show({ kind: "unlock", name });
 export const rebuild = (name: string, node: string) => show({ kind: "rebuild", name, node });
 export const restore = (name?: string, from?: string) => go({ screen: "restore", name, from });
 
-export async function rotate(name: string) {
+/** With `pool`, only that one is ticked at first. */
+export async function rotate(name: string, pool?: string) {
   const profile = await attempt(`Could not read ${name}`, () => call("cluster_profile", { name }));
-  if (profile) show({ kind: "rotate", name, profile });
+  if (profile) show({ kind: "rotate", name, profile, pool });
 }
 
 export const chooseTarget = (suggested: string) =>

@@ -4,6 +4,8 @@ import { commandOf } from "./command";
 
 test.each<[Task, string]>([
   [{ kind: "renew" }, "slipway renew demo"],
+  [{ kind: "refresh" }, "slipway refresh demo"],
+  [{ kind: "unlock" }, "slipway unlock demo"],
   [{ kind: "rotate", only: [], batch: null }, "slipway rotate demo"],
   [{ kind: "rotate", only: ["a", "b"], batch: 2 }, "slipway rotate demo --only a --only b --batch 2"],
   [{ kind: "backup", to: "/my files/a.backup" }, "slipway backup demo --to '/my files/a.backup'"],

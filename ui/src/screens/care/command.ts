@@ -6,6 +6,8 @@ import { commandLine } from "$lib/format";
 function flagsOf(name: string, task: Task): string[] {
   switch (task.kind) {
     case "renew":
+    case "refresh":
+    case "unlock":
       return [];
     case "rotate":
       return [...task.only.flatMap((one) => ["--only", one]), ...(task.batch ? ["--batch", `${task.batch}`] : [])];

@@ -2,22 +2,24 @@
 <script lang="ts">
 import { Tabs } from "bits-ui";
 import { desktop } from "$lib/api/client";
+import { can, isDelegated } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Code from "$lib/components/Code.svelte";
 import Empty from "$lib/components/Empty.svelte";
 import Header from "$lib/components/Header.svelte";
 import Menu from "$lib/components/Menu.svelte";
 import Modal from "$lib/components/Modal.svelte";
+import PreviewTag from "$lib/components/PreviewTag.svelte";
 import Status from "$lib/components/Status.svelte";
-import { Add, Backup, Certificate, Change, Clusters, Export, Forget, Merge, Rebuild, Reveal, Trash } from "$lib/icons";
+import { Add, Clusters, Export, Forget, Merge, Reveal, Trash } from "$lib/icons";
 import { type ClusterTab, go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
-import { clusters, isImported, pulses } from "$lib/state/world.svelte";
+import { backendOf, clusters, pulses } from "$lib/state/world.svelte";
 import { clusterLook } from "$lib/status";
 import OperationList from "../activity/OperationList.svelte";
 import Addons from "../addons/Addons.svelte";
+import { actionsFor } from "../care/actions";
 import Backups from "../care/Backups.svelte";
-import { backUp, renew, rotate } from "../care/begin.svelte";
 import Certificates from "../care/Certificates.svelte";
 import ClusterDiagnosis from "../doctor/ClusterDiagnosis.svelte";
 import { editCluster } from "../editor/session.svelte";
@@ -29,14 +31,14 @@ import ClusterSettings from "./ClusterSettings.svelte";
 import DeleteDialog from "./DeleteDialog.svelte";
 import { forget } from "./forget";
 import Health from "./Health.svelte";
-import { exportKubeconfig, mergeKubeconfig } from "./kubeconfig";
+import { exportKubeconfig, mergeKubeconfig, warningOf } from "./kubeconfig";
 import NewerRelease from "./NewerRelease.svelte";
 
 let { name, tab = "nodes" }: { name: string; tab?: ClusterTab } = $props();
 
 const cluster = $derived(clusters.value?.find((cluster) => cluster.name === name));
 const pulse = $derived(cluster && pulses.get(cluster.id));
-const imported = $derived(cluster !== undefined && isImported(cluster));
+const backend = $derived(backendOf(cluster ?? {}));
 const version = $derived(pulse?.serverVersion ?? cluster?.kubernetes);
 const id = $derived(cluster?.id);
 /** By id: a cluster that is made again under the same name has other nodes. */
@@ -58,15 +60,16 @@ async function reveal() {
       {#if version}
         <span class="small muted">Kubernetes {version}</span>
       {/if}
-      {#if imported}
-        <span class="tag">Imported</span>
-      {:else if cluster.kubernetes && cluster.state === "ready"}
-        <NewerRelease cluster={name} version={cluster.kubernetes} />
+      {#if !backend.creates || isDelegated(backend)}
+        <span class="tags"><span class="tag">{backend.title}</span><PreviewTag {backend} /></span>
+      {/if}
+      {#if can(backend, "edit") && cluster.kubernetes && cluster.state === "ready"}
+        <NewerRelease cluster={name} {backend} version={cluster.kubernetes} />
       {/if}
     {/if}
   {/snippet}
   {#if cluster}
-    {#if !imported}
+    {#if can(backend, "edit")}
       <Button icon={Add} disabled={cluster.operation?.state === "running"} onclick={() => editCluster(name)}
         >Add machines</Button
       >
@@ -81,15 +84,12 @@ async function reveal() {
     />
     <Menu
       label="More actions"
-      items={imported
-        ? [{ name: "Forget…", icon: Forget, risky: true, run: () => forget(name, true) }]
-        : [
-            { name: "Edit cluster", icon: Change, run: () => editCluster(name) },
-            { name: "Back up now…", icon: Backup, run: () => backUp(name) },
-            { name: "Renew certificates…", icon: Certificate, run: () => renew(name) },
-            { name: "Rotate machines…", icon: Rebuild, run: () => rotate(name) },
-            { name: "Delete…", icon: Trash, risky: true, run: () => (deleting = true) },
-          ]}
+      items={[
+        ...actionsFor(cluster),
+        can(backend, "destroy")
+          ? { name: "Delete…", icon: Trash, risky: true, run: () => (deleting = true) }
+          : { name: "Forget…", icon: Forget, risky: true, run: () => forget(name, true) },
+      ]}
     />
   {/if}
 </Header>
@@ -103,8 +103,10 @@ async function reveal() {
       <Tabs.Trigger class="tab" value="addons">Add-ons</Tabs.Trigger>
       <Tabs.Trigger class="tab" value="installations">Installations</Tabs.Trigger>
       <Tabs.Trigger class="tab" value="diagnosis">Diagnosis</Tabs.Trigger>
-      {#if !imported}
+      {#if can(backend, "certificates")}
         <Tabs.Trigger class="tab" value="certificates">Certificates</Tabs.Trigger>
+      {/if}
+      {#if can(backend, "backups")}
         <Tabs.Trigger class="tab" value="backups">Backups</Tabs.Trigger>
       {/if}
       <Tabs.Trigger class="tab" value="activity">Activity</Tabs.Trigger>
@@ -128,7 +130,7 @@ async function reveal() {
       {:else if tab === "activity"}
         <OperationList cluster={name} />
       {:else}
-        <ClusterSettings {name} {imported} {reveal} remove={() => (deleting = true)} />
+        <ClusterSettings {cluster} {reveal} remove={() => (deleting = true)} />
       {/if}
     </Tabs.Content>
   </Tabs.Root>
@@ -146,14 +148,7 @@ async function reveal() {
   <DeleteDialog {name} close={() => (deleting = false)} />
 {/if}
 {#if kubeconfig}
-  <Modal
-    wide
-    title="Kubeconfig of {name}"
-    text={imported
-      ? "Whoever has this can do all that its user may."
-      : "Whoever has this is an administrator of the cluster."}
-    close={() => (kubeconfig = undefined)}
-  >
+  <Modal wide title="Kubeconfig of {name}" text={warningOf(backend)} close={() => (kubeconfig = undefined)}>
     <Code text={kubeconfig} label="the kubeconfig" />
   </Modal>
 {/if}

@@ -1,6 +1,8 @@
 <!-- @component How to reach the cluster, its profile, and the two ways to be rid of it. -->
 <script lang="ts">
 import { call } from "$lib/api/client";
+import type { Cluster } from "$lib/api/generated";
+import { can, isDelegated } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Code from "$lib/components/Code.svelte";
 import Command from "$lib/components/Command.svelte";
@@ -10,15 +12,20 @@ import { commandLine } from "$lib/format";
 import { Change, Export, Merge, Reveal } from "$lib/icons";
 import { Live, live } from "$lib/state/live.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
+import { backendOf } from "$lib/state/world.svelte";
 import { editCluster } from "../editor/session.svelte";
+import BackendCard from "./BackendCard.svelte";
 import { forget } from "./forget";
 import { exportKubeconfig, mergeKubeconfig } from "./kubeconfig";
 
-type Props = { name: string; imported: boolean; reveal: () => void; remove: () => void };
-let { name, imported, reveal, remove }: Props = $props();
+type Props = { cluster: Cluster; reveal: () => void; remove: () => void };
+let { cluster, reveal, remove }: Props = $props();
+
+const name = $derived(cluster.name);
+const backend = $derived(backendOf(cluster));
 
 const text = live(async () =>
-  imported ? null : call("profile_text", { profile: await call("cluster_profile", { name }) }),
+  can(backend, "edit") ? call("profile_text", { profile: await call("cluster_profile", { name }) }) : null,
 );
 const tunnels = live(() => call("tunnels"));
 const about = live(() => call("about"));
@@ -68,7 +75,7 @@ const toggleTunnel = () =>
             <Button icon={Reveal} onclick={reveal}>Show…</Button>
           </div>
         </Setting>
-        {#if !imported}
+        {#if can(backend, "tunnel")}
           <Setting
             name="SSH tunnel"
             text={tunnelOpen
@@ -87,7 +94,11 @@ const toggleTunnel = () =>
         {/if}
       </section>
 
-      {#if !imported}
+      {#if isDelegated(backend)}
+        <BackendCard {cluster} {backend} />
+      {/if}
+
+      {#if can(backend, "edit")}
         <section class="card padded stack">
           <div class="row">
             <h2 class="grow">Profile</h2>
@@ -102,12 +113,14 @@ const toggleTunnel = () =>
 
       <section class="card divided">
         <Setting name="Forget this cluster" text="It keeps running, but Slipway no longer knows it."
-          ><Button kind="risky" onclick={() => forget(name, imported)}>Forget…</Button></Setting
+          ><Button kind="risky" onclick={() => forget(name, !backend.creates)}>Forget…</Button></Setting
         >
-        {#if !imported}
+        {#if can(backend, "destroy")}
           <Setting
             name="Delete this cluster"
-            text="Deletes what Slipway made on a cloud, and resets your own machines. Every workload is lost."
+            text="Deletes what Slipway made on {isDelegated(backend)
+              ? "the cloud"
+              : "a cloud, and resets your own machines"}. Every workload is lost."
             ><Button kind="risky" onclick={remove}>Delete…</Button></Setting
           >
         {/if}

@@ -3,6 +3,7 @@
 import { call } from "$lib/api/client";
 import type { Cluster, Pulse } from "$lib/api/generated";
 import { questionsOf } from "$lib/api/problems";
+import { can, isManaged } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Notice from "$lib/components/Notice.svelte";
 import OperationButton from "$lib/components/OperationButton.svelte";
@@ -15,18 +16,29 @@ import { Certificate, Diagnosis, Retry, Wait } from "$lib/icons";
 import { roughlyNow } from "$lib/state/clock";
 import { go } from "$lib/state/router.svelte";
 import { ask, attempt } from "$lib/state/tasks.svelte";
-import { isImported } from "$lib/state/world.svelte";
+import { backendOf } from "$lib/state/world.svelte";
 import { healthLook, operationLook, operationTitle } from "$lib/status";
 import { renew } from "../care/begin.svelte";
+import { editCluster } from "../editor/session.svelte";
 import { openImport } from "../import/opening.svelte";
 
 let { cluster, pulse, diagnose }: { cluster: Cluster; pulse: Pulse | undefined; diagnose?: () => void } = $props();
 
-const imported = $derived(isImported(cluster));
+const backend = $derived(backendOf(cluster));
 const look = $derived(healthLook(pulse));
 const unfinished = $derived(cluster.state === "ready" ? null : cluster.operation);
-const expiry = $derived(cluster.operation?.state === "running" ? undefined : expiryWarning(cluster, roughlyNow()));
+const expiry = $derived(
+  cluster.operation?.state === "running" ? undefined : expiryWarning(cluster.expiresAt, backend, roughlyNow()),
+);
 let retrying = $state(false);
+
+function adviceOn(end: string, isPast: boolean): string {
+  const validity = `It ${isPast ? "was" : "is"} valid until ${end}.`;
+  if (!backend.creates) return `${validity} Get a newer kubeconfig, and import it again.`;
+  if (!can(backend, "certificates")) return `${validity} Applying the profile again fetches a new one.`;
+  if (isPast) return `${validity} Renewing works over SSH, without the API.`;
+  return `Renew before ${end}, or parts of the cluster will stop trusting each other.`;
+}
 
 async function reconnect() {
   retrying = true;
@@ -36,10 +48,14 @@ async function reconnect() {
 </script>
 
 {#snippet mend(renewal: string, kind?: "primary")}
-  {#if imported}
+  {#if !backend.creates}
     <Button compact {kind} onclick={openImport}>Import again…</Button>
-  {:else}
+  {:else if can(backend, "certificates")}
     <Button compact {kind} onclick={() => renew(cluster.name)}>{renewal}</Button>
+  {:else if isManaged(backend)}
+    <Button compact {kind} onclick={() => go({ screen: "accounts" })}>Open Accounts</Button>
+  {:else}
+    <Button compact {kind} onclick={() => editCluster(cluster.name, undefined, "review")}>Apply again…</Button>
   {/if}
 {/snippet}
 
@@ -64,13 +80,7 @@ async function reconnect() {
   {/if}
   {#if expiry && cluster.expiresAt !== null}
     <Notice tone={expiry.tone} icon={Certificate} title={expiry.word}>
-      <p>
-        {imported
-          ? `It ${expiry.tone === "bad" ? "was" : "is"} valid until ${day(cluster.expiresAt)}. Get a newer kubeconfig, and import it again.`
-          : expiry.tone === "bad"
-            ? `It was valid until ${day(cluster.expiresAt)}. Renewing works over SSH, without the API.`
-            : `Renew before ${day(cluster.expiresAt)}, or parts of the cluster will stop trusting each other.`}
-      </p>
+      <p>{adviceOn(day(cluster.expiresAt), expiry.tone === "bad")}</p>
       {#snippet actions()}
         {@render mend("Renew…", "primary")}
       {/snippet}

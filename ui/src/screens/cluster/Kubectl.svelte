@@ -1,4 +1,4 @@
-<!-- @component One kubectl command at a time, run on the control plane. Up and down recall earlier ones. -->
+<!-- @component One kubectl command at a time. Up and down recall earlier ones. -->
 <script lang="ts">
 import { call } from "$lib/api/client";
 import type { CommandOutput } from "$lib/api/generated";

@@ -1,8 +1,19 @@
 // Getting a cluster's kubeconfig to where kubectl will find it.
 
 import { call, desktop } from "$lib/api/client";
+import type { BackendInfo } from "$lib/api/generated";
+import { isManaged } from "$lib/backends";
 import { note } from "$lib/state/prompts.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
+
+/** What someone who is shown it should know. */
+export function warningOf(backend: BackendInfo): string {
+  if (isManaged(backend))
+    return "It holds no secret. It gets its tokens from `slipway token`, so it works on this computer only.";
+  return backend.creates
+    ? "Whoever has this is an administrator of the cluster."
+    : "Whoever has this can do all that its user may.";
+}
 
 export async function exportKubeconfig(name: string) {
   const path = await attempt("Could not export the kubeconfig", () => desktop.exportKubeconfig(name));

@@ -8,10 +8,11 @@ import Menu from "$lib/components/Menu.svelte";
 import SearchBox from "$lib/components/SearchBox.svelte";
 import SortButton from "$lib/components/SortButton.svelte";
 import { matches, sortedBy } from "$lib/format";
-import { Add, Adopt, Import, Restore, Search } from "$lib/icons";
+import { Add, Adopt, FromCloud, Import, Restore, Search } from "$lib/icons";
 import { arrowKeys } from "$lib/keyboard";
 import { Order } from "$lib/state/order.svelte";
-import { clusters, pulses } from "$lib/state/world.svelte";
+import { clusters, listingBackends, pulses } from "$lib/state/world.svelte";
+import { importFromService } from "../accounts/opening.svelte";
 import { restore } from "../care/begin.svelte";
 import { adoptCluster, newCluster, onCloud, onMyMachines } from "../editor/session.svelte";
 import Where from "../editor/Where.svelte";
@@ -39,6 +40,11 @@ const shown = $derived(sortedBy(sortedBy(found, KEYS.Name), KEYS[order.column], 
     <Menu
       label="More actions"
       items={[
+        ...listingBackends().map((backend) => ({
+          name: `Import from ${backend.title}…`,
+          icon: FromCloud,
+          run: () => importFromService(backend),
+        })),
         { name: "Adopt a cluster…", icon: Adopt, run: adoptCluster },
         { name: "Restore from a backup…", icon: Restore, run: () => restore() },
       ]}

@@ -1,5 +1,6 @@
 <!-- @component One cluster of the fleet. While its API is lost, what was last seen is grey and says how old it is. -->
 <script lang="ts">
+import { isDelegated } from "$lib/backends";
 import Meter from "$lib/components/Meter.svelte";
 import OpeningRow from "$lib/components/OpeningRow.svelte";
 import Status from "$lib/components/Status.svelte";
@@ -8,7 +9,7 @@ import { expiryLook } from "$lib/expiry";
 import { bytes, cores, count, day, figure, percent, shortened } from "$lib/format";
 import { roughlyNow } from "$lib/state/clock";
 import { go } from "$lib/state/router.svelte";
-import { isImported } from "$lib/state/world.svelte";
+import { backendOf } from "$lib/state/world.svelte";
 import { clusterLook } from "$lib/status";
 import { sharesOf } from "../cluster/shares";
 import { STANDINGS } from "../nodes/faces";
@@ -21,6 +22,7 @@ const MEASURES = [
   ["cpuMillis", cores],
   ["memoryBytes", bytes],
 ] as const;
+const backend = $derived(backendOf(cluster));
 const look = $derived(clusterLook(cluster, pulse));
 const open = () => go({ screen: "cluster", name: cluster.name });
 const exceptions = $derived.by(() => {
@@ -34,9 +36,14 @@ const exceptions = $derived.by(() => {
 
 <OpeningRow {open} class={{ stale: pulse?.problem }}>
   <td class={{ flagged: look.tone === "bad" || look.tone === "warn" }} data-tone={look.tone}>
-    <button type="button" class="link clip" aria-label={cluster.name} title={cluster.name} onclick={open}>
-      {shortened(cluster.name, 30)}
-    </button>
+    <div class="row">
+      <button type="button" class="link clip" aria-label={cluster.name} title={cluster.name} onclick={open}>
+        {shortened(cluster.name, 30)}
+      </button>
+      {#if isDelegated(backend)}
+        <span class="tag">{backend.title}</span>
+      {/if}
+    </div>
     <p class="small muted clip" title={pulse?.problem?.cause ?? pulse?.summary}>
       {pulse?.summary ?? "Asking its API…"}
     </p>
@@ -61,7 +68,7 @@ const exceptions = $derived.by(() => {
         {/each}
       </p>
     {:else}
-      <span class="faint">{isImported(cluster) ? "–" : count(cluster.machines, "machine")}</span>
+      <span class="faint">{backend.creates ? count(cluster.machines, "machine") : "–"}</span>
     {/if}
   </td>
   <td class="fades">

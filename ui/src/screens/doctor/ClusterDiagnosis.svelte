@@ -3,6 +3,7 @@
 import { untrack } from "svelte";
 import { desktop } from "$lib/api/client";
 import type { Cluster } from "$lib/api/generated";
+import { can } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Command from "$lib/components/Command.svelte";
 import Failure from "$lib/components/Failure.svelte";
@@ -14,7 +15,7 @@ import { commandLine, count } from "$lib/format";
 import { Done, Export, Retry } from "$lib/icons";
 import { note } from "$lib/state/prompts.svelte";
 import { Task } from "$lib/state/tasks.svelte";
-import { pulses } from "$lib/state/world.svelte";
+import { backendOf, pulses } from "$lib/state/world.svelte";
 import { busy } from "$lib/status";
 import Checkups from "./Checkups.svelte";
 import EtcdMembers from "./EtcdMembers.svelte";
@@ -29,6 +30,7 @@ const examination = new Examination(
 );
 const saving = new Task();
 const diagnosis = $derived(examination.value);
+const backend = $derived(backendOf(cluster));
 const id = $derived(cluster.id);
 const title = $derived(diagnosis?.findings.length ? count(diagnosis.findings.length, "finding") : "Diagnosis");
 
@@ -59,9 +61,9 @@ const save = () =>
           {#if diagnosis}
             Checked <When at={diagnosis.at} />.
           {/if}
-          {cluster.backend === "imported"
-            ? "SSH is not available for an imported cluster, so this is what its API alone can tell."
-            : "Every machine is examined over SSH, which works while the API is down."}
+          {can(backend, "ssh")
+            ? "Every machine is examined over SSH, which works while the API is down."
+            : `SSH is not available ${backend.creates ? `with ${backend.title}` : "for an imported cluster"}, so this is what its API alone can tell.`}
         </p>
       </div>
       <Button icon={Retry} busy={examination.busy} onclick={examination.look}>Check again</Button>

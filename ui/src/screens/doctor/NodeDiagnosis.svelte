@@ -2,10 +2,12 @@
 <script lang="ts">
 import { untrack } from "svelte";
 import type { Cluster, NodeStatus } from "$lib/api/generated";
+import { can } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Status from "$lib/components/Status.svelte";
 import When from "$lib/components/When.svelte";
 import { Activity, Retry } from "$lib/icons";
+import { backendOf } from "$lib/state/world.svelte";
 import { busy, good } from "$lib/status";
 import { Examination } from "./examination.svelte";
 import Findings from "./Findings.svelte";
@@ -21,7 +23,7 @@ const examination = new Examination(
   () => node,
 );
 const diagnosis = $derived(examination.value);
-const overSsh = $derived(cluster.backend !== "imported");
+const overSsh = $derived(can(backendOf(cluster), "ssh"));
 const standing = $derived(`${cluster.id}/${node}/${status}/${stale}`);
 
 $effect(() => {

@@ -1,6 +1,7 @@
 <!-- @component One pool of cloud machines: how many, of what size, and behind a fold their image, disk and zone. -->
 <script lang="ts">
 import type { Pool, Role } from "$lib/api/generated";
+import { can } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Field from "$lib/components/Field.svelte";
 import NumberField from "$lib/components/NumberField.svelte";
@@ -11,10 +12,12 @@ import TextField from "$lib/components/TextField.svelte";
 import { count } from "$lib/format";
 import { Add, ChevronDown, ChevronRight, Close, Minus, Warning } from "$lib/icons";
 import { problemsAt, sizeOf } from "./draft";
+import ImageField from "./ImageField.svelte";
+import PoolScaling from "./PoolScaling.svelte";
 import SizePicker from "./SizePicker.svelte";
 import type { Session } from "./session.svelte";
-import { fateOf, removePools } from "./sites";
-import { imagesFor, objectionTo } from "./sizes";
+import { fateOf, removePools, resizePool } from "./sites";
+import { objectionTo } from "./sizes";
 
 let { session, pool }: { session: Session; pool: Pool } = $props();
 
@@ -29,15 +32,15 @@ const former = $derived(session.formerOf(pool));
 const fate = $derived(former && fateOf(former, pool));
 const machines = $derived(sizeOf(pool));
 const odd = $derived(Object.fromEntries([1, 3, 5, machines].map((amount) => [`${amount}`, `${amount}`])));
-const images = $derived(catalogue ? imagesFor(catalogue, size) : []);
-const usualImage = $derived(
-  images.some(({ value }) => value === "ubuntu-24.04") ? "Newest Ubuntu 24.04" : "Slipway's choice",
-);
 let more = $state(false);
 
-const path = $derived(`pools[${session.profile.pools.indexOf(pool)}]`);
-// What is still being suggested is not missing.
-const problems = $derived(pool.size ? problemsAt(session.problems, path) : []);
+// What is still being suggested is not missing, and the field for an image says itself that it needs one.
+const problems = $derived(
+  problemsAt(pool.size ? session.problems : [], session.pathOf(pool)).filter(
+    ({ subject }) => pool.image || subject !== session.pathOf(pool, "image"),
+  ),
+);
+const pace = $derived(can(session.backend, "replace-node") ? ", one at a time" : "");
 const sizeProblem = $derived.by(() => {
   if (!catalogue || !pool.size || pool.size === former?.size) return undefined;
   const objection = size ? objectionTo(size, pool) : `Not sold in ${pool.region}`;
@@ -45,7 +48,7 @@ const sizeProblem = $derived.by(() => {
 });
 
 function setCount(amount: number) {
-  if (Number.isFinite(amount)) pool.count = Math.min(MOST_MACHINES, Math.max(0, Math.round(amount)));
+  if (Number.isFinite(amount)) resizePool(pool, Math.min(MOST_MACHINES, Math.max(0, Math.round(amount))));
 }
 
 function typeCount(input: HTMLInputElement) {
@@ -113,21 +116,23 @@ function typeCount(input: HTMLInputElement) {
       />
     </div>
   </div>
+  {#if session.needsImages}
+    <ImageField {session} {pool} needed />
+  {/if}
+  {#if pool.role === "worker" && session.takes("pools.max")}
+    <PoolScaling {session} {pool} />
+  {/if}
   {#if more}
-    <div class="settings">
+    <div class={["settings", { fewer: session.needsImages }]}>
       <TextField
         label="Pool name"
         disabled={former !== undefined}
         value={pool.name}
         onchange={({ currentTarget }) => (pool.name = currentTarget.value.trim())}
       />
-      <SelectField
-        label="Image"
-        none={former && !former.image ? "As it is" : usualImage}
-        value={pool.image}
-        options={images}
-        set={(image) => (pool.image = image)}
-      />
+      {#if !session.needsImages}
+        <ImageField {session} {pool} />
+      {/if}
       {#if size?.diskGib}
         <TextField label="Disk in GiB" disabled value="{size.diskGib}, with the size" />
       {:else}
@@ -150,7 +155,7 @@ function typeCount(input: HTMLInputElement) {
     <p class="row small remark" data-tone="warn">
       <Warning class="toned" />
       {fate.deleted ? `Applying drains and deletes ${count(fate.deleted, "machine")}.` : ""}
-      {fate.replaced ? `Applying replaces ${count(fate.replaced, "machine")}, one at a time.` : ""}
+      {fate.replaced ? `Applying replaces ${count(fate.replaced, "machine")}${pace}.` : ""}
     </p>
   {/if}
 </article>
@@ -171,6 +176,9 @@ article {
   grid-template-columns: 132px minmax(0, 3fr) minmax(0, 2fr) minmax(0, 2fr);
   align-items: start;
   gap: 12px;
+}
+.fewer {
+  grid-template-columns: 132px minmax(0, 1fr) minmax(0, 1fr);
 }
 .stepper {
   gap: 4px;

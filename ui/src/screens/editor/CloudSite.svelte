@@ -1,5 +1,6 @@
 <!-- @component The pools of one account and region, and the network that they share. -->
 <script lang="ts">
+import { isDelegated } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import Menu from "$lib/components/Menu.svelte";
@@ -9,7 +10,7 @@ import SelectField from "$lib/components/SelectField.svelte";
 import Status from "$lib/components/Status.svelte";
 import { Cloud, ControlPlane, Etcd, Server, Warning } from "$lib/icons";
 import { ask } from "$lib/state/tasks.svelte";
-import { accounts, providerTitle } from "$lib/state/world.svelte";
+import { accounts, accountsOf, providerTitle } from "$lib/state/world.svelte";
 import { busy } from "$lib/status";
 import CloudPool from "./CloudPool.svelte";
 import { countMachines } from "./draft";
@@ -24,12 +25,15 @@ const ADDITIONS = [
   { role: "etcd", name: "etcd members", icon: Etcd },
 ] as const;
 
-const { profile, offers } = $derived(session);
+const { profile, offers, backend } = $derived(session);
+const usable = $derived(backend.provider ? accountsOf(backend.provider) : (accounts.value ?? []));
 const account = $derived(accounts.value?.find(({ name }) => name === site.account));
 const regions = $derived(offers.regions(site.account));
 const catalogue = $derived(offers.catalogue(site));
 const problem = $derived(regions.problem ?? catalogue.problem);
-const built = $derived(site.pools.some((pool) => session.formerOf(pool)));
+const built = $derived(
+  isDelegated(backend) ? session.purpose === "update" : site.pools.some((pool) => session.formerOf(pool)),
+);
 const network = $derived(
   catalogue.value?.networks.find(({ id, name }) => site.network === id || site.network === name),
 );
@@ -58,7 +62,10 @@ async function retry() {
       <Menu
         compact
         text="Add a pool"
-        items={ADDITIONS.map(({ role, ...item }) => ({ ...item, run: () => addCloudPool(profile, site, role) }))}
+        items={ADDITIONS.filter(({ role }) => backend.roles.includes(role)).map(({ role, ...item }) => ({
+          ...item,
+          run: () => addCloudPool(profile, site, role),
+        }))}
       />
       {#if site.pools.length < profile.pools.length && !built}
         <Button compact kind="quiet" onclick={() => removePools(profile, site.pools)}>Remove</Button>
@@ -69,7 +76,7 @@ async function retry() {
         label="Account"
         disabled={built}
         value={site.account}
-        options={accounts.value?.map(({ name }) => ({ value: name, name })) ?? []}
+        options={usable.map(({ name }) => ({ value: name, name }))}
         set={(name) => name && move({ account: name })}
       />
       <SelectField
@@ -91,7 +98,9 @@ async function retry() {
           value: id,
           name: [name || id, ...subnets.slice(0, 1).map(({ range }) => range)].join(" · "),
         })) ?? []}
-        hint={site.network && !built ? "Slipway never alters or deletes it." : undefined}
+        hint={site.network && !built
+          ? `Slipway never ${isDelegated(backend) ? "" : "alters or "}deletes it.`
+          : undefined}
         set={(id) => setNetwork(site, id)}
       />
     </div>
@@ -99,7 +108,9 @@ async function retry() {
     {#if regions.value?.length === 0}
       <Notice tone="warn" icon={Warning}>This account offers no region. Check it under Accounts.</Notice>
     {/if}
-    {#if countMachines(site, "control-plane") > 1 && catalogue.value?.balancing.kind === "unavailable"}
+    {#if !isDelegated(backend) &&
+      countMachines(site, "control-plane") > 1 &&
+      catalogue.value?.balancing.kind === "unavailable"}
       <Notice tone="warn" icon={Warning} title="There will be no balancer in front of the control planes">
         <p><Prose text={catalogue.value.balancing.why} /></p>
       </Notice>

@@ -17,36 +17,40 @@ const dedicated = $derived(countMachines(profile, "etcd") > 0);
 
 <section class="card padded stack">
   <h2>Control plane</h2>
-  <Field
-    label="etcd"
-    hint="It cannot be changed later. For machines of its own, give them the role “etcd only”."
-    problem={problemAt("etcd")}
-  >
-    {#snippet children(control)}
-      <select
-        class="input"
-        {...control}
-        disabled={session.purpose === "update"}
-        value={profile.etcd ?? (dedicated ? "external" : "stacked")}
-        onchange={({ currentTarget }) => (profile.etcd = currentTarget.value === "external" ? "external" : undefined)}
-      >
-        <option value="stacked" disabled={dedicated}>Stacked: a pod on each control plane</option>
-        <option value="external">
-          External: a service on {dedicated ? "machines of its own" : "each control plane"}
-        </option>
-      </select>
-    {/snippet}
-  </Field>
+  {#if session.takes("etcd")}
+    <Field
+      label="etcd"
+      hint="It cannot be changed later. For machines of its own, give them the role “etcd only”."
+      problem={problemAt("etcd")}
+    >
+      {#snippet children(control)}
+        <select
+          class="input"
+          {...control}
+          disabled={session.purpose === "update"}
+          value={profile.etcd ?? (dedicated ? "external" : "stacked")}
+          onchange={({ currentTarget }) => (profile.etcd = currentTarget.value === "external" ? "external" : undefined)}
+        >
+          <option value="stacked" disabled={dedicated}>Stacked: a pod on each control plane</option>
+          <option value="external">
+            External: a service on {dedicated ? "machines of its own" : "each control plane"}
+          </option>
+        </select>
+      {/snippet}
+    </Field>
+  {/if}
   <div class="fields">
-    <TextField
-      label="Your balancer or DNS name"
-      mono
-      placeholder="None"
-      hint="In front of port 6443. Kubeconfigs name it."
-      value={profile.api?.address ?? ""}
-      problem={problemAt("api.address")}
-      onchange={({ currentTarget }) => setApi({ address: currentTarget.value.trim() })}
-    />
+    {#if session.takes("api.address")}
+      <TextField
+        label="Your balancer or DNS name"
+        mono
+        placeholder="None"
+        hint="In front of port 6443. Kubeconfigs name it."
+        value={profile.api?.address ?? ""}
+        problem={problemAt("api.address")}
+        onchange={({ currentTarget }) => setApi({ address: currentTarget.value.trim() })}
+      />
+    {/if}
     <TextField
       label="More names for the API"
       mono

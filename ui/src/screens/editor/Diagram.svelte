@@ -1,10 +1,12 @@
 <!-- @component The cluster to be, from this computer down to its workers. It follows every edit. -->
 <script lang="ts">
 import type { Pool, Role } from "$lib/api/generated";
+import { can, isDelegated, isManaged } from "$lib/backends";
+import PreviewTag from "$lib/components/PreviewTag.svelte";
 import Status from "$lib/components/Status.svelte";
 import { bytes, count, some } from "$lib/format";
-import { Balancer, ControlPlane, Etcd, Laptop, Server, Tunnel } from "$lib/icons";
-import { countMachines, DEFAULT_NETWORK, isOnCloud, loginOf, machinesOf, sizeOf } from "./draft";
+import { Balancer, Clusters, ControlPlane, Etcd, Laptop, Server, Tunnel } from "$lib/icons";
+import { countMachines, DEFAULT_NETWORK, isOnCloud, loginOf, machinesOf, mostOf, sizeOf } from "./draft";
 import Price from "./Price.svelte";
 import type { Session } from "./session.svelte";
 import { sitesOf } from "./sites";
@@ -14,20 +16,23 @@ let { session }: { session: Session } = $props();
 
 const shownOf = (pool: Pool) => Math.min(sizeOf(pool), isOnCloud(pool) ? 3 : 8);
 
-const profile = $derived(session.profile);
+const { profile, backend } = $derived(session);
+const managed = $derived(isManaged(backend));
 const machines = $derived(machinesOf(profile));
 const pools = $derived(
-  profile.pools.filter((pool) => sizeOf(pool) > 0).toSorted((a, b) => a.role.localeCompare(b.role)),
+  profile.pools.filter((pool) => mostOf(pool) > 0).toSorted((a, b) => a.role.localeCompare(b.role)),
 );
 const login = $derived(machines[0] ? loginOf(profile, machines[0]) : profile.ssh);
 const sites = $derived(sitesOf(profile));
 const balanced = $derived(
-  !profile.api?.address &&
-    sites.some(
-      (site) =>
-        countMachines(site, "control-plane") > 1 &&
-        session.offers.catalogue(site).value?.balancing.kind !== "unavailable",
-    ),
+  isDelegated(backend)
+    ? !managed
+    : !profile.api?.address &&
+        sites.some(
+          (site) =>
+            countMachines(site, "control-plane") > 1 &&
+            session.offers.catalogue(site).value?.balancing.kind !== "unavailable",
+        ),
 );
 const systems = $derived([
   ...[...session.probes.reports.values()].flatMap(({ system }) => system ?? []),
@@ -52,11 +57,20 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
 
 <aside aria-label="The cluster to be">
   <div class="drawing">
-    <div class="row card stop"><Laptop class="muted" />This computer</div>
+    <div class="row">
+      <div class="row card stop own"><Laptop class="muted" />This computer</div>
+      {#if backend.host}
+        <div class="row card stop" title={backend.host}>
+          <Clusters class="muted" /><span class={["clip", { faint: !profile.host }]}
+            >{profile.host ?? backend.host}</span
+          >
+        </div>
+      {/if}
+    </div>
     <div class="wire">
       <span class="clip"
         >{sites.length > 0
-          ? `SSH and API${profile.network?.allow ? ` from ${some(profile.network.allow, 1)}` : ""}`
+          ? `${can(backend, "ssh") ? "SSH and " : ""}API${profile.network?.allow ? ` from ${some(profile.network.allow, 1)}` : ""}`
           : `SSH${login?.user ? ` as ${login.user}` : ""}`}</span
       >
     </div>
@@ -74,15 +88,26 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
           <span class="tag">{profile.kubernetes ?? "stable"}</span>
         {/if}
       </div>
+      {#if managed}
+        <div class="pool first">
+          <h3>Control plane</h3>
+          <div class="row node">
+            {@render glyph("control-plane")}<span class="small grow clip">Run by {backend.title}</span>
+          </div>
+        </div>
+      {/if}
       {#each pools as pool, index}
-        {#if index > 0}
+        {#if index > 0 || managed}
           <div class="wire short"></div>
         {/if}
-        <div class={["pool", { first: index === 0 }]}>
+        <div class={["pool", { first: index === 0 && !managed }]}>
           <h3 class="row">
             <span class="grow clip"
               >{[pool.name, pool.account, pool.zone ?? (pool.account && pool.region)].filter(Boolean).join(" · ")}</span
-            >{sizeOf(pool)}
+            >{#if pool.spot}
+              <span class="tag">Spot</span>
+            {/if}
+            {sizeOf(pool)}
           </h3>
           {#if isOnCloud(pool)}
             {const size = $derived(session.offers.size(pool))}
@@ -108,14 +133,21 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
           {#if sizeOf(pool) > shownOf(pool)}
             <p class="small faint">and {sizeOf(pool) - shownOf(pool)} more</p>
           {/if}
+          {#if (pool.min ?? sizeOf(pool)) < mostOf(pool)}
+            <p class="small faint">Scales from {pool.min ?? sizeOf(pool)} to {mostOf(pool)}</p>
+          {/if}
         </div>
       {:else}
         <p class="pool first small faint vacant">Machines appear here as you add them.</p>
       {/each}
-      {#if countMachines(profile) - countMachines(profile, "etcd") === 1}
+      {#if !isDelegated(backend) && countMachines(profile) - countMachines(profile, "etcd") === 1}
         <p class="small muted alone">With no workers, the control plane runs your workloads too.</p>
       {/if}
       <dl class="facts small">
+        {#if isDelegated(backend)}
+          <dt>Built by</dt>
+          <dd>{backend.title} <PreviewTag {backend} /></dd>
+        {/if}
         {#if profile.api?.address}
           <dt>API</dt>
           <dd class="mono">{profile.api.address}</dd>
@@ -125,7 +157,11 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
           <dd>External</dd>
         {/if}
         <dt>Pods</dt>
-        <dd class="mono">{profile.network?.pods ?? DEFAULT_NETWORK.pods}</dd>
+        {#if session.takes("network.pods")}
+          <dd class="mono">{profile.network?.pods ?? DEFAULT_NETWORK.pods}</dd>
+        {:else}
+          <dd>In the machines' network</dd>
+        {/if}
         <dt>Services</dt>
         <dd class="mono">{profile.network?.services ?? DEFAULT_NETWORK.services}</dd>
       </dl>
@@ -168,6 +204,9 @@ aside {
   padding: 6px 12px;
   border-radius: 16px;
   font-weight: 520;
+}
+.own {
+  flex: none;
 }
 .wire {
   display: flex;

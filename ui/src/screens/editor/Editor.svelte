@@ -17,7 +17,7 @@ import RestoreDialog from "../care/RestoreDialog.svelte";
 import Adoption from "./Adoption.svelte";
 import Diagram from "./Diagram.svelte";
 import DraftYaml from "./DraftYaml.svelte";
-import { countMachines } from "./draft";
+import { countMachines, lacksImage, mostOf } from "./draft";
 import Machines from "./Machines.svelte";
 import Options from "./Options.svelte";
 import Review from "./Review.svelte";
@@ -39,7 +39,14 @@ const STAGES: Record<Session["purpose"], Stage[]> = {
 const stages = $derived(STAGES[session.purpose]);
 const index = $derived(stages.indexOf(session.stage));
 const machines = $derived(countMachines(session.profile));
-const described = $derived(machines > 0 && session.profile.pools.every(isComplete));
+/** What only the user can choose, and has not. */
+const lacking = $derived.by(() => {
+  if (session.backend.host && !session.profile.host) return `a ${session.backend.host.toLowerCase()}`;
+  return session.needsImages && session.profile.pools.some(({ image }) => !image) ? "an image" : undefined;
+});
+const described = $derived(
+  !lacking && session.profile.pools.some((pool) => mostOf(pool) > 0) && session.profile.pools.every(isComplete),
+);
 const troubled = $derived([...session.probes.reports.values()].filter((report) => report.problems.length > 0).length);
 const parent: { name: string; route: Route } = $derived.by(() => {
   const { purpose, profile, saved, backup } = session;
@@ -72,7 +79,9 @@ $effect(() => {
   void call("profile_problems", { profile })
     .catch((error) => [asProblem(error)])
     .then((problems) => {
-      if (current) session.problems = problems;
+      if (!current) return;
+      session.problems = problems;
+      if (lacksImage(profile, problems)) session.wantsImages = profile.backend;
     });
   return () => (current = false);
 });
@@ -152,7 +161,10 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
 
 {#if session.stage === "where"}
   <div class="content">
-    <Where chooseMachines={() => session.placeOn()} chooseAccount={(account) => session.placeOn(account)} />
+    <Where
+      chooseMachines={() => session.placeOn()}
+      chooseAccount={(account, backend) => session.placeOn(account, backend)}
+    />
   </div>
 {:else}
   <div class="columns">
@@ -177,9 +189,11 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
     <Button kind="quiet" icon={File} disabled={applying.busy} onclick={() => (editingYaml = true)}>Edit as YAML</Button>
     <p class="grow small muted clip remark">
       {#if applying.busy}
-        Looking at the machines once more…
+        Looking at the {session.takes("pools.hosts") ? "machines" : "cloud"} once more…
       {:else if session.saved?.text.includes("#")}
         Saving from this form drops the YAML's comments.
+      {:else if lacking}
+        Choose {lacking} to continue.
       {:else if troubled > 0 && session.stage !== "review"}
         {count(troubled, "machine")} {troubled === 1 ? "needs" : "need"} attention.
       {/if}

@@ -1,5 +1,6 @@
 <!-- @component The stage for the cluster's machines: those that Slipway makes on clouds, and the user's own. -->
 <script lang="ts">
+import { isDelegated } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import Menu from "$lib/components/Menu.svelte";
@@ -7,7 +8,8 @@ import Notice from "$lib/components/Notice.svelte";
 import { some } from "$lib/format";
 import { Add, Cloud, Server, Warning } from "$lib/icons";
 import { accounts } from "$lib/state/world.svelte";
-import { addAccount } from "../accounts/opening.svelte";
+import { addAccount, withAccountOf } from "../accounts/opening.svelte";
+import BackendChoice from "./BackendChoice.svelte";
 import CloudSite from "./CloudSite.svelte";
 import { isOnCloud, machinesOf } from "./draft";
 import OwnMachines from "./OwnMachines.svelte";
@@ -19,7 +21,10 @@ let { session }: { session: Session } = $props();
 const sites = $derived(sitesOf(session.profile));
 let wantsOwn = $state(false);
 const hasOwn = $derived(machinesOf(session.profile).length > 0);
-const showsOwn = $derived(wantsOwn || hasOwn || sites.length === 0 || session.members.size > 0);
+const backend = $derived(session.backend);
+const showsOwn = $derived(
+  hasOwn || (!isDelegated(backend) && (wantsOwn || sites.length === 0 || session.members.size > 0)),
+);
 const dropped = $derived(
   session.before?.pools
     .filter((former) => isOnCloud(former) && !session.profile.pools.some(({ name }) => name === former.name))
@@ -28,6 +33,7 @@ const dropped = $derived(
 const use = (account: string) => addSite(session.profile, account);
 </script>
 
+<BackendChoice {session} />
 {#if dropped.length > 0}
   <Notice tone="warn" icon={Warning}>Applying drains and deletes every machine of {some(dropped)}.</Notice>
 {/if}
@@ -40,7 +46,16 @@ const use = (account: string) => addSite(session.profile, account);
 {#if showsOwn}
   <OwnMachines {session} />
 {/if}
-{#if session.purpose !== "adopt" && session.purpose !== "restore"}
+{#if backend.provider !== null}
+  {#if sites.length === 0}
+    {const provider = $derived(backend.provider)}
+    <div>
+      <Button icon={Cloud} onclick={() => withAccountOf(provider, (account) => session.placeOn(account, backend))}
+        >Add machines</Button
+      >
+    </div>
+  {/if}
+{:else if session.purpose !== "adopt" && session.purpose !== "restore"}
   <div class="row">
     <Menu
       text={sites.length > 0 ? "Add another account or region" : "Add machines on a cloud"}

@@ -1,8 +1,9 @@
 <!-- @component The stage for the name, the release, the address ranges and all else. Every default works. -->
 <script lang="ts">
-import { onMount } from "svelte";
+import { untrack } from "svelte";
 import { call } from "$lib/api/client";
 import type { Network, NetworkPlugin } from "$lib/api/generated";
+import { isDelegated } from "$lib/backends";
 import Failure from "$lib/components/Failure.svelte";
 import Field from "$lib/components/Field.svelte";
 import Notice from "$lib/components/Notice.svelte";
@@ -15,17 +16,26 @@ import { Catalogue } from "../addons/catalogue.svelte";
 import AddonOptions from "./AddonOptions.svelte";
 import CareOptions from "./CareOptions.svelte";
 import CloudOptions from "./CloudOptions.svelte";
+import ClusterApiOptions from "./ClusterApiOptions.svelte";
 import ControlPlaneOptions from "./ControlPlaneOptions.svelte";
-import { DEFAULT_NETWORK, isOnCloud, patched, problemsAt } from "./draft";
+import { DEFAULT_NETWORK, isOnCloud, patched } from "./draft";
+import EksOptions from "./EksOptions.svelte";
+import KopsOptions from "./KopsOptions.svelte";
 import PoolOptions from "./PoolOptions.svelte";
 import { NAME_TAKEN, type Session } from "./session.svelte";
+import { placeOf } from "./sites";
 
 let { session }: { session: Session } = $props();
 
-const releases = new Live(() => call("releases"));
-onMount(() => void releases.refresh());
+const { profile, backend, takes, problemAt } = $derived(session);
 
-const profile = $derived(session.profile);
+const releases = new Live(() => call("releases_for", { profile: session.snapshot() }));
+const releasesOf = $derived(`${backend.kind} ${placeOf(profile.pools[0] ?? {})}`);
+$effect(() => {
+  void releasesOf;
+  void untrack(releases.refresh);
+});
+
 const built = $derived(session.purpose === "update");
 const onCloud = $derived(profile.pools.some(isOnCloud));
 const restoring = $derived(session.purpose === "restore");
@@ -37,7 +47,11 @@ const chosen = $derived(
     : stable,
 );
 const listed = $derived(!profile.kubernetes || releases.value?.some(({ version }) => version === profile.kubernetes));
-const upgrading = $derived(built ? "A newer release upgrades the cluster, node by node." : undefined);
+const upgrading = $derived(
+  built
+    ? `A newer release upgrades the cluster, ${isDelegated(backend) ? "one minor at a time" : "node by node"}.`
+    : undefined,
+);
 
 const catalogue = new Catalogue(() => ({ profile, kubernetes: profile.kubernetes ?? stable?.version }));
 const ROUTED = {
@@ -45,25 +59,31 @@ const ROUTED = {
   title: "Routed (built in)",
   purpose: "A route to each node's pods: direct where that works, and otherwise over VXLAN.",
 };
-const networks = $derived([
-  ROUTED,
-  ...catalogue.offers.filter(({ category, retired }) => category === "network" && !retired),
-]);
+const networks = $derived(
+  [ROUTED, ...catalogue.offers.filter(({ category, retired }) => category === "network" && !retired)].filter(
+    ({ name }) => backend.plugins.some((plugin) => plugin === name),
+  ),
+);
+/** Undefined if that depends on the machines. */
+const usualNetwork = $derived(
+  isDelegated(backend) ? networks.find(({ name }) => name === backend.plugins[0]) : undefined,
+);
 
-const problemAt = (path: string) => problemsAt(session.problems, path)[0];
 const setNetwork = (change: Network) => (profile.network = patched(profile.network, change));
 </script>
 
 {#snippet network(label: string, key: keyof typeof DEFAULT_NETWORK)}
-  <TextField
-    {label}
-    mono
-    disabled={built}
-    placeholder={DEFAULT_NETWORK[key]}
-    value={profile.network?.[key] ?? ""}
-    problem={problemAt(`network.${key}`)}
-    onchange={({ currentTarget }) => setNetwork({ [key]: currentTarget.value.trim() })}
-  />
+  {#if takes(`network.${key}`)}
+    <TextField
+      {label}
+      mono
+      disabled={built}
+      placeholder={DEFAULT_NETWORK[key]}
+      value={profile.network?.[key] ?? ""}
+      problem={problemAt(`network.${key}`)}
+      onchange={({ currentTarget }) => setNetwork({ [key]: currentTarget.value.trim() })}
+    />
+  {/if}
 {/snippet}
 
 <section class="card padded stack">
@@ -114,19 +134,31 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
       </Notice>
     {/if}
   {/if}
-  <TextField
-    label="Extra packages"
-    mono
-    placeholder="None"
-    hint="Installed on every machine from its own distribution, such as nfs-common."
-    value={profile.packages?.join(", ") ?? ""}
-    problem={problemAt("packages")}
-    onchange={({ currentTarget }) => (profile.packages = listOf(currentTarget.value))}
-  />
+  {#if takes("packages")}
+    <TextField
+      label="Extra packages"
+      mono
+      placeholder="None"
+      hint="Installed on every machine from its own distribution, such as nfs-common."
+      value={profile.packages?.join(", ") ?? ""}
+      problem={problemAt("packages")}
+      onchange={({ currentTarget }) => (profile.packages = listOf(currentTarget.value))}
+    />
+  {/if}
 </section>
 
 {#if onCloud}
   <CloudOptions {session} />
+{/if}
+
+{#if takes("eks")}
+  <EksOptions {session} />
+{/if}
+{#if takes("kops")}
+  <KopsOptions {session} />
+{/if}
+{#if takes("clusterApi")}
+  <ClusterApiOptions {session} />
 {/if}
 
 <section class="card padded stack">
@@ -138,22 +170,29 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
         : "None of these can be changed later. The ranges must not overlap a network that the machines use."}
     </p>
   </div>
-  <SelectField
-    label="Pod network"
-    disabled={built}
-    none={session.exists ? "As it is" : "Automatic"}
-    options={networks.map(({ name, title }) => ({ value: name, name: title }))}
-    hint={networks.find(({ name }) => name === profile.network?.plugin)?.purpose ??
-      (session.exists ? undefined : "Slipway picks one that works where the machines are. The plan says which.")}
-    problem={problemAt("network.plugin")}
-    value={profile.network?.plugin}
-    set={(plugin) => setNetwork({ plugin: plugin as NetworkPlugin | undefined })}
-  />
+  {#if takes("network.plugin")}
+    <SelectField
+      label="Pod network"
+      disabled={built}
+      none={session.exists ? "As it is" : usualNetwork ? `Automatic (${usualNetwork.title})` : "Automatic"}
+      options={networks.map(({ name, title }) => ({ value: name, name: title }))}
+      hint={networks.find(({ name }) => name === profile.network?.plugin)?.purpose ??
+        (session.exists || isDelegated(backend)
+          ? undefined
+          : "Slipway picks one that works where the machines are. The plan says which.")}
+      problem={problemAt("network.plugin")}
+      value={profile.network?.plugin}
+      set={(plugin) => setNetwork({ plugin: plugin as NetworkPlugin | undefined })}
+    />
+  {/if}
   <div class="fields">
     {@render network("Pod range", "pods")}
     {@render network("Service range", "services")}
     {@render network("DNS domain", "domain")}
   </div>
+  {#if !takes("network.pods")}
+    <p class="small faint">Pods take their addresses from the machines' network.</p>
+  {/if}
   {#if !onCloud}
     <TextField
       label="Who may reach the API"
@@ -168,6 +207,8 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
 </section>
 
 <AddonOptions {session} {catalogue} />
-<ControlPlaneOptions {session} />
+{#if takes("api.names")}
+  <ControlPlaneOptions {session} />
+{/if}
 <PoolOptions {session} />
 <CareOptions {session} />

@@ -6,6 +6,7 @@ import NumberField from "$lib/components/NumberField.svelte";
 import TextField from "$lib/components/TextField.svelte";
 import { listOf } from "$lib/format";
 import { isOnCloud, problemsAt } from "./draft";
+import PoolFiles from "./PoolFiles.svelte";
 import type { Session } from "./session.svelte";
 
 let { session }: { session: Session } = $props();
@@ -76,14 +77,19 @@ function labelsOf(text: string) {
           problem={problemAt(`pools[${index}].taints`)}
           onchange={({ currentTarget }) => (pool.taints = listOf(currentTarget.value))}
         />
-        <NumberField
-          label="Most pods on a node"
-          usual={110}
-          value={pool.maxPods}
-          problem={problemAt(`pools[${index}].maxPods`)}
-          set={(most) => (pool.maxPods = most)}
-        />
+        {#if session.takes("pools.maxPods")}
+          <NumberField
+            label="Most pods on a node"
+            usual={110}
+            value={pool.maxPods}
+            problem={problemAt(`pools[${index}].maxPods`)}
+            set={(most) => (pool.maxPods = most)}
+          />
+        {/if}
       </div>
+      {#if session.takes("pools.files")}
+        <PoolFiles {session} {pool} />
+      {/if}
     {/if}
   {/each}
 </section>

@@ -16,10 +16,11 @@ const SETTLE = 150;
 
 let estimate = $state.raw<Estimate>();
 let pending = $state(true);
-const pools = $derived(JSON.stringify(session.profile.pools));
+// A backend may bill for its settings too, but never for a name.
+const billed = $derived(JSON.stringify({ ...session.profile, name: undefined }));
 
 $effect(() => {
-  void pools;
+  void billed;
   const profile = untrack(() => session.snapshot());
   pending = true;
   if (!profile.pools.every(isComplete)) return;

@@ -15,6 +15,7 @@ import Skeleton from "$lib/components/Skeleton.svelte";
 import Status from "$lib/components/Status.svelte";
 import { count } from "$lib/format";
 import { Adopt, Done, Warning } from "$lib/icons";
+import { countSteps } from "$lib/plan";
 import { Task } from "$lib/state/tasks.svelte";
 import { busy, operationTitle } from "$lib/status";
 import { isOnCloud } from "./draft";
@@ -67,7 +68,7 @@ onMount(() => () => {
   <div class="grow">
     <h2>{operationTitle({ kind, cluster: name })}</h2>
     <p class="small muted">
-      {plan?.changes.length ? `${count(plan.changes.length, "step")}. ` : ""}Nothing has been changed yet.
+      {plan?.changes.length ? `${count(countSteps(plan), "step")}. ` : ""}Nothing has been changed yet.
     </p>
   </div>
   <Segments label="View" options={{ plan: "Plan", yaml: "YAML and command" }} bind:value={view} />

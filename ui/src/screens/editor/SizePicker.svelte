@@ -30,6 +30,7 @@ const priceOf = (id: string) =>
 
 function choose(id: string) {
   offers.settle(pool);
+  if (id !== pool.size) pool.otherSizes = undefined;
   pool.size = id;
   open = false;
 }

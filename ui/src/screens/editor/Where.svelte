@@ -1,19 +1,21 @@
 <!-- @component The first question, which is also all that a first run shows. -->
 <script lang="ts">
+import type { BackendInfo } from "$lib/api/generated";
 import SecretsNotice from "$lib/components/SecretsNotice.svelte";
 import { count } from "$lib/format";
-import { Adopt, File, Folder, Import, Next, Restore, Server } from "$lib/icons";
+import { Adopt, File, Folder, FromCloud, Import, Next, Restore, Server } from "$lib/icons";
 import { arrowKeys } from "$lib/keyboard";
-import { profiles } from "$lib/state/world.svelte";
-import { withAccountOf } from "../accounts/opening.svelte";
+import { listingBackends, profiles } from "$lib/state/world.svelte";
+import { importFromService, withAccountOf } from "../accounts/opening.svelte";
 import ProviderTiles from "../accounts/ProviderTiles.svelte";
 import { restore } from "../care/begin.svelte";
 import { openImport } from "../import/opening.svelte";
+import BackendTiles from "./BackendTiles.svelte";
 import { countMachines } from "./draft";
 import { adoptCluster, createFrom, openProfileFile } from "./session.svelte";
 
-let { chooseMachines, chooseAccount }: { chooseMachines: () => void; chooseAccount: (account: string) => void } =
-  $props();
+type Props = { chooseMachines: () => void; chooseAccount: (account: string, backend?: BackendInfo) => void };
+let { chooseMachines, chooseAccount }: Props = $props();
 </script>
 
 <div class="stack where" {@attach arrowKeys("button")}>
@@ -43,6 +45,8 @@ let { chooseMachines, chooseAccount }: { chooseMachines: () => void; chooseAccou
   </div>
   <h3>Or on a cloud, where Slipway makes the machines and shows their price first</h3>
   <ProviderTiles choose={(provider) => withAccountOf(provider, chooseAccount)} />
+  <h3>Or through a system that you know, with the same plan, price and node map</h3>
+  <BackendTiles choose={(backend, provider) => withAccountOf(provider, (account) => chooseAccount(account, backend))} />
   {#if profiles.value?.length}
     <h3>Or start from a saved profile</h3>
     <div class="card divided">
@@ -56,6 +60,12 @@ let { chooseMachines, chooseAccount }: { chooseMachines: () => void; chooseAccou
   {/if}
   <h3>Or bring a cluster that you have</h3>
   <div class="card divided">
+    {#each listingBackends() as backend (backend.kind)}
+      <button type="button" class="row saved" onclick={() => importFromService(backend)}>
+        <FromCloud class="muted" /><strong class="grow clip">Import from {backend.title}</strong>
+        <span class="small muted">Any of an account's clusters, with no kubeconfig</span>
+      </button>
+    {/each}
     <button type="button" class="row saved" onclick={adoptCluster}>
       <Adopt class="muted" /><strong class="grow clip">Adopt a cluster</strong>
       <span class="small muted">Slipway made it on another computer</span>
@@ -72,7 +82,7 @@ let { chooseMachines, chooseAccount }: { chooseMachines: () => void; chooseAccou
 .where {
   max-width: 760px;
   margin: 0 auto;
-  padding-top: max(0px, 50vh - 400px);
+  padding-top: max(0px, 50vh - 480px);
   --tile-gap: 16px;
 }
 header {

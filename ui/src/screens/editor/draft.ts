@@ -23,6 +23,8 @@ function shortest(host: HostDetails): Host {
 
 export const isOnCloud = (pool: Pool) => pool.account !== undefined;
 export const sizeOf = (pool: Pool) => (isOnCloud(pool) ? (pool.count ?? 0) : pool.hosts.length);
+/** With what an autoscaler may add. */
+export const mostOf = (pool: Pool) => Math.max(sizeOf(pool), pool.max ?? 0);
 
 /** The user's own and those on clouds; with `role`, only those that have it. */
 export function countMachines({ pools }: Pick<Profile, "pools">, role?: Role): number {
@@ -135,3 +137,7 @@ export function problemsAt(problems: Problem[], path: string): Problem[] {
     ({ subject }) => subject === path || subject?.startsWith(`${path}.`) || subject?.startsWith(`${path}[`),
   );
 }
+
+/** Whether a pool is faulted for naming no image. */
+export const lacksImage = ({ pools }: Profile, problems: Problem[]) =>
+  pools.some(({ image }, index) => !image && problemsAt(problems, `pools[${index}].image`).length > 0);

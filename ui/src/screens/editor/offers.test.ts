@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Catalogue, Pool, Prices, Profile, Size } from "$lib/api/generated";
 import { Offers, type Reader } from "./offers.svelte";
 import { addSite } from "./sites";
-import { imagesFor, objectionTo, search, suggestSize } from "./sizes";
+import { imagesFor, objectionTo, search, standInsFor, suggestSize } from "./sizes";
 
 function size(id: string, cores: number, gib: number, more: Partial<Size> = {}): Size {
   const usual = { reference: null, architecture: "amd64", diskGib: null } as const;
@@ -47,6 +47,12 @@ test("a control plane needs 2 cores and 2 GiB, and an image must suit the proces
   expect(sizes.every((each) => !objectionTo(each, WORKERS))).toBe(true);
   expect(imagesFor(CATALOGUE, sizes[0])).toEqual([{ value: "debian-12", name: "Debian 12" }]);
   expect(imagesFor(CATALOGUE, CATALOGUE.sizes.at(-1))).toEqual([]);
+});
+
+test("a size's stand-ins are like it, on sale there, and not yet listed", () => {
+  const sizes = [...CATALOGUE.sizes, size("twin", 2, 4), size("listed", 2, 4), size("far", 2, 4, { zones: ["one"] })];
+  const pool = { ...WORKERS, zone: "two", otherSizes: ["listed"] };
+  expect(standInsFor(sizes, size("plain", 2, 4), pool).map(({ id }) => id)).toEqual(["twin"]);
 });
 
 test.each([

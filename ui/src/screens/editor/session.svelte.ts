@@ -1,18 +1,21 @@
 // One sitting at the editor, and the ways to begin one.
 
 import { call, desktop } from "$lib/api/client";
-import type { BackupSummary, Pool, Problem, Profile, SavedProfile } from "$lib/api/generated";
-import { freeName } from "$lib/format";
+import type { BackendInfo, BackendKind, BackupSummary, Pool, Problem, Profile, SavedProfile } from "$lib/api/generated";
+import { isDelegated, isManaged, takes } from "$lib/backends";
+import { count, freeName } from "$lib/format";
 import { Fingerprint, Lock, Pending, Server, Unreachable } from "$lib/icons";
+import { confirm } from "$lib/state/prompts.svelte";
 import { remembered } from "$lib/state/remembered.svelte";
 import { go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
-import { clusterNames, clusters, profiles } from "$lib/state/world.svelte";
+import { backendOf, clusterNames, clusters, profiles } from "$lib/state/world.svelte";
 import { bad, busy, good, type Look, warn } from "$lib/status";
-import { machinesOf } from "./draft";
+import { machinesOf, problemsAt } from "./draft";
 import { Offers } from "./offers.svelte";
 import { Probes } from "./probes.svelte";
 import { formerOf, placeOn } from "./sites";
+import { switchBackend } from "./switching";
 
 export type Stage = "where" | "machines" | "options" | "review";
 /** What is to be done with the cluster that is described; `profile` only saves the description. */
@@ -29,6 +32,8 @@ export class Session {
   stage: Stage;
   /** What is wrong with the profile itself, by the path of the key. */
   problems = $state.raw<Problem[]>([]);
+  /** Validation has said that this backend's pools must name their image. */
+  wantsImages = $state<BackendKind>();
   /** Addresses that have been typed but not yet added. */
   pasted = $state("");
   readonly purpose: Purpose;
@@ -61,6 +66,19 @@ export class Session {
     return JSON.parse(JSON.stringify(this.profile));
   }
 
+  get backend(): BackendInfo {
+    return backendOf(this.profile);
+  }
+
+  /** Whether the form should show this key of the profile. */
+  takes = (key: string) => takes(this.backend, key);
+  problemAt = (path: string): Problem | undefined => problemsAt(this.problems, path)[0];
+  pathOf = (pool: Pool, key?: string) => `pools[${this.profile.pools.indexOf(pool)}]${key ? `.${key}` : ""}`;
+
+  get needsImages(): boolean {
+    return this.wantsImages === this.backend.kind;
+  }
+
   /** The cluster has been built before, so what the profile leaves open is settled already. */
   get exists(): boolean {
     return this.purpose !== "create" && this.purpose !== "profile";
@@ -81,8 +99,15 @@ export class Session {
   }
 
   /** On that account, or with none on the user's own machines. */
-  placeOn(account?: string) {
-    placeOn(this.profile, account);
+  async placeOn(account?: string, backend = backendOf({})) {
+    const own = machinesOf(this.profile).length;
+    if (own > 0 && isDelegated(backend)) {
+      const title = `Drop ${count(own, "machine")} from the draft?`;
+      const text = `${backend.title} makes its own machines, and cannot use yours.`;
+      if (!(await confirm({ title, text, action: "Drop", dismiss: "Keep editing" }))) return;
+    }
+    switchBackend(this.profile, backend, account);
+    placeOn(this.profile, account, isManaged(backend));
     this.stage = "machines";
   }
 
@@ -122,7 +147,7 @@ function begin(stage: Stage): Session {
 
 export const newCluster = () => begin(clusters.value?.length ? "where" : "machines");
 export const onMyMachines = () => begin("machines").placeOn();
-export const onCloud = (account: string) => begin("machines").placeOn(account);
+export const onCloud = (account: string, backend?: BackendInfo) => begin("machines").placeOn(account, backend);
 export const createFrom = (profile: Profile) => open(new Session("create", profile, "machines"));
 
 export const adoptCluster = () => open(new Session("adopt", { name: "", pools: [] }, "machines"));

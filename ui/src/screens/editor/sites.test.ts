@@ -8,6 +8,7 @@ import {
   formerOf,
   moveSite,
   placeOn,
+  resizePool,
   type Site,
   setNetwork,
   shrinkPool,
@@ -107,4 +108,14 @@ test("an edit says how many machines go, and how many are replaced", () => {
   expect(fateOf(former, edited)).toEqual({ deleted: 1, replaced: 2 });
   expect(fateOf(former, pool("workers", { count: 5 }))).toEqual({ deleted: 0, replaced: 0 });
   expect(fateOf(former, pool("workers", { count: 5, image: "rocky-9" }))).toEqual({ deleted: 0, replaced: 3 });
+});
+
+test("an autoscaler's limits widen to hold the count, and never narrow", () => {
+  const [scaled, fixed] = [pool("workers", { count: 2, min: 2, max: 3 }), pool("fixed")];
+  shrinkPool(profileOf(scaled), "workers");
+  expect([scaled.min, scaled.count, scaled.max]).toEqual([1, 1, 3]);
+  resizePool(scaled, 5);
+  resizePool(fixed, 5);
+  expect([scaled.min, scaled.count, scaled.max]).toEqual([1, 5, 5]);
+  expect(fixed).toEqual(pool("fixed", { count: 5 }));
 });

@@ -24,28 +24,35 @@ export function addCloudPool(profile: Profile, site: Omit<Site, "pools">, role: 
 }
 
 /** The first machines of all are a control plane and two workers. The region and sizes are left to be suggested. */
-export function addSite(profile: Profile, account: string) {
+export function addSite(profile: Profile, account: string, isManaged = false) {
   const first = !hasControlPlane(profile);
-  if (first) addCloudPool(profile, { account }, "control-plane");
+  if (first && !isManaged) addCloudPool(profile, { account }, "control-plane");
   addCloudPool(profile, { account }, "worker", first ? 2 : 1);
 }
 
 /** The answer to "Where should it run?". It takes the place of an earlier answer, but of nothing more elaborate. */
-export function placeOn(profile: Profile, account?: string) {
+export function placeOn(profile: Profile, account?: string, isManaged = false) {
   const sites = sitesOf(profile);
   if (sites.some((site) => site.account === account)) return;
   if (sites.length === 1 && machinesOf(profile).length === 0) profile.pools = [];
-  if (account) addSite(profile, account);
+  if (account) addSite(profile, account, isManaged);
 }
 
 export function removePools(profile: Profile, pools: Pool[]) {
   profile.pools = profile.pools.filter((pool) => !pools.includes(pool));
 }
 
+/** An autoscaler's limits give way, since they must hold the count. */
+export function resizePool(pool: Pool, count: number) {
+  pool.count = count;
+  if (pool.min !== undefined && pool.min > count) pool.min = count;
+  if (pool.max !== undefined && pool.max < count) pool.max = count;
+}
+
 /** The plan says which machine goes. */
 export function shrinkPool(profile: Profile, name: string | null) {
   const pool = profile.pools.find((each) => each.name === name);
-  if (pool?.count) pool.count--;
+  if (pool?.count) resizePool(pool, pool.count - 1);
 }
 
 /** Zones, networks and images' ids mean nothing in another region. A site that is there already lends its network. */
@@ -53,6 +60,7 @@ export function moveSite(profile: Profile, site: Site, to: Pick<Site, "account" 
   const joined = sitesOf(profile).find((other) => placeOf(other) === placeOf(to));
   for (const pool of site.pools) {
     if (to.account !== site.account) pool.size = undefined;
+    pool.otherSizes = undefined;
     if (!families.includes(pool.image ?? "")) pool.image = undefined;
     Object.assign(pool, { account: to.account, region: to.region, zone: undefined });
   }

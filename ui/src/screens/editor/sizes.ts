@@ -47,6 +47,14 @@ export function imagesFor({ images }: Catalogue, size: Size | undefined): { valu
     .map(({ id, family, title }) => ({ value: family ?? id, name: title }));
 }
 
+/** Those that are sold with the same cores, memory and processor, so that pods fit them alike. */
+export function standInsFor(sizes: Size[], size: Size, pool: Pool): Size[] {
+  const isAlike = (other: Size) =>
+    other.cores === size.cores && other.memoryBytes === size.memoryBytes && other.architecture === size.architecture;
+  const isListed = ({ id }: Size) => id === size.id || pool.otherSizes?.includes(id);
+  return sizes.filter((other) => isAlike(other) && !isListed(other) && !objectionTo(other, pool));
+}
+
 /** Every word must fit: "4 cores" and "16 GiB" are amounts, and anything else is part of a name. */
 export function search(sizes: Size[], text: string): Size[] {
   const words = text.toLowerCase().match(/[\d.]+\s*(?:cores?|v?cpus?|gi?b)(?!\S)|[^\s,·]+/g) ?? [];

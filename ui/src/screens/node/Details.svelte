@@ -4,6 +4,7 @@ import { Tabs } from "bits-ui";
 import { onMount } from "svelte";
 import { subscribe } from "$lib/api/client";
 import type { Cluster, NodeDetails, Problem, Tile } from "$lib/api/generated";
+import { can } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import CopyButton from "$lib/components/CopyButton.svelte";
 import Empty from "$lib/components/Empty.svelte";
@@ -12,7 +13,7 @@ import Skeleton from "$lib/components/Skeleton.svelte";
 import Status from "$lib/components/Status.svelte";
 import { Close, Log, Server, Terminal } from "$lib/icons";
 import { remembered } from "$lib/state/remembered.svelte";
-import { isImported } from "$lib/state/world.svelte";
+import { backendOf } from "$lib/state/world.svelte";
 import { CORDONED, NODE } from "$lib/status";
 import { dock } from "../dock/dock.svelte";
 import NodeDiagnosis from "../doctor/NodeDiagnosis.svelte";
@@ -35,6 +36,7 @@ let details = $state.raw<NodeDetails>();
 let problem = $state.raw<Problem>();
 
 const cluster = $derived(record.name);
+const backend = $derived(backendOf(record));
 const limitOn = (subject: string) => details?.limits.find((limit) => limit.subject === subject);
 const unhealthy = $derived(details?.pods?.filter((pod) => !pod.healthy).length ?? 0);
 
@@ -77,14 +79,16 @@ onMount(() => {
         <NodeDiagnosis cluster={record} node={name} status={tile.status} {stale} />
         <div class="row actions">
           <Scheduling {cluster} nodes={[tile]} />
-          {#if !isImported(record)}
+          {#if can(backend, "ssh")}
             <Button compact icon={Terminal} onclick={() => dock.open({ kind: "shell", cluster, node: name })}
               >Shell</Button
             >
             <Button compact icon={Log} onclick={() => dock.open({ kind: "node-log", cluster, node: name })}
               >Logs</Button
             >
-            <NodeActions {cluster} node={name} pool={tile.pool} />
+          {/if}
+          {#if can(backend, "edit")}
+            <NodeActions {cluster} {backend} node={name} pool={tile.pool} />
           {/if}
         </div>
       </div>

@@ -6,7 +6,7 @@ import Empty from "$lib/components/Empty.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import Skeleton from "$lib/components/Skeleton.svelte";
 import { Search, Server } from "$lib/icons";
-import { isImported } from "$lib/state/world.svelte";
+import { backendOf } from "$lib/state/world.svelte";
 import Kubectl from "../cluster/Kubectl.svelte";
 import Details from "../node/Details.svelte";
 import Attention from "./Attention.svelte";
@@ -68,7 +68,7 @@ function onEscape({ key, target, defaultPrevented }: KeyboardEvent) {
         {/if}
         <SelectionBar {view} />
         <Legend {view} {pulse} />
-        {#if !isImported(cluster)}
+        {#if backendOf(cluster).creates}
           <Kubectl name={view.cluster} />
         {/if}
       </div>

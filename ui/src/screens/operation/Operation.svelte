@@ -3,6 +3,7 @@
 import { call } from "$lib/api/client";
 import type { OperationKind } from "$lib/api/generated";
 import { parts } from "$lib/api/problems";
+import { can } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Header from "$lib/components/Header.svelte";
 import Loaded from "$lib/components/Loaded.svelte";
@@ -16,9 +17,9 @@ import { now } from "$lib/state/clock";
 import { live } from "$lib/state/live.svelte";
 import { note } from "$lib/state/prompts.svelte";
 import { type ClusterTab, go } from "$lib/state/router.svelte";
-import { clusters } from "$lib/state/world.svelte";
+import { backendOf, clusters } from "$lib/state/world.svelte";
 import { operationLook, operationTitle, VERBS } from "$lib/status";
-import { backUp } from "../care/begin.svelte";
+import { backUp, unlock } from "../care/begin.svelte";
 import { editCluster } from "../editor/session.svelte";
 import Lanes from "./Lanes.svelte";
 import Log from "./Log.svelte";
@@ -33,13 +34,21 @@ let {
 
 const detail = live(() => call("operation", { id }));
 const operation = $derived(detail.value);
-const recorded = $derived(clusters.value?.some((cluster) => cluster.id === operation?.clusterId));
+const recorded = $derived(clusters.value?.find((cluster) => cluster.id === operation?.clusterId));
 const failedStep = $derived(operation?.steps.find((step) => step.state === "failed")?.key);
 /** Another size, zone or count may get round it. */
 const wantsAnEdit = $derived(
   operation?.resumable &&
     operation.error &&
     parts(operation.error).some(({ code }) => ["quota", "capacity"].includes(code)),
+);
+
+const mayBeLocked = $derived(
+  recorded &&
+    can(backendOf(recorded), "unlock") &&
+    operation?.resumable &&
+    operation.error &&
+    parts(operation.error).some(({ code }) => code === "busy"),
 );
 
 /** Null is the whole log. Until the user chooses, a failed step is what they will want. */
@@ -51,6 +60,8 @@ let seenRunning = false;
 const TABS: Partial<Record<OperationKind, ClusterTab>> = {
   renew: "certificates",
   backup: "backups",
+  refresh: "settings",
+  unlock: "settings",
   installation: "installations",
 };
 
@@ -114,6 +125,9 @@ const STOPPED = {
             {/if}
             {#if recorded && wantsAnEdit}
               <Button compact onclick={() => editCluster(operation.cluster)}>Edit cluster</Button>
+            {/if}
+            {#if mayBeLocked}
+              <Button compact onclick={() => unlock(operation.cluster)}>Unlock the state…</Button>
             {/if}
             <OperationButton {operation} compact primary />
           {/snippet}

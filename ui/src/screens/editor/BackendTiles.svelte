@@ -1,0 +1,62 @@
+<!-- @component A tile for each backend that leaves the making of machines to another system. -->
+<script lang="ts">
+import type { BackendInfo } from "$lib/api/generated";
+import { isDelegated, isManaged } from "$lib/backends";
+import PreviewTag from "$lib/components/PreviewTag.svelte";
+import { Backend, Managed } from "$lib/icons";
+import { accountsOf, backends } from "$lib/state/world.svelte";
+
+let { choose }: { choose: (backend: BackendInfo, provider: string) => void } = $props();
+</script>
+
+<div class="tiles">
+  {#each backends.value?.filter((each) => each.creates && isDelegated(each)) ?? [] as backend (backend.kind)}
+    {const provider = $derived(backend.provider ?? "")}
+    {const Glyph = $derived(isManaged(backend) ? Managed : Backend)}
+    <button
+      type="button"
+      class="card"
+      data-tone={accountsOf(provider).length > 0 ? "busy" : "plain"}
+      onclick={() => choose(backend, provider)}
+    >
+      <span class="row heading">
+        <span class="badge"><Glyph /></span>
+        <strong class="grow clip">{backend.title}</strong>
+        <PreviewTag {backend} />
+      </span>
+      <span class="small muted">{backend.summary}</span>
+    </button>
+  {/each}
+</div>
+
+<style>
+.tiles {
+  display: grid;
+  grid-template-columns: repeat(3, minmax(0, 1fr));
+  gap: 8px var(--tile-gap, 8px);
+}
+button {
+  display: flex;
+  flex-direction: column;
+  gap: 6px;
+  padding: 8px 10px 9px;
+}
+button:hover {
+  border-color: var(--accent);
+}
+.heading {
+  gap: 10px;
+  width: 100%;
+}
+.badge {
+  display: grid;
+  flex: none;
+  place-items: center;
+  width: 30px;
+  height: 30px;
+  border: 1px solid var(--edge);
+  border-radius: 8px;
+  background: var(--tint);
+  color: var(--tone);
+}
+</style>
