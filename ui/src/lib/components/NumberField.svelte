@@ -6,7 +6,7 @@ import TextField from "./TextField.svelte";
 
 type Props = Omit<ComponentProps<typeof Field>, "children"> & {
   value: number | undefined;
-  usual: number;
+  usual: number | string;
   least?: number;
   /** For a screen reader, where the label alone does not say whose number it is. */
   name?: string;

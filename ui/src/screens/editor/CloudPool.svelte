@@ -32,6 +32,7 @@ const former = $derived(session.formerOf(pool));
 const fate = $derived(former && fateOf(former, pool));
 const machines = $derived(sizeOf(pool));
 const odd = $derived(Object.fromEntries([1, 3, 5, machines].map((amount) => [`${amount}`, `${amount}`])));
+const foldsImage = $derived(session.takes("pools.image") && !session.needsImages);
 let more = $state(false);
 
 // What is still being suggested is not missing, and the field for an image says itself that it needs one.
@@ -123,14 +124,14 @@ function typeCount(input: HTMLInputElement) {
     <PoolScaling {session} {pool} />
   {/if}
   {#if more}
-    <div class={["settings", { fewer: session.needsImages }]}>
+    <div class={["settings", { fewer: !foldsImage }]}>
       <TextField
         label="Pool name"
         disabled={former !== undefined}
         value={pool.name}
         onchange={({ currentTarget }) => (pool.name = currentTarget.value.trim())}
       />
-      {#if !session.needsImages}
+      {#if foldsImage}
         <ImageField {session} {pool} />
       {/if}
       {#if size?.diskGib}

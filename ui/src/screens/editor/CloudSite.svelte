@@ -1,5 +1,6 @@
 <!-- @component The pools of one account and region, and the network that they share. -->
 <script lang="ts">
+import type { Role } from "$lib/api/generated";
 import { isDelegated } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Failure from "$lib/components/Failure.svelte";
@@ -43,6 +44,13 @@ function move(to: Pick<Site, "account" | "region">) {
   moveSite(profile, site, to, catalogue.value?.images.flatMap(({ family }) => family ?? []) ?? []);
 }
 
+function add(role: Role) {
+  const image = site.pools[0]?.image;
+  const pool = addCloudPool(profile, site, role);
+  // There an image may decide the release, which all pools must share.
+  if (isDelegated(backend)) pool.image = image;
+}
+
 async function retry() {
   if (problem) await ask([problem]);
   offers.retry();
@@ -64,7 +72,7 @@ async function retry() {
         text="Add a pool"
         items={ADDITIONS.filter(({ role }) => backend.roles.includes(role)).map(({ role, ...item }) => ({
           ...item,
-          run: () => addCloudPool(profile, site, role),
+          run: () => add(role),
         }))}
       />
       {#if site.pools.length < profile.pools.length && !built}

@@ -1,7 +1,7 @@
 <!-- @component A pool's image: one that the cloud lists, or any other by its name or id. -->
 <script lang="ts">
 import type { Pool } from "$lib/api/generated";
-import { isDelegated, isManaged } from "$lib/backends";
+import { isDelegated } from "$lib/backends";
 import SelectField from "$lib/components/SelectField.svelte";
 import TextField from "$lib/components/TextField.svelte";
 import type { Session } from "./session.svelte";
@@ -16,7 +16,7 @@ const { offers, backend } = $derived(session);
 const former = $derived(session.formerOf(pool));
 const images = $derived.by(() => {
   const catalogue = offers.catalogue(pool).value;
-  if (!catalogue || isManaged(backend)) return [];
+  if (!catalogue) return [];
   const usable = needed ? catalogue.images.filter(({ family }) => !family) : catalogue.images;
   return imagesFor({ ...catalogue, images: usable }, offers.size(pool));
 });

@@ -3,7 +3,7 @@
 import { untrack } from "svelte";
 import { call } from "$lib/api/client";
 import type { Network, NetworkPlugin } from "$lib/api/generated";
-import { isDelegated } from "$lib/backends";
+import { isDelegated, isManaged } from "$lib/backends";
 import Failure from "$lib/components/Failure.svelte";
 import Field from "$lib/components/Field.svelte";
 import Notice from "$lib/components/Notice.svelte";
@@ -40,7 +40,11 @@ const built = $derived(session.purpose === "update");
 const onCloud = $derived(profile.pools.some(isOnCloud));
 const restoring = $derived(session.purpose === "restore");
 const minorOf = (version: string) => version.replace(/^v/i, "").split(".").slice(0, 2).join(".");
-const stable = $derived(releases.value?.[0]);
+/** What a profile that names no release gets. A managed service's own default need not be its newest. */
+const stable = $derived(isManaged(backend) ? undefined : releases.value?.[0]);
+const unnamed = $derived(
+  isManaged(backend) ? `${backend.title}'s default` : `Stable release${stable ? ` (${stable.version})` : ""}`,
+);
 const chosen = $derived(
   profile.kubernetes
     ? releases.value?.find(({ version }) => minorOf(version) === minorOf(profile.kubernetes ?? ""))
@@ -113,7 +117,7 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
           onchange={({ currentTarget }) => (profile.kubernetes = currentTarget.value || undefined)}
         >
           <option value="">
-            {session.exists ? "As it is" : `Stable release${stable ? ` (${stable.version})` : ""}`}
+            {session.exists ? "As it is" : unnamed}
           </option>
           {#if !listed}
             <option value={profile.kubernetes}>{profile.kubernetes}</option>

@@ -1,6 +1,7 @@
 <!-- @component Each pool's name and place, and what its nodes carry. -->
 <script lang="ts">
 import type { Role } from "$lib/api/generated";
+import { isManaged } from "$lib/backends";
 import Failure from "$lib/components/Failure.svelte";
 import NumberField from "$lib/components/NumberField.svelte";
 import TextField from "$lib/components/TextField.svelte";
@@ -80,7 +81,7 @@ function labelsOf(text: string) {
         {#if session.takes("pools.maxPods")}
           <NumberField
             label="Most pods on a node"
-            usual={110}
+            usual={isManaged(session.backend) ? "By its size" : 110}
             value={pool.maxPods}
             problem={problemAt(`pools[${index}].maxPods`)}
             set={(most) => (pool.maxPods = most)}
