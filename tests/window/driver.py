@@ -28,6 +28,12 @@ const names = (element) => [element.ariaLabel, element.labels?.[0]?.innerText, .
 const usable = [...scope.querySelectorAll(selector)].filter((element) => !element.disabled);
 return usable.find((element) => names(element).some((text) => text?.trim() === name)) ?? null;
 """
+FIND_OPTION = """
+const [label, value] = arguments;
+const scope = [...document.querySelectorAll("[role=dialog]")].at(-1) ?? document;
+const list = [...scope.querySelectorAll("select:enabled")].find((each) => each.labels[0]?.innerText.trim() === label);
+return [...(list?.options ?? [])].find((option) => option.value === value) ?? null;
+"""
 # A page may write to the clipboard only in answer to the user.
 ON_NEXT_KEY_COPY = """
 window.copied = false;
@@ -101,6 +107,10 @@ class Window:
     def choose(self, option: str) -> None:
         """Pick an option of whichever drop-down list has it."""
         self.click(option, "option")
+
+    def pick(self, label: str, value: str) -> None:
+        """Pick from the drop-down list with this label the option that has this value, whatever its words."""
+        self._use(label, value, "click", {}, FIND_OPTION)
 
     def press(self, *keys: str) -> None:
         """Hold these keys down in order, and let go."""
@@ -184,9 +194,9 @@ class Window:
     def _post(self, path: str, body: object) -> Any:
         return _request("POST", f"{self._session}/{path}", body)
 
-    def _use(self, selector: str, name: str, action: str, body: object) -> None:
+    def _use(self, among: str, name: str, action: str, body: object, find: str = FIND) -> None:
         def attempt() -> bool:
-            if not (element := self.script(FIND, selector, name)):
+            if not (element := self.script(find, among, name)):
                 return False
             try:
                 self._post(f"element/{element[ELEMENT]}/{action}", body)
