@@ -4,6 +4,7 @@ mod partition;
 mod presign;
 mod query;
 mod refusal;
+mod s3;
 mod xml;
 
 use std::time::{Duration, SystemTime};
@@ -11,7 +12,10 @@ use std::time::{Duration, SystemTime};
 use async_trait::async_trait;
 pub use aws_credential_types::Credentials as Keys;
 use aws_sigv4::{
-    http_request::{SignableBody, SignableRequest, SigningSettings, sign},
+    http_request::{
+        PayloadChecksumKind, PercentEncodingMode, SignableBody, SignableRequest, SigningSettings,
+        UriPathNormalizationMode, sign,
+    },
     sign::v4::SigningParams,
 };
 use backon::{ExponentialBuilder, Retryable};
@@ -19,6 +23,7 @@ pub use partition::{CLASSIC_ELB, EC2, ELB, IAM, PRICING, Partition, STS, Service
 pub use query::Query;
 pub use refusal::{has_code, refusal};
 use reqwest::{Method, Request, RequestBuilder};
+pub use s3::Bucket;
 use slipway_model::{Error, ErrorCode, Result};
 use url::Url;
 pub use xml::Xml;
@@ -94,6 +99,17 @@ impl Client {
     }
 }
 
+/// S3 wants the body's hash in a header, and its paths signed as they are.
+fn settings_for(service: &str) -> SigningSettings {
+    let mut settings = SigningSettings::default();
+    if service == s3::S3.signing_name {
+        settings.payload_checksum_kind = PayloadChecksumKind::XAmzSha256;
+        settings.percent_encoding_mode = PercentEncodingMode::Single;
+        settings.uri_path_normalization_mode = UriPathNormalizationMode::Disabled;
+    }
+    settings
+}
+
 struct Signer(Credentials);
 
 #[async_trait]
@@ -108,7 +124,7 @@ impl Dialect for Signer {
         let (region, service) = scope.ok_or_else(|| Error::internal("The request names no service to sign for."))?;
         let identity = self.0.keys().await?.into();
         let parameters = SigningParams::builder().identity(&identity).region(region).name(service);
-        let parameters = parameters.time(SystemTime::now()).settings(SigningSettings::default());
+        let parameters = parameters.time(SystemTime::now()).settings(settings_for(service));
         let parameters = parameters.build().map_err(Error::internal)?.into();
 
         let body = SignableBody::Bytes(request.body().and_then(|body| body.as_bytes()).unwrap_or_default());
@@ -121,7 +137,7 @@ impl Dialect for Signer {
     }
 
     fn refusal(&self, reply: &Reply) -> Refusal {
-        refusal(reply)
+        s3::refusal(reply).unwrap_or_else(|| refusal(reply))
     }
 
     async fn forget_token(&self) {

@@ -65,6 +65,11 @@ impl Xml {
         self.at(path).into_iter().flat_map(|list| &list.children)
     }
 
+    /// S3 repeats an element where the other services have a list.
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Self> {
+        self.children.iter().filter(move |child| child.name == name)
+    }
+
     pub fn into_items(self, list: &str) -> Vec<Self> {
         self.children.into_iter().filter(|child| child.name == list).flat_map(|list| list.children).collect()
     }
