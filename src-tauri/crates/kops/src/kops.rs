@@ -1,0 +1,170 @@
+//! kOps's commands.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde_json::Value;
+use slipway_model::*;
+use tokio::process::Command;
+
+use crate::{
+    job::{Logged, Runner, as_it_is, never, write},
+    layout::Layout,
+    reports::{self, Tagged},
+    spec,
+};
+
+const TITLE: &str = "kOps";
+const CREDENTIAL_LIFE: &str = "8760h";
+
+pub struct Kops<'a> {
+    runner: &'a Runner,
+    folder: PathBuf,
+    /// Where it reads and writes the Cluster and its InstanceGroups.
+    registry: String,
+}
+
+impl<'a> Kops<'a> {
+    /// On the cluster's state store.
+    pub fn new(runner: &'a Runner) -> Result<Self> {
+        Ok(Self { runner, folder: runner.folder()?, registry: runner.job.resolved.store.url() })
+    }
+
+    /// Has kOps write Terraform's files for the layout, and returns their folder.
+    ///
+    /// The objects go into a registry on this computer, so that a plan leaves the state store as it is. The keys are the
+    /// store's, and kOps makes those that are missing. A `sketch` is for a cluster that has none yet: it gets throwaway
+    /// keys, lacks the store's files, and must never be applied.
+    pub async fn render(runner: &'a Runner, layout: &Layout, sketch: bool) -> Result<PathBuf> {
+        let (folder, out) = (runner.folder()?, runner.folder()?);
+        let registry = format!("file://{}", folder.join("registry").display());
+        let store = if sketch { registry.clone() } else { layout.resolved.store.url() };
+        let kops = Self { runner, folder, registry };
+        kops.replace(&spec::objects(layout, &store)).await?;
+        let mut command = kops.about_cluster(&["update", "cluster", "--target=terraform"]).await?;
+        command.arg("--create-kube-config=false").arg(format!("--out={}", out.display()));
+        if sketch {
+            command.env("KOPS_FEATURE_FLAGS", "-TerraformManagedFiles");
+        }
+        kops.run(command, as_it_is).await?;
+        Ok(out)
+    }
+
+    /// Creates those that are missing.
+    pub async fn replace(&self, objects: &[Value]) -> Result<()> {
+        let file = self.folder.join("objects.yaml");
+        write(&file, &objects.iter().map(Value::to_string).collect::<Vec<_>>().join("\n---\n"))?;
+        let mut command = self.command(&["replace", "--force"]).await?;
+        command.arg(format!("--filename={}", file.display()));
+        self.run(command, as_it_is).await.map(drop)
+    }
+
+    /// The instance groups that have machines to replace. Without the API, it goes by their launch templates alone.
+    pub async fn outdated_groups(&self, has_api: bool) -> Result<Vec<String>> {
+        let mut command = self.about_cluster(&["rolling-update", "cluster"]).await?;
+        command.args((!has_api).then_some("--cloudonly"));
+        Ok(reports::outdated_groups(&self.run(command, as_it_is).await?))
+    }
+
+    /// Replaces the group's outdated machines. Without the API, it neither drains nor validates.
+    pub async fn roll(&self, group: &str, has_api: bool) -> Result<()> {
+        let drain = self.runner.job.record.profile.drain.clone().unwrap_or_default();
+        let mut command = self.about_cluster(&["rolling-update", "cluster", "--yes"]).await?;
+        command
+            .arg(format!("--instance-group={group}"))
+            .arg(format!("--drain-timeout={}s", drain.timeout().as_secs()))
+            .arg(format!("--fail-on-drain-error={}", drain.force != Some(true)))
+            .args((!has_api).then_some("--cloudonly"));
+        let remedy =
+            "Mend that and resume; the machines that were replaced stay. `drain.force` passes over stuck pods.";
+        self.run(command, as_it_is).await.map(drop).map_err(|error| error.remedy(remedy))
+    }
+
+    /// `None` once it is valid.
+    pub async fn why_not_valid(&self) -> Result<Option<String>> {
+        let command = self.about_cluster(&["validate", "cluster", "--output=json"]).await?;
+        let ran = self.runner.run(TITLE, command, never).await?;
+        Ok(match reports::validation_failures(&ran.output).unwrap_or_default().as_slice() {
+            [] if ran.succeeded => None,
+            [] => Some(reports::last_words(&ran.diagnostics)),
+            [only] => Some(only.clone()),
+            [first, others @ ..] => Some(format!("{first}, and {} more", others.len())),
+        })
+    }
+
+    /// The `cluster` of a kubeconfig. Without `--admin`, the file that kOps writes holds no secret.
+    pub async fn endpoint(&self) -> Result<Value> {
+        let file = self.folder.join("kubeconfig");
+        let mut command = self.about_cluster(&["export", "kubeconfig"]).await?;
+        command.arg(format!("--kubeconfig={}", file.display()));
+        self.run(command, never).await?;
+        let written = fs::read_to_string(&file).ok().and_then(|text| serde_saphyr::from_str::<Value>(&text).ok());
+        written.map(|written| written["clusters"][0]["cluster"].clone()).ok_or_else(|| unexpected("a kubeconfig"))
+    }
+
+    /// An administrator's certificate and key, as PEM. Unlike an export, this command prints them.
+    pub async fn credential(&self) -> Result<(String, Secret)> {
+        let mut command = self.command(&["helpers", "kubectl-auth"]).await?;
+        command
+            .arg(format!("--cluster={}", self.runner.job.resolved.name))
+            .arg(format!("--lifetime={CREDENTIAL_LIFE}"));
+        // It caches the key below the home folder, and goes on with a warning if that is a file.
+        let home = self.folder.join("no-home");
+        write(&home, "")?;
+        without_home(&mut command, &home);
+        let printed: Value = serde_json::from_str(&self.run(command, never).await?).unwrap_or_default();
+        let part = |name: &str| printed["status"][name].as_str().ok_or_else(|| unexpected("a credential"));
+        Ok((part("clientCertificateData")?.into(), Secret::new(part("clientKeyData")?)))
+    }
+
+    pub async fn delete_group(&self, group: &str) -> Result<()> {
+        let mut command = self.about_cluster(&["delete", "instancegroup", "--yes"]).await?;
+        command.arg("--").arg(group);
+        self.run(command, as_it_is).await.map(drop)
+    }
+
+    /// What [`Self::delete_cluster`] would delete.
+    pub async fn tagged_resources(&self) -> Result<Vec<Tagged>> {
+        let command = self.about_cluster(&["delete", "cluster"]).await?;
+        reports::tagged_resources(&self.run(command, as_it_is).await?).ok_or_else(|| unexpected("a list of resources"))
+    }
+
+    /// Deletes its files in the state store, and `with_resources` all that has its tag, volume claims' disks too.
+    pub async fn delete_cluster(&self, with_resources: bool) -> Result<()> {
+        let mut command = self.about_cluster(&["delete", "cluster", "--yes"]).await?;
+        command.args((!with_resources).then_some("--unregister"));
+        self.run(command, as_it_is).await.map(drop)
+    }
+
+    async fn about_cluster(&self, arguments: &[&str]) -> Result<Command> {
+        let mut command = self.command(arguments).await?;
+        command.arg(format!("--name={}", self.runner.job.resolved.name));
+        Ok(command)
+    }
+
+    async fn command(&self, arguments: &[&str]) -> Result<Command> {
+        let mut command = self.runner.command(self.runner.job.kops().await?, &self.folder);
+        command.env("KOPS_STATE_STORE", &self.registry).args(arguments);
+        Ok(command)
+    }
+
+    async fn run(&self, command: Command, logged: Logged) -> Result<String> {
+        let ran = self.runner.run(TITLE, command, logged).await?;
+        if ran.succeeded {
+            return Ok(ran.output);
+        }
+        Err(Error::new(ErrorCode::Command, format!("kOps says: {}.", reports::last_words(&ran.diagnostics)))
+            .remedy("Mend that in the profile or the account, and try again."))
+    }
+}
+
+fn without_home(command: &mut Command, stand_in: &Path) {
+    command.env("HOME", stand_in).env("USERPROFILE", stand_in).env_remove("HOMEDRIVE").env_remove("HOMEPATH");
+}
+
+fn unexpected(wanted: &str) -> Error {
+    Error::new(ErrorCode::Command, format!("kOps's answer is not {wanted}."))
+        .remedy("Take this kOps off PATH, so that Slipway downloads the release that it knows.")
+}
