@@ -26,6 +26,30 @@ pub async fn controller(
     made: &BTreeMap<String, Found>,
     kubernetes: Version,
 ) -> Result<Controller> {
+    let settings = project.settings();
+    let Ok(provider) = balancer::provider(project, &site.region).await? else {
+        return Ok(configured(project, site, None, kubernetes));
+    };
+    // Left to itself, it takes the first external network, which the subnet's router may not lead to.
+    let external = if settings.floating != Floating::None {
+        let neutron = project.client(Service::Neutron, &site.region).await?;
+        Some(network_behind_router(&neutron, settings, site, made).await?)
+    } else {
+        None
+    };
+    let subnet = Place::of(site, made)?.subnet;
+    let balancers = Balancers { provider: &provider, subnet, external_network: external.as_deref() };
+    Ok(configured(project, site, Some(balancers), kubernetes))
+}
+
+/// Where Services get their balancers.
+pub struct Balancers<'a> {
+    pub provider: &'a str,
+    pub subnet: &'a str,
+    pub external_network: Option<&'a str>,
+}
+
+pub fn configured(project: &Project, site: &Site, balancers: Option<Balancers<'_>>, kubernetes: Version) -> Controller {
     let (settings, ca_file) = (project.settings(), format!("{}/ca.pem", Controller::FOLDER));
     let mut global = section([
         ("auth-url", settings.auth_url.as_str()),
@@ -35,27 +59,20 @@ pub async fn controller(
     global.extend(login(&settings.login));
     global.extend(settings.ca.as_ref().map(|_| ("ca-file".into(), &*ca_file)));
 
-    let provider = balancer::provider(project, &site.region).await?;
-    // Left to itself, it takes the first external network, which the subnet's router may not lead to.
-    let external = if provider.is_ok() && settings.floating != Floating::None {
-        let neutron = project.client(Service::Neutron, &site.region).await?;
-        Some(network_behind_router(&neutron, settings, site, made).await?)
-    } else {
-        None
-    };
-    let mut balancers = match &provider {
-        Ok(provider) => section([
-            ("lb-provider", &**provider),
-            ("subnet-id", Place::of(site, made)?.subnet),
-            ("internal-lb", if settings.floating == Floating::None { "true" } else { "false" }),
+    let external = balancers.as_ref().and_then(|balancers| balancers.external_network);
+    let mut balancers = match balancers {
+        Some(Balancers { provider, subnet, .. }) => section([
+            ("lb-provider", provider),
+            ("subnet-id", subnet),
+            ("internal-lb", if external.is_none() { "true" } else { "false" }),
             // Slipway's own groups open no node port.
             ("manage-security-groups", "true"),
             ("create-monitor", "true"),
         ]),
         // It would exit for want of Octavia.
-        Err(_) => section([("enabled", "false")]),
+        None => section([("enabled", "false")]),
     };
-    balancers.extend(external.as_deref().map(|id| (String::from("floating-network-id"), id)));
+    balancers.extend(external.map(|id| (String::from("floating-network-id"), id)));
 
     let config = render("Global", &global) + &render("LoadBalancer", &balancers);
     let mut files = BTreeMap::from([("cloud.conf".into(), Secret::new(config))]);
@@ -72,7 +89,7 @@ pub async fn controller(
         "--bind-address=127.0.0.1",
     ]
     .map(String::from);
-    Ok(Controller { image: format!("{IMAGE}:{release}"), command: command.into(), environment: BTreeMap::new(), files })
+    Controller { image: format!("{IMAGE}:{release}"), command: command.into(), environment: BTreeMap::new(), files }
 }
 
 fn login(login: &Login) -> Section<'_> {

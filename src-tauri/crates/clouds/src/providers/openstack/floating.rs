@@ -103,7 +103,24 @@ pub async fn network_behind_router(
     external_network(neutron, settings).await
 }
 
+/// The project's router that leads out of the subnet, and the external network that it leads to.
+pub async fn router_of(neutron: &Client<'_>, subnet: &str) -> Result<Option<(String, String)>> {
+    for router in neutron.own::<Item>("routers", &[]).await? {
+        if let Some(gateway) = router.external_gateway_info
+            && routed_by(neutron, &router.id).await?.iter().any(|id| id == subnet)
+        {
+            return Ok(Some((router.id, gateway.network_id)));
+        }
+    }
+    Ok(None)
+}
+
 pub async fn external_network(neutron: &Client<'_>, settings: &Settings) -> Result<String> {
+    external_network_among(neutron, &settings.floating, "the account's `floating_network`").await
+}
+
+/// `setting` is where the user can name one.
+pub async fn external_network_among(neutron: &Client<'_>, floating: &Floating, setting: &str) -> Result<String> {
     #[derive(Deserialize)]
     struct Network {
         id: String,
@@ -111,7 +128,7 @@ pub async fn external_network(neutron: &Client<'_>, settings: &Settings) -> Resu
         is_default: Option<bool>,
     }
     let all: Vec<Network> = neutron.list("networks", &[("router:external", "true")]).await?;
-    let fits = |network: &&Network| match &settings.floating {
+    let fits = |network: &&Network| match floating {
         Floating::Named(wanted) => network.id == *wanted || network.name == *wanted,
         _ => all.len() == 1 || network.is_default == Some(true),
     };
@@ -119,8 +136,8 @@ pub async fn external_network(neutron: &Client<'_>, settings: &Settings) -> Resu
         return Ok(only.id.clone());
     }
     let names: Vec<_> = all.iter().map(|network| format!("{} ({})", network.name, network.id)).collect();
-    let choose = format!("Set the account's `floating_network` to one of {}.", names.join(", "));
-    Err(match &settings.floating {
+    let choose = format!("Set {setting} to one of {}.", names.join(", "));
+    Err(match floating {
         _ if all.is_empty() => Error::bad_input("The region has no external network for floating IPs.")
             .remedy("Set the account's `floating_network` to `none`, and use a network that this computer can reach."),
         Floating::Named(wanted) => {
