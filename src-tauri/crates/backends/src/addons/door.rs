@@ -15,8 +15,13 @@ struct Way {
 }
 
 pub fn workshop(context: &Context, record: &ClusterRecord) -> Arc<Workshop> {
+    workshop_of(context, record, &record.id)
+}
+
+/// What it installs is recorded as `owner`'s.
+pub fn workshop_of(context: &Context, record: &ClusterRecord, owner: &str) -> Arc<Workshop> {
     let way = Way { context: context.clone(), record: record.clone() };
-    Arc::new(Workshop::new(context.store.folder(), &record.id, Box::new(way)))
+    Arc::new(Workshop::new(context.store.folder(), owner, Box::new(way)))
 }
 
 /// For a program that goes the same way as `api`. `helper` is a command that prints its credential.
