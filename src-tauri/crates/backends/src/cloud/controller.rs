@@ -65,7 +65,8 @@ async fn install(
     yard.context.store.record_resource(yard.cluster_id(), &note(STEP.into(), &stamp))
 }
 
-fn objects(controller: &Controller, stamp: &str) -> Vec<Value> {
+/// The DaemonSet comes last.
+pub fn objects(controller: &Controller, stamp: &str) -> Vec<Value> {
     let in_system = |name: &str| json!({"name": name, "namespace": "kube-system"});
     let secret = |name: &str, values: &BTreeMap<String, Secret>| {
         let values: BTreeMap<_, _> = values.iter().map(|(key, value)| (key, value.expose())).collect();

@@ -43,7 +43,7 @@ mod steps;
 mod strangers;
 mod transfer;
 pub mod upgrade;
-mod wind_down;
+pub mod wind_down;
 
 use std::path::Path;
 
