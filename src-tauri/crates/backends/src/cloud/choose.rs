@@ -86,7 +86,7 @@ pub(super) async fn check_region(context: &Context, account: &Account, region: &
     }
 }
 
-fn unknown<'a>(what: &str, given: &str, known: impl Iterator<Item = &'a str>) -> Error {
+pub fn unknown<'a>(what: &str, given: &str, known: impl Iterator<Item = &'a str>) -> Error {
     let mut known: Vec<_> = known.collect();
     known.sort_by_cached_key(|each| strsim::levenshtein(&each.to_lowercase(), &given.to_lowercase()));
     known.truncate(SUGGESTIONS);
@@ -112,7 +112,11 @@ pub(super) async fn new_place(
     others: &[&Place],
 ) -> Result<Place> {
     let region = pool.region.clone().unwrap_or_default();
-    let (catalogue, ranges) = (context.catalogue(account, &region).await?, Ranges::of(&record.profile)?);
+    let (catalogue, mut ranges) = (context.catalogue(account, &region).await?, Ranges::of(&record.profile)?);
+    if !record.profile.backend().info().takes("network.pods") {
+        // Its pods have the network's own addresses, so only the service range is to be kept clear of.
+        ranges.pods = ranges.services;
+    }
     let existing = pool.network.as_ref().map(|name| existing_network(&catalogue, name, pool, &ranges)).transpose()?;
     let theirs = catalogue.networks.iter().flat_map(|network| &network.subnets).map(|subnet| subnet.range);
     let mut taken: Vec<_> = theirs.chain(catalogue.taken.iter().copied()).collect();
@@ -186,6 +190,10 @@ fn existing_network(catalogue: &Catalogue, name: &str, pool: &Pool, ranges: &Ran
         .iter()
         .find(|subnet| overlap(subnet.range, ranges.pods) || overlap(subnet.range, ranges.services))
     {
+        Some(subnet) if ranges.pods == ranges.services => {
+            Err(Error::bad_input(format!("The subnet {} overlaps the cluster's service range.", subnet.range))
+                .remedy("Set `network.services` to another range."))
+        }
         Some(subnet) => {
             Err(Error::bad_input(format!("The subnet {} overlaps the cluster's pod or service range.", subnet.range))
                 .remedy("Set `network.pods` and `network.services` to other ranges."))

@@ -36,7 +36,8 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
         match yard {
             Ok(yard) => {
                 let servers: Vec<_> = books.servers.iter().filter(|server| server.place == place.key()).collect();
-                add_site(&mut teardown, &yard, &servers, deletion)?;
+                let (lines, after) = (steps::needless(&yard, true), teardown.wound_down.clone());
+                add_site(&mut teardown.graph, &mut teardown.left, &yard, &servers, lines, after, deletion)?;
             }
             Err(error) if deletion.skip_unreachable && error.question.is_none() => {
                 teardown.left.extend(lines.iter().map(|line| recorded(&place.site.region, line)));
@@ -54,10 +55,25 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
     Ok(teardown.finish(context))
 }
 
+/// For a site without machines of Slipway's own. `lines` are those still to remove once `after` is done, in that order.
+pub fn add_site_deletion(
+    graph: &mut Graph,
+    left: &mut Vec<Leftover>,
+    yard: &Arc<Yard>,
+    lines: Vec<Line>,
+    after: Vec<String>,
+    deletion: Deletion,
+) -> Result<()> {
+    add_site(graph, left, yard, &[], lines, after, deletion)
+}
+
 fn add_site(
-    Teardown { graph, left, wound_down, .. }: &mut Teardown,
+    graph: &mut Graph,
+    left: &mut Vec<Leftover>,
     yard: &Arc<Yard>,
     servers: &[&Server],
+    shared: Vec<Line>,
+    after: Vec<String>,
     deletion: Deletion,
 ) -> Result<()> {
     let kinds = yard.cloud.kinds();
@@ -91,9 +107,8 @@ fn add_site(
             || yard.kind(&found.kind).is_ok_and(|kind| kind.class == Class::Balancer)
     };
     let (early, late): (Vec<_>, Vec<_>) = going.into_iter().partition(is_early);
-    let (above, below): (Vec<_>, Vec<_>) =
-        steps::needless(yard, true).into_iter().partition(|line| rank(&line.kind) > machines);
-    let after = add_unrecorded(graph, yard, early, wound_down.clone())?;
+    let (above, below): (Vec<_>, Vec<_>) = shared.into_iter().partition(|line| rank(&line.kind) > machines);
+    let after = add_unrecorded(graph, yard, early, after)?;
     let after = steps::add_removals(graph, yard, above, after)?;
     let mut gone: Vec<_> =
         servers.iter().map(|server| steps::add_termination(graph, yard, server, after.clone())).collect();
@@ -177,6 +192,11 @@ fn recorded(region: &str, line: &Line) -> Leftover {
         subject,
         what: format!("The {} {} in {region}, which may cost money.", line.kind.replace('-', " "), line.name),
     }
+}
+
+/// From the ledger alone, for a cluster without machines of Slipway's own.
+pub fn recorded_parts(context: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>> {
+    leftovers(context, record).map(|(_, left)| left)
 }
 
 /// From the ledger alone.

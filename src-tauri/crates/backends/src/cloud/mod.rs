@@ -23,8 +23,9 @@ mod yard;
 
 pub use address::own_address;
 pub use boot::{is_key_secret, key_secret};
-pub use choose::choose_for;
-pub use delete::{is_removal, skips_a_site};
+pub use choose::{choose_for, unknown as not_offered};
+pub use controller::objects as controller_objects;
+pub use delete::{add_site_deletion, is_removal, recorded_parts, skips_a_site};
 pub(crate) use delete::{leftovers, plan as plan_delete};
 pub(crate) use hosts::with_balancer;
 pub(crate) use plan::plan;

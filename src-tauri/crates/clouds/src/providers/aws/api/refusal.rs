@@ -8,6 +8,7 @@ use crate::http::{Fault, Refusal, Reply};
 
 /// What follows these is unreadable, or repeats the request with its session token.
 const APPENDICES: [&str; 2] = ["Encoded authorization failure message", "The Canonical String"];
+const ROLE_IS_NEW: [&str; 3] = ["could not be assumed", "Error in role params", "Amazon EKS Managed Policies"];
 
 pub fn refusal(reply: &Reply) -> Refusal {
     let Some((code, message)) = of_xml(reply).or_else(|| of_json(reply)) else {
@@ -65,6 +66,8 @@ fn fault(code: &str, message: &str) -> Option<Fault> {
         // EC2 learns of a new instance profile, and then of its role, some seconds after IAM.
         "InvalidParameterValue" if message.contains("Invalid IAM Instance Profile") => Fault::Busy,
         "InvalidParameterValue" if message.contains("has no associated IAM Roles") => Fault::Busy,
+        // So does EKS of a new role.
+        "InvalidParameter" if ROLE_IS_NEW.iter().any(|words| message.contains(words)) => Fault::Busy,
         "ConcurrentModification"
         | "ConcurrentTagAccess"
         | "IncorrectState"
@@ -79,6 +82,7 @@ fn fault(code: &str, message: &str) -> Option<Fault> {
         | "InvalidGroup.Duplicate"
         | "InvalidSubnet.Conflict"
         | "IdempotentParameterMismatch"
+        | "InvalidLaunchTemplateName.AlreadyExists"
         | "DuplicateLoadBalancerName"
         | "DuplicateTargetGroupName" => Fault::Taken,
         "InsufficientFreeAddressesInSubnet" | "Unsupported" => Fault::Capacity,

@@ -1,6 +1,6 @@
 //! The control planes' IAM role and instance profile. Their path is their mark, since IAM's lists omit tags.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use slipway_model::Result;
 
 use super::{
@@ -56,12 +56,19 @@ pub async fn list(aws: Regional<'_>, kind: Kind, cluster: Option<&str>) -> Resul
     }
 }
 
+pub fn ec2_principal(region: &str) -> Result<&'static str> {
+    Ok(if Partition::of(region)?.id == "aws-cn" { "ec2.amazonaws.com.cn" } else { "ec2.amazonaws.com" })
+}
+
 pub async fn create_role(aws: Regional<'_>, order: &Order<'_>) -> Result<String> {
-    let is_china = Partition::of(aws.region)?.id == "aws-cn";
-    let ec2 = if is_china { "ec2.amazonaws.com.cn" } else { "ec2.amazonaws.com" };
+    create_role_for(aws, order, ec2_principal(aws.region)?, "sts:AssumeRole".into()).await
+}
+
+/// `actions` are what the service may do to take the role on.
+pub async fn create_role_for(aws: Regional<'_>, order: &Order<'_>, service: &str, actions: Value) -> Result<String> {
     let trust = json!({
         "Version": "2012-10-17",
-        "Statement": [{"Effect": "Allow", "Principal": {"Service": ec2}, "Action": "sts:AssumeRole"}],
+        "Statement": [{"Effect": "Allow", "Principal": {"Service": service}, "Action": actions}],
     });
     let query = Query::new(IAM, "CreateRole")
         .set("RoleName", &order.part.name)
