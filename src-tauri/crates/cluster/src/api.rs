@@ -44,6 +44,8 @@ pub struct Api {
     server: Arc<str>,
     lost: Arc<AtomicBool>,
     is_imported: bool,
+    /// Its tokens are made from a cloud account.
+    is_minted: bool,
     /// Whatever must stay open for `server` to answer, such as a tunnel.
     _route: Option<Arc<dyn Any + Send + Sync>>,
 }
@@ -61,7 +63,8 @@ impl Api {
     /// Returns once the server has accepted the credential, whatever rights come with it.
     pub async fn connect_imported(sign_in: &SignIn) -> Result<Self> {
         let transport = Transport::new(sign_in.clone(), true).await?;
-        let api = Self { is_imported: true, ..Self::over(&transport, sign_in.connection().server()) };
+        let is_minted = sign_in.is_minting();
+        let api = Self { is_imported: true, is_minted, ..Self::over(&transport, sign_in.connection().server()) };
         // Plugins fail without a network. That is waited out as an outage, and without running them again and again.
         if sign_in.has_failed_within(PAUSE_AFTER_FAILED_SIGN_IN) {
             api.within(IMPORTED_PING_DEADLINE, transport.knock()).await?;
@@ -80,7 +83,7 @@ impl Api {
     fn over(transport: &Arc<Transport>, server: &str) -> Self {
         let (client, server) = (transport.client(), server.into());
         let (pending, kinds, lost) = Default::default();
-        Self { client, pending, kinds, server, lost, is_imported: false, _route: None }
+        Self { client, pending, kinds, server, lost, is_imported: false, is_minted: false, _route: None }
     }
 
     pub fn server(&self) -> &str {
@@ -115,6 +118,10 @@ impl Api {
         };
         match error {
             kube::Error::Api(status) => match status.code {
+                401 if self.is_minted => refused(ErrorCode::Unauthorised, &status.message).remedy(
+                    "Give the account's identity access to the cluster, in EKS by an access entry. \
+                     If it has that, check the account's credentials and this computer's clock.",
+                ),
                 401 if self.is_imported => refused(ErrorCode::Unauthorised, &status.message)
                     .remedy("The credential has expired or was revoked. Get a new kubeconfig, and import it."),
                 403 if self.is_imported => refused(ErrorCode::Forbidden, &status.message)
@@ -147,6 +154,7 @@ impl Api {
         Error::new(ErrorCode::Unreachable, format!("The cluster's API cannot be reached: {detail}."))
             .about(&self.server)
             .remedy(match self.is_imported {
+                true if self.is_minted => "Check that the cluster exists, and that it admits this computer's address.",
                 true => "Check that the cluster is running, and that this computer is on its network or VPN.",
                 false => "Check that the control plane is on, and that this computer can reach it.",
             })

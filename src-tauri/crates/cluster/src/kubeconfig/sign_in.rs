@@ -157,6 +157,10 @@ impl SignIn {
         self.credential(None).await.map(drop)
     }
 
+    pub(crate) fn is_minting(&self) -> bool {
+        self.mint.is_some()
+    }
+
     pub(crate) fn can_renew(&self) -> bool {
         self.connection.user.exec.is_some() || self.connection.user.token_file.is_some()
     }
