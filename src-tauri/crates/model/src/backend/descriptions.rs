@@ -78,12 +78,15 @@ fn kubeadm() -> BackendInfo {
 }
 
 fn eks() -> BackendInfo {
+    let mut keys = keys(&[CLOUD_POOLS, "eks pools.min pools.max pools.spot pools.otherSizes"]);
+    // Its nodes run EKS's own image.
+    keys.retain(|key| *key != "pools.image");
     BackendInfo {
         preview: Some("It is tested against an emulator of AWS, and has not been run against EKS itself."),
         lists: true,
         provider: Some("aws"),
         roles: vec![Role::Worker],
-        keys: keys(&[CLOUD_POOLS, "eks pools.min pools.max pools.spot pools.otherSizes"]),
+        keys,
         cannot: cannot(&[
             (&[ReplaceNode], "EKS replaces a node group as a whole.", "Rotate the node's pool."),
             (&[Certificates], "AWS keeps and renews them.", "There is nothing to do."),

@@ -4,10 +4,21 @@ use std::collections::HashSet;
 
 use ipnet::Ipv4Net;
 
-use super::{AccessEntry, Profile, is_name, validate::Problems};
+use super::{AccessEntry, Pool, Profile, Taint, is_name, validate::Problems};
 use crate::VersionRequest;
 
 const MOST_RANGES: usize = 40;
+const MOST_SIZES: usize = 20;
+/// Of a label or a taint, with its prefix.
+const LONGEST_KEY: usize = 63;
+
+/// EKS refuses its own labels, and a kubelet that is given one of Kubernetes's does not start.
+fn is_reserved(label: &str) -> bool {
+    let Some((prefix, _)) = label.split_once('/') else { return false };
+    let is_below = |domain: &str| prefix == domain || prefix.ends_with(&format!(".{domain}"));
+    ["kubernetes.io", "k8s.io", "eks.amazonaws.com"].into_iter().any(is_below)
+        && !["node.kubernetes.io", "kubelet.kubernetes.io"].into_iter().any(is_below)
+}
 
 fn is_principal(arn: &str) -> bool {
     let parts: Vec<_> = arn.splitn(6, ':').collect();
@@ -27,18 +38,26 @@ impl Problems {
         if services.is_some_and(|range| range.prefix_len() > 24 || !range.network().is_private()) {
             self.add("network.services", "EKS cannot use this range.", "Use a private one from /12 to /24.");
         }
+        if network.allow.iter().flatten().any(|range| range.contains(':')) {
+            self.add("network.allow", "The cluster's endpoint takes only IPv4.", "List IPv4 ranges.");
+        }
         if network.allow.is_some_and(|ranges| ranges.len() > MOST_RANGES) {
             self.add("network.allow", format!("EKS takes at most {MOST_RANGES} ranges."), "Use fewer, wider ones.");
         }
         for (index, pool) in profile.pools.iter().enumerate() {
-            if pool.subnets.as_ref().is_some_and(|subnets| subnets.len() < 2) {
-                self.add(&format!("pools[{index}].subnets"), "EKS needs subnets in two zones.", "List two or more.");
-            }
-            let mut sizes = HashSet::new();
-            if !pool.all_sizes().all(|size| !size.trim().is_empty() && sizes.insert(size)) {
-                let path = format!("pools[{index}].otherSizes");
-                self.add(&path, "A size is empty, or listed twice.", "List each once, leaving out `size`.");
-            }
+            self.node_group(&format!("pools[{index}]"), pool);
+        }
+        if !profile.pools.is_empty() && profile.pools.iter().all(|pool| pool.count == Some(0)) {
+            self.add(
+                "pools",
+                "No pool has a machine, so cluster DNS could not run.",
+                "Give one a `count` of 1 or more.",
+            );
+        }
+        let has_storage = profile.eks.as_ref().is_none_or(|eks| eks.storage != Some(false));
+        if has_storage && profile.addons().iter().any(|addon| addon.name == "aws-ebs") {
+            let remedy = "Remove the add-on `aws-ebs`, or set `eks.storage` to false.";
+            self.add("addons", "EKS installs the EBS driver itself.", remedy);
         }
         let mut principals = HashSet::new();
         for (index, entry) in profile.eks.iter().flat_map(|eks| eks.access.iter().flatten()).enumerate() {
@@ -47,6 +66,33 @@ impl Problems {
             if !principals.insert(&entry.principal) {
                 self.add(&path, "Another entry has this principal.", "Keep one of them.");
             }
+        }
+    }
+
+    fn node_group(&mut self, path: &str, pool: &Pool) {
+        let mut add = |key: &str, cause: &str, remedy: &str| self.add(&format!("{path}.{key}"), cause, remedy);
+        if pool.subnets.as_ref().is_some_and(|subnets| subnets.len() < 2) {
+            add("subnets", "EKS needs subnets in two zones.", "List two or more.");
+        }
+        let mut sizes = HashSet::new();
+        if !pool.all_sizes().all(|size| !size.trim().is_empty() && sizes.insert(size)) {
+            add("otherSizes", "A size is empty, or listed twice.", "List each once, leaving out `size`.");
+        } else if sizes.len() > MOST_SIZES {
+            add("otherSizes", &format!("A node group has at most {MOST_SIZES} sizes."), "List fewer.");
+        }
+        let shorten = format!("Use up to {LONGEST_KEY} characters for a key, its prefix included.");
+        for (key, value) in pool.labels.iter().flatten() {
+            if is_reserved(key) {
+                add("labels", &format!("A node group cannot set `{key}`."), "Use a prefix of your own, or none.");
+            } else if value.is_empty() {
+                add("labels", &format!("EKS takes no empty value, as `{key}` has."), "Give it one, such as `yes`.");
+            } else if key.len() > LONGEST_KEY {
+                add("labels", &format!("`{key}` is too long for EKS."), &shorten);
+            }
+        }
+        let mut taints = pool.taints.iter().flatten().filter_map(|text| text.parse::<Taint>().ok());
+        if taints.any(|taint| taint.key.len() > LONGEST_KEY) {
+            add("taints", "A key is too long for EKS.", &shorten);
         }
     }
 

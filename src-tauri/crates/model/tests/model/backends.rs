@@ -6,6 +6,7 @@ fn profile(top: &str, control_planes: u32, workers: &str) -> String {
     let control = format!("  - {{name: control, role: control-plane, {SITE}, count: {control_planes}}}\n");
     let control = if control_planes == 0 { "" } else { control.as_str() };
     format!("name: demo\n{top}\npools:\n  - {{name: workers, role: worker, {SITE}, {workers}}}\n{control}")
+        .replace(", image: i", if top.starts_with("backend: eks") { "" } else { ", image: i" })
 }
 
 #[test]
