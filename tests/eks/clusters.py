@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
+from urllib.parse import unquote
 
 from clouds.fakes.aws.gaps import Gaps
 from clouds.fakes.aws.server import Moto
@@ -92,8 +93,8 @@ class Clusters(Gaps):
         self.clusters: dict[str, Cluster] = {}
         self.attached: dict[str, set[str]] = {}
         self.caller = f"arn:aws:iam::{moto.id}:user/slipway"
-        # The next update fails with this code.
-        self.update_fails_with: str | None = None
+        # The next update by each of these actions fails, with this code.
+        self.updates_failing: dict[str, str] = {}
         self._updates: dict[str, tuple[Thing, Json]] = {}
 
     def eks(self, action: str, /, **params: Any) -> Json:
@@ -119,15 +120,15 @@ class Clusters(Gaps):
     def check_role(self, arn: str, service: str, *policies: str) -> None:
         role = self.moto.do("iam", "GetRole", RoleName=arn.rsplit("/", 1)[1])["Role"]
         assert role["Arn"] == arn
-        assert f'"{service}"' in role["AssumeRolePolicyDocument"]
+        assert f'"{service}"' in unquote(role["AssumeRolePolicyDocument"])
         assert {each.rsplit("/", 1)[1] for each in self.attached.get(role["RoleName"], ())} >= set(policies)
 
     def subnets(self, ids: list[str]) -> list[Json]:
         return self.moto.do("ec2", "DescribeSubnets", SubnetIds=ids)["Subnets"]
 
-    def update(self, thing: Thing, effect: Callable[[], None]) -> Json:
+    def update(self, call: Call, thing: Thing, effect: Callable[[], None]) -> Json:
         update = {"id": str(uuid.uuid4()), "status": "InProgress", "createdAt": time.time(), "errors": []}
-        code, self.update_fails_with = self.update_fails_with, None
+        code = self.updates_failing.pop(call.action, None)
 
         def end() -> None:
             if code:
@@ -186,7 +187,7 @@ class Clusters(Gaps):
         network = cluster.fields["resourcesVpcConfig"]
         if network | wanted == network:
             raise invalid("Cluster is already at the desired configuration")
-        return self.update(cluster, lambda: network.update(wanted))
+        return self.update(call, cluster, lambda: network.update(wanted))
 
     def eks_update_cluster_version(self, call: Call) -> Json:
         cluster, version = self.cluster(call.params["name"]), call.params["version"]
@@ -195,7 +196,7 @@ class Clusters(Gaps):
             raise invalid(f"Unsupported Kubernetes minor version update from {before} to {version}")
         if any(group.fields["version"] != before for group in cluster.groups.values()):
             raise invalid("Nodegroups must be updated to match cluster version before updating cluster version")
-        return self.update(cluster, lambda: cluster.fields.update(version=version))
+        return self.update(call, cluster, lambda: cluster.fields.update(version=version))
 
     def eks_describe_update(self, call: Call) -> Json:
         params = call.params

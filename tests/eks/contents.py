@@ -89,7 +89,8 @@ class Contents(Clusters):
         return self._forward(call)
 
     def eks_list_nodegroups(self, call: Call) -> Json:
-        return self.eks("ListNodegroups", clusterName=call.params["clusterName"])
+        self.cluster(name := call.params["clusterName"])
+        return self.eks("ListNodegroups", clusterName=name)
 
     def eks_describe_nodegroup(self, call: Call) -> Json:
         cluster, name = call.params["clusterName"], call.params["nodegroupName"]
@@ -108,7 +109,7 @@ class Contents(Clusters):
         taints = [(each["key"], each["effect"]) for listed in changes.get("taints", {}).values() for each in listed]
         if not changes or len(taints) != len(set(taints)):
             raise invalid("There is nothing to change, or a taint is both added and removed")
-        return self.update(self.clusters[cluster].groups[name], lambda: self.configure(cluster, name, **changes))
+        return self.update(call, self.clusters[cluster].groups[name], lambda: self.configure(cluster, name, **changes))
 
     def eks_update_nodegroup_version(self, call: Call) -> Json:
         cluster, name = self.active(call.params["clusterName"]), call.params["nodegroupName"]
@@ -120,17 +121,16 @@ class Contents(Clusters):
             group.fields["version"] = version
             self.run_nodes(call.params["clusterName"], name)
 
-        return self.update(group, end)
+        return self.update(call, group, end)
+
+    def drop_group(self, cluster: str, name: str) -> None:
+        self.run_nodes(cluster, name, 0)
+        self.eks("DeleteNodegroup", clusterName=cluster, nodegroupName=name)
+        del self.clusters[cluster].groups[name]
 
     def eks_delete_nodegroup(self, call: Call) -> Json:
         cluster, name = call.params["clusterName"], call.params["nodegroupName"]
-
-        def end() -> None:
-            self.run_nodes(cluster, name, 0)
-            self.eks("DeleteNodegroup", clusterName=cluster, nodegroupName=name)
-            del self.clusters[cluster].groups[name]
-
-        self._named(self.cluster(cluster).groups, name).begin("DELETING", end)
+        self._named(self.cluster(cluster).groups, name).begin("DELETING", lambda: self.drop_group(cluster, name))
         return {"nodegroup": self.group(cluster, name)}
 
     def eks_describe_addon_versions(self, call: Call) -> Json:
@@ -177,7 +177,7 @@ class Contents(Clusters):
             self._named(cluster.addons, call.params["addonName"]),
             self._addon_settings(cluster, call.params),
         )
-        return self.update(addon, lambda: addon.fields.update(settings))
+        return self.update(call, addon, lambda: addon.fields.update(settings))
 
     def eks_delete_addon(self, call: Call) -> Json:
         addons, name = self.cluster(call.params["clusterName"]).addons, call.params["addonName"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from clouds.fakes.aws.wire import Json
 from clouds.machines import Machines
 from clouds.tenant import ALLOWED, NAME, add_account
 from eks.clusters import DEFAULT_VERSION, Thing
@@ -61,6 +62,26 @@ class World:
             params |= {"nodeRole": self.fake.gate.role_arn("operator"), "instanceTypes": [self.fake.size]}
             params["scalingConfig"] = {"minSize": 2, "desiredSize": 2, "maxSize": 2}
             _finish(self.fake.gaps.add_group(params))
+
+    def act_as_controllers(self, cluster: str) -> str:
+        """Leaves a Service's balancer, a dead node's network interface and a claim's volume, whose id it returns."""
+        do, network = self.fake.moto.do, self.fake.gaps.clusters[cluster].fields["resourcesVpcConfig"]
+        owned, subnet = [{"Key": f"kubernetes.io/cluster/{cluster}", "Value": "owned"}], network["subnetIds"][0]
+
+        def make(action: str, kind: str, tags: list[Json], **params: Any) -> Json:
+            return do("ec2", action, TagSpecifications=[{"ResourceType": kind, "Tags": tags}], **params)
+
+        with self.fake.lock:
+            named = {"GroupName": "k8s-elb-a1", "Description": "For a Service", "VpcId": network["vpcId"]}
+            group = make("CreateSecurityGroup", "security-group", owned, **named)["GroupId"]
+            rules = [{"IpProtocol": "-1", "UserIdGroupPairs": [{"GroupId": group}]}]
+            do("ec2", "AuthorizeSecurityGroupIngress", GroupId=network["clusterSecurityGroupId"], IpPermissions=rules)
+            listeners = [{"Protocol": "TCP", "LoadBalancerPort": 80, "InstancePort": 30080}]
+            placed = {"Subnets": [subnet], "SecurityGroups": [group], "Tags": owned}
+            do("elb", "CreateLoadBalancer", LoadBalancerName="a1", Listeners=listeners, **placed)
+            of_cni = [{"Key": "cluster.k8s.amazonaws.com/name", "Value": cluster}]
+            make("CreateNetworkInterface", "network-interface", of_cni, SubnetId=subnet, Description="aws-K8S-i-1")
+            return make("CreateVolume", "volume", owned, AvailabilityZone=f"{self.fake.region}a", Size=8)["VolumeId"]
 
 
 @contextlib.contextmanager

@@ -1,0 +1,19 @@
+"""The real command line, with an account in a world of its own."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("eks.owner")
+
+from eks.owner import Owner  # noqa: E402
+from eks.world import world  # noqa: E402
+from support.cli import Slipway  # noqa: E402
+
+
+@pytest.fixture
+def owner(slipway: Slipway, tmp_path: Path) -> Iterator[Owner]:
+    with world(tmp_path) as around:
+        around.prepare(slipway)
+        yield Owner(slipway, around)
