@@ -65,5 +65,6 @@ def main(arguments: list[str]) -> None:
         build_what_users_install()
         as_root("env", f"--chdir={ROOT / 'tests'}", PYTHON, "-B", "-m", "clouds.real_openstack", downloads=True)
         as_root("env", f"--chdir={ROOT / 'tests'}", PYTHON, "-B", "-m", "addons.programs", downloads=True)
+        as_root("env", f"--chdir={ROOT / 'tests'}", PYTHON, "-B", "-m", "kops.programs", downloads=True)
     # One visit to the lab, so that sudo asks once.
     in_lab("sh", "-exc", "\n".join(map(shlex.join, commands)))

@@ -64,7 +64,13 @@ def terraform(cluster: Json, groups: list[Json], balancer: str | None, *, manage
         if manages_files:
             bucket, _, base = spec["configBase"].removeprefix("s3://").partition("/")
             place = {"bucket": bucket, "key": f"{base}/igconfig/{group['metadata']['name']}/nodeupconfig.yaml"}
-            add("aws_s3_object", f"nodeupconfig-{group['metadata']['name']}", provider="aws.files", content=boot, **place)
+            add(
+                "aws_s3_object",
+                f"nodeupconfig-{group['metadata']['name']}",
+                provider="aws.files",
+                content=boot,
+                **place,
+            )
     providers = [{"region": region}, *([{"alias": "files", "region": region}] if manages_files else [])]
     required = {"source": "hashicorp/aws", "version": ">= 5.0.0"}
     required |= {"configuration_aliases": ["aws.files"]} if manages_files else {}

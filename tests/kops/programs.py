@@ -3,6 +3,8 @@
 `python -m kops.programs` installs them, as root and outside the lab, where nothing can be downloaded.
 """
 
+import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -11,7 +13,7 @@ import pytest
 
 from support.lab import LAB, LAB_HOME
 
-PACKAGES = ("opentofu 1.11.5", "terraform-provider-aws 6.46.0")
+PACKAGES = ("opentofu==1.11.5", "terraform-provider-aws==6.46.0")
 PREFIX = LAB_HOME / "opentofu"
 TOFU = PREFIX / "bin/tofu"
 STAMP = PREFIX / "installed"
@@ -31,9 +33,10 @@ def offline_settings(folder: Path) -> Path:
 
 
 def finish() -> None:
-    """The package files the provider under Terraform's registry only."""
-    (PREFIX / "plugins/registry.opentofu.org").unlink(missing_ok=True)
-    (PREFIX / "plugins/registry.opentofu.org").symlink_to("registry.terraform.io")
+    """The package files the provider under Terraform's registry only, and OpenTofu follows no symbolic link there."""
+    mirror = PREFIX / "plugins/registry.opentofu.org"
+    shutil.rmtree(mirror, ignore_errors=True)
+    shutil.copytree(PREFIX / "plugins/registry.terraform.io", mirror, copy_function=os.link)
     STAMP.write_text(repr(PACKAGES))
 
 

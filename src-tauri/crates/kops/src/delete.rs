@@ -53,7 +53,8 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
     chain.then(name, step, when(true, Action::Remove, "Drop the cluster's record and credential from this computer"));
     let lease = Lease::observe(context, &record, api, 0).await?;
     let mut planned = Planned::new(record, OperationKind::Delete, chain.graph);
-    (planned.plan.left, planned.plan.warnings, planned.lease) = (left, warnings, Some(lease));
+    (planned.plan.left, planned.plan.warnings) = (left, warnings.into_iter().chain(lease.conflict()).collect());
+    planned.lease = Some(lease);
     Ok(planned)
 }
 

@@ -19,7 +19,8 @@ use slipway_model::*;
 pub const BUCKET: Kind = Kind { id: "bucket", noun: "S3 bucket", class: Class::Free };
 const KINDS: &[Kind] = &[BUCKET, VPC, GATEWAY, SUBNET];
 /// etcd's backups come and go all day, and each would leave a version behind.
-const OLD_VERSIONS_EXPIRE: &str = "<Rule><ID>old-versions</ID><Filter><Prefix></Prefix></Filter><Status>Enabled</Status>\
+const OLD_VERSIONS_EXPIRE: &str = "<Rule><ID>old-versions</ID><Filter><Prefix></Prefix></Filter>\
+    <Status>Enabled</Status>\
     <NoncurrentVersionExpiration><NoncurrentDays>30</NoncurrentDays></NoncurrentVersionExpiration></Rule>";
 const PRIVATE: &str = "<BlockPublicAcls>true</BlockPublicAcls><IgnorePublicAcls>true</IgnorePublicAcls>\
     <BlockPublicPolicy>true</BlockPublicPolicy><RestrictPublicBuckets>true</RestrictPublicBuckets>";

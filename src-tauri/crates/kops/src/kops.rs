@@ -34,9 +34,9 @@ impl<'a> Kops<'a> {
 
     /// Has kOps write Terraform's files for the layout, and returns their folder.
     ///
-    /// The objects go into a registry on this computer, so that a plan leaves the state store as it is. The keys are the
-    /// store's, and kOps makes those that are missing. A `sketch` is for a cluster that has none yet: it gets throwaway
-    /// keys, lacks the store's files, and must never be applied.
+    /// The objects go into a registry on this computer, so that a plan leaves the state store as it is. The keys are
+    /// the store's, and kOps makes those that are missing. A `sketch` is for a cluster that has none yet: it gets
+    /// throwaway keys, lacks the store's files, and must never be applied.
     pub async fn render(runner: &'a Runner, layout: &Layout, sketch: bool) -> Result<PathBuf> {
         let (folder, out) = (runner.folder()?, runner.folder()?);
         let registry = format!("file://{}", folder.join("registry").display());

@@ -1,7 +1,7 @@
 //! kOps on AWS, applied by OpenTofu or Terraform.
 //!
-//! `choose` settles a `layout`, `spec` renders that as kOps's objects, and kOps turns those into Terraform's files. `survey`
-//! looks at what there is, and `plan`, `delete` and the tasks put `steps` together. The programs are run through a `job`.
+//! `choose` settles a `layout`, `spec` renders that as kOps's objects, and kOps turns those into Terraform's files.
+//! `survey` looks at what there is, and `plan`, `delete` and the tasks put `steps` together. A `job` runs the programs.
 
 mod access;
 mod choose;

@@ -92,7 +92,7 @@ impl<'a> Planner<'a> {
         let (leaving, mut changes) = (self.leaving(), survey.changes.clone().unwrap_or_default());
         let is_unknown = survey.changes.is_none();
         self.chain.last = add_site(&mut self.chain.graph, self.yard, Vec::new());
-        let is_registering = self.add_registration(!changes.is_empty());
+        self.add_registration(!changes.is_empty());
 
         // kOps builds the balancer's addresses into the machines and the API's certificate, so it must exist first.
         let is_rebalanced = is_unknown || needs_balancer(&changes, layout);
@@ -142,7 +142,7 @@ impl<'a> Planner<'a> {
         }
         self.add_rolls(false);
 
-        let is_changing = is_registering || !self.chain.graph.steps.is_empty();
+        let is_changing = !self.chain.graph.steps.is_empty();
         let step = job.step(name, "access", "Sign in", (), access::sign_in);
         let needed = !survey.has_run || survey.needs_credential || is_rebalanced;
         let summary = "Wait for the API, and keep an administrator's certificate from kOps that lasts a year";
@@ -160,8 +160,7 @@ impl<'a> Planner<'a> {
         Ok((self.chain.graph, counts))
     }
 
-    /// Returns whether there is such a step.
-    fn add_registration(&mut self, has_changes: bool) -> bool {
+    fn add_registration(&mut self, has_changes: bool) {
         let (job, layout) = (self.job, self.layout);
         let mut effects = match self.registered {
             Some(registered) => {
@@ -178,6 +177,10 @@ impl<'a> Planner<'a> {
                     let differences = spec::differences(&spec::instance_group(layout, group), found).into_iter();
                     effects
                         .extend(differences.map(|what| (Action::Change, format!("In the group {name}, set {what}"))));
+                    let most = *group.pool.limits().end();
+                    let shrinks = found["spec"]["maxSize"].as_u64().is_some_and(|before| before > u64::from(most));
+                    let summary = format!("Drain and delete the machines of {name} beyond {most}");
+                    effects.extend(when(shrinks, Action::Remove, summary));
                 }
                 None => {
                     let (count, size) = (group.pool.machines(), group.pool.size.as_deref().unwrap_or_default());
@@ -190,10 +193,8 @@ impl<'a> Planner<'a> {
         if effects.is_empty() && has_changes {
             effects = when(true, Action::Change, "Write the profile's objects to the state store");
         }
-        let is_needed = !effects.is_empty();
         let step = job.step(job.name(), "register", "Register with kOps", self.yard.clone(), steps::register);
         self.chain.then(job.name(), step.deadline(30 * MINUTE).expect(MINUTE / 2), effects);
-        is_needed
     }
 
     /// A target brings what it depends on with it, so each run may make any of the plan's removals.
@@ -210,9 +211,9 @@ impl<'a> Planner<'a> {
 
     fn add_counts(&mut self, desired: &BTreeMap<String, u32>) -> Result<Vec<Resource>> {
         let (job, layout, mut lines) = (self.job, self.layout, Vec::new());
-        for group in layout.groups.iter().filter(|group| group.is_elastic()) {
+        for group in layout.groups.iter().filter(|group| !group.is_control_plane()) {
             let (count, now) = (group.pool.count.unwrap_or(0), desired.get(&group.cloud_name(&job.resolved.name)));
-            if now.unwrap_or(group.pool.limits().start()) == &count {
+            if !group.is_elastic() || now.unwrap_or(group.pool.limits().start()) == &count {
                 lines.push(scaling::line(group));
             } else if now.is_none() || !scaling::was_set(job, group)? {
                 let step = job.step(&lane(&group.name), "count", "Size the group", group.clone(), scaling::set);

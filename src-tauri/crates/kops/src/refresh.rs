@@ -1,9 +1,9 @@
-//! Reads the release and the instance groups back into the profile, after kOps itself or an autoscaler has changed them.
+//! Reads the release and the instance groups back into the profile, after kOps or an autoscaler has changed them.
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use slipway_backends::{Context, Planned, cloud::books::PoolChoice, no_api_yet};
+use slipway_backends::{Context, Planned, no_api_yet};
 use slipway_cluster::labels;
 use slipway_model::{
     profile::{DEFAULT_DISK_GIB, Taint},
@@ -25,7 +25,7 @@ pub(crate) async fn plan(context: &Context, record: ClusterRecord) -> Result<Pla
     }
 
     let read = |pool: &Pool, group: &Value| {
-        let image = site.place.pools.get(&pool.name).map(|choice: &PoolChoice| choice.image.id.as_str());
+        let image = site.place.pools.get(&pool.name).map(|choice| choice.image.id.as_str());
         pool_as_registered(pool, group, image, desired.get(&format!("{}.{}", pool.name, job.resolved.name)).copied())
     };
     live.profile.pools.clear();
@@ -60,6 +60,7 @@ pub fn pool_as_registered(pool: &Pool, group: &Value, image: Option<&str>, desir
     if let Some(size) = spec["machineType"].as_str() {
         live.size = Some(size.into());
     }
+    let image = pool.image.as_deref().filter(|given| given.starts_with("ami-")).or(image);
     // kOps also takes an owner and a name, for which a profile has no words.
     if let Some(found) = spec["image"].as_str().filter(|found| found.starts_with("ami-") && Some(*found) != image) {
         live.image = Some(found.into());

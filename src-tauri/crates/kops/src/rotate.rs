@@ -1,4 +1,4 @@
-//! Replaces machines that are not outdated. Their nodes are marked as kOps marks them, so a second attempt finds the rest.
+//! Replaces machines that are not outdated. Their nodes are marked as kOps marks them, so resuming finds the rest.
 
 use serde_json::{Value, json};
 use slipway_backends::{Context, Lease, Planned, choice, graph::when, refusal};

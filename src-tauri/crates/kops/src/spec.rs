@@ -66,7 +66,8 @@ pub fn cluster(layout: &Layout, store: &str) -> Value {
     if layout.groups.iter().any(Group::is_elastic) {
         spec["clusterAutoscaler"] = json!({"enabled": true});
     }
-    json!({"apiVersion": API_VERSION, "kind": "Cluster", "metadata": {"name": resolved.name}, "spec": without_gaps(spec)})
+    let metadata = json!({"name": resolved.name});
+    json!({"apiVersion": API_VERSION, "kind": "Cluster", "metadata": metadata, "spec": without_gaps(spec)})
 }
 
 pub fn instance_group(layout: &Layout, group: &Group) -> Value {
