@@ -108,6 +108,7 @@ def nova() -> Schema:
         "flavors": "index_query detail_response_v261",
         "availability_zone": "index_response",
         "deferred_delete": "force_delete",
+        "server_groups": "create_v215 create_response_v215 index_response_v215",
     }
     modules = {name: importlib.import_module(f"nova.api.openstack.compute.schemas.{name}") for name in wanted}
     return {f"{name}.{key}": vars(modules[name])[key] for name, keys in wanted.items() for key in keys.split()}

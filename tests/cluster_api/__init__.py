@@ -1,0 +1,1 @@
+"""The cluster-api backend, against real API servers whose controllers the tests play."""

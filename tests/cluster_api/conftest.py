@@ -1,0 +1,14 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from cluster_api import world as worlds
+from support.cli import Slipway
+
+
+@pytest.fixture
+def world(slipway: Slipway, tmp_path: Path) -> Iterator[worlds.World]:
+    with worlds.world(tmp_path) as made:
+        made.prepare(slipway)
+        yield made
