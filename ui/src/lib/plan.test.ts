@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Action, Change } from "./api/generated";
-import { countSteps, foldChanges, itemsOf } from "./plan";
+import { countSteps, foldChanges, itemsOf, nounOf } from "./plan";
 
 function change(step: string, summary: string, action: Action = "add"): Change {
   return { subject: step.split("/")[0] ?? "", summary, action, step };
@@ -37,6 +37,16 @@ test("what differs within a group says which machines it is for", () => {
   ]);
 });
 
+test("pools fold with pools, and are not counted as machines", () => {
+  const groups = fold(
+    ...["pool a", "pool b", "node-1", "workers #2"].map((subject) => change(`${subject}/ready`, "Wait")),
+  );
+  expect(groups.map(({ subjects }) => subjects.map(nounOf))).toEqual([
+    ["pool", "pool"],
+    ["machine", "machine"],
+  ]);
+});
+
 test("a removal never hides in a group of additions", () => {
   expect(fold(change("a/proxy", "Proxy"), change("b/proxy", "Proxy", "remove"))).toHaveLength(2);
 });
@@ -44,12 +54,12 @@ test("a removal never hides in a group of additions", () => {
 test("another program's lines are no steps and no machines, and its removals come first", () => {
   const item = (subject: string, action: Action): Change => ({ subject, action, step: "demo/apply", summary: "" });
   const changes = [
-    change("aws/north/network", "Make a VPC"),
+    { ...change("aws/north/network", "Make a VPC"), subject: "aws/north" },
     change("demo/apply", "Apply"),
     item("aws_subnet.a", "add"),
     item("aws_subnet.b", "add"),
     item("aws_ebs_volume.etcd", "remove"),
-  ].map((each) => (each.subject === "aws" ? { ...each, subject: "aws/north" } : each));
+  ];
   expect(fold(...changes).map(({ subjects }) => subjects)).toEqual([["aws/north"], ["demo"]]);
   expect(countSteps({ changes })).toBe(2);
   expect(itemsOf({ changes }).map(({ action, items }) => [action, items.map(({ subject }) => subject)])).toEqual([

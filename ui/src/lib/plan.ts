@@ -10,6 +10,11 @@ export type ChangeGroup = { subjects: string[]; steps: number; lines: Line[] };
 /** A step that is for no one machine of a cloud has "account/region" as its subject and its lane. */
 export const isSite = (subject: string) => subject.includes("/");
 
+/** What kind of thing a subject is. One such as "pool workers" or "add-on velero" begins with that; "workers #2" is a machine. */
+export function nounOf(subject: string): string {
+  return isSite(subject) ? "region" : (subject.match(/^(\S+) (?!#)/)?.[1] ?? "machine");
+}
+
 /** A line of another program's plan, such as Terraform's. Its subject is a resource, and not its step's lane. */
 const isItemised = ({ subject, step }: Change) => !step.startsWith(`${subject}/`);
 
@@ -39,7 +44,7 @@ export function foldChanges({ cluster, changes }: Pick<Plan, "cluster" | "change
     ([subject, own]) =>
       JSON.stringify([
         subject === cluster,
-        isSite(subject),
+        nounOf(subject),
         own.map(({ action, step }) => [action, step.split("/").at(-1)]),
       ]),
   );

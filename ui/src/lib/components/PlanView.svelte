@@ -3,7 +3,7 @@
 import type { Action, Plan } from "../api/generated";
 import { count, some } from "../format";
 import { Add, Backend, Change, Cloud, Clusters, Minus, Server, Wait, Warning } from "../icons";
-import { foldChanges, isSite, itemsOf } from "../plan";
+import { foldChanges, isSite, itemsOf, nounOf } from "../plan";
 import type { Look } from "../status";
 import EstimateView from "./EstimateView.svelte";
 import Notice from "./Notice.svelte";
@@ -57,7 +57,7 @@ const itemised = $derived(itemsOf(plan));
       <strong class="mono grow" title={subjects.join(", ")}>{some(subjects, 12)}</strong>
       <span class="small muted figures"
         >{count(steps, "step")}{subjects.length > 1
-          ? ` on each of ${count(subjects.length, subjects.every(isSite) ? "region" : "machine")}`
+          ? ` on each of ${count(subjects.length, nounOf(subjects[0] ?? ""))}`
           : ""}</span
       >
     </header>

@@ -3,6 +3,7 @@
 import { untrack } from "svelte";
 import { call } from "$lib/api/client";
 import type { Plan } from "$lib/api/generated";
+import { isDelegated } from "$lib/backends";
 import Command from "$lib/components/Command.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import Modal from "$lib/components/Modal.svelte";
@@ -13,6 +14,7 @@ import { commandLine } from "$lib/format";
 import { follow } from "$lib/operations";
 import { live } from "$lib/state/live.svelte";
 import { Task } from "$lib/state/tasks.svelte";
+import { backendOf } from "$lib/state/world.svelte";
 import { busy } from "$lib/status";
 import { isOnCloud, machinesOf } from "../editor/draft";
 
@@ -83,6 +85,14 @@ const run = () =>
       ><input type="checkbox" bind:checked={deletion.skipUnreachable}>Skip machines that cannot be reached, and leave
       them as they are</label
     >
+  {:else if profile.value && isDelegated(backendOf(profile.value)) && (planning.problem || deletion.skipUnreachable)}
+    <div>
+      <label class="row"
+        ><input type="checkbox" bind:checked={deletion.skipUnreachable}>Skip what cannot be reached, and leave it as it
+        is</label
+      >
+      <p class="small muted hint">The plan lists what stays. It goes on costing money until you remove it yourself.</p>
+    </div>
   {/if}
   <Failure problem={planning.problem ?? deleting.problem} retry={makePlan} />
   {#if plan}

@@ -56,7 +56,6 @@ const set = (change: ClusterApiSettings) => (profile.clusterApi = patched(profil
         label="DNS servers"
         placeholder="The cloud's"
         hint="Of the new network."
-        disabled={session.exists}
         value={settings.nameservers}
         problem={problemAt("clusterApi.nameservers")}
         set={(nameservers) => set({ nameservers })}
@@ -65,7 +64,6 @@ const set = (change: ClusterApiSettings) => (profile.clusterApi = patched(profil
     {@render text("SSH key pair", "sshKey", "None", "Its name in OpenStack. Opens port 22 to the allowed ranges.")}
     <SelectField
       label="Control planes' hypervisors"
-      disabled={session.exists}
       options={Object.entries(SERVER_GROUPS).map(([value, name]) => ({ value, name }))}
       value={settings.serverGroup ?? "soft-anti-affinity"}
       problem={problemAt("clusterApi.serverGroup")}

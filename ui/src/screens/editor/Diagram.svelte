@@ -85,7 +85,7 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
     <div class="card cluster">
       <div class="row">
         <strong class="grow clip">{profile.name || "Unnamed"}</strong>{#if profile.kubernetes || !session.exists}
-          <span class="tag">{profile.kubernetes ?? (managed ? "default" : "stable")}</span>
+          <span class="tag">{profile.kubernetes ?? (managed || session.needsImages ? "default" : "stable")}</span>
         {/if}
       </div>
       {#if managed}

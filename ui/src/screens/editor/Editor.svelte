@@ -2,7 +2,7 @@
 <script lang="ts">
 import { untrack } from "svelte";
 import { call } from "$lib/api/client";
-import type { Plan } from "$lib/api/generated";
+import type { Plan, Profile } from "$lib/api/generated";
 import { asProblem } from "$lib/api/problems";
 import Button from "$lib/components/Button.svelte";
 import Header from "$lib/components/Header.svelte";
@@ -17,7 +17,7 @@ import RestoreDialog from "../care/RestoreDialog.svelte";
 import Adoption from "./Adoption.svelte";
 import Diagram from "./Diagram.svelte";
 import DraftYaml from "./DraftYaml.svelte";
-import { countMachines, lacksImage, mostOf } from "./draft";
+import { countMachines, mostOf, problemsAt } from "./draft";
 import Machines from "./Machines.svelte";
 import Options from "./Options.svelte";
 import Review from "./Review.svelte";
@@ -79,11 +79,20 @@ $effect(() => {
   void call("profile_problems", { profile })
     .catch((error) => [asProblem(error)])
     .then((problems) => {
-      if (!current) return;
-      session.problems = problems;
-      if (lacksImage(profile, problems)) session.wantsImages = profile.backend;
+      if (current) session.problems = problems;
     });
   return () => (current = false);
+});
+
+// Only validation knows whether a backend has an image of its own choice, so it is shown a pool with none.
+$effect(() => {
+  const { kind } = session.backend;
+  const profile: Profile = { name: "draft", backend: kind, pools: [{ name: "workers", role: "worker", hosts: [] }] };
+  void call("profile_problems", { profile }).then(
+    (problems) => problemsAt(problems, "pools[0].image").length > 0 && session.imageless.add(kind),
+    // The draft's own validation fails with it, and says why.
+    () => {},
+  );
 });
 
 $effect(() => {

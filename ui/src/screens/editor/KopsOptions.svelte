@@ -32,6 +32,7 @@ const set = (change: KopsSettings) => (profile.kops = patched(profile.kops, chan
     />
     <SelectField
       label="Applied by"
+      disabled={session.exists}
       none={session.exists ? "As it is" : "Automatic"}
       hint={profile.kops?.program || session.exists ? undefined : "OpenTofu, or Terraform if only that is installed."}
       options={Object.entries(PROGRAMS).map(([value, name]) => ({ value, name }))}

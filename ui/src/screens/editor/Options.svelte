@@ -40,11 +40,12 @@ const built = $derived(session.purpose === "update");
 const onCloud = $derived(profile.pools.some(isOnCloud));
 const restoring = $derived(session.purpose === "restore");
 const minorOf = (version: string) => version.replace(/^v/i, "").split(".").slice(0, 2).join(".");
-/** What a profile that names no release gets. A managed service's own default need not be its newest. */
-const stable = $derived(isManaged(backend) ? undefined : releases.value?.[0]);
-const unnamed = $derived(
-  isManaged(backend) ? `${backend.title}'s default` : `Stable release${stable ? ` (${stable.version})` : ""}`,
+/** What a profile that names no release gets, where that need not be the newest. */
+const implied = $derived(
+  isManaged(backend) ? `${backend.title}'s default` : session.needsImages ? "That of the image" : undefined,
 );
+const stable = $derived(implied ? undefined : releases.value?.[0]);
+const unnamed = $derived(implied ?? `Stable release${stable ? ` (${stable.version})` : ""}`);
 const chosen = $derived(
   profile.kubernetes
     ? releases.value?.find(({ version }) => minorOf(version) === minorOf(profile.kubernetes ?? ""))
@@ -123,7 +124,9 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
             <option value={profile.kubernetes}>{profile.kubernetes}</option>
           {/if}
           {#each releases.value ?? [] as { version, ended } (version)}
-            <option value={version}>{version}{ended ? " (end of life)" : ""}</option>
+            <option value={version}>
+              {version}{ended ? ` (${isManaged(backend) ? "extended support" : "end of life"})` : ""}
+            </option>
           {/each}
         </select>
       {/snippet}
@@ -133,8 +136,13 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
     <Failure title="The list of releases could not be read" problem={releases.problem} retry={releases.refresh} />
     {#if chosen?.ended && chosen.endOfLife}
       <Notice tone="warn" icon={Warning}>
-        Kubernetes {minorOf(chosen.version)} reached its end of life on {day(chosen.endOfLife)}, and gets no more
-        security fixes.
+        {#if isManaged(backend)}
+          Standard support for Kubernetes {minorOf(chosen.version)} ended on {day(chosen.endOfLife)}. Extended support
+          costs more.
+        {:else}
+          Kubernetes {minorOf(chosen.version)} reached its end of life on {day(chosen.endOfLife)}, and gets no more
+          security fixes.
+        {/if}
       </Notice>
     {/if}
   {/if}

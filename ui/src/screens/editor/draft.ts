@@ -137,7 +137,3 @@ export function problemsAt(problems: Problem[], path: string): Problem[] {
     ({ subject }) => subject === path || subject?.startsWith(`${path}.`) || subject?.startsWith(`${path}[`),
   );
 }
-
-/** Whether a pool is faulted for naming no image. */
-export const lacksImage = ({ pools }: Profile, problems: Problem[]) =>
-  pools.some(({ image }, index) => !image && problemsAt(problems, `pools[${index}].image`).length > 0);

@@ -1,5 +1,6 @@
 // One sitting at the editor, and the ways to begin one.
 
+import { SvelteSet } from "svelte/reactivity";
 import { call, desktop } from "$lib/api/client";
 import type { BackendInfo, BackendKind, BackupSummary, Pool, Problem, Profile, SavedProfile } from "$lib/api/generated";
 import { isDelegated, isManaged, takes } from "$lib/backends";
@@ -32,8 +33,8 @@ export class Session {
   stage: Stage;
   /** What is wrong with the profile itself, by the path of the key. */
   problems = $state.raw<Problem[]>([]);
-  /** Validation has said that this backend's pools must name their image. */
-  wantsImages = $state<BackendKind>();
+  /** The backends that are known to choose no image themselves. */
+  readonly imageless = new SvelteSet<BackendKind>();
   /** Addresses that have been typed but not yet added. */
   pasted = $state("");
   readonly purpose: Purpose;
@@ -76,7 +77,7 @@ export class Session {
   pathOf = (pool: Pool, key?: string) => `pools[${this.profile.pools.indexOf(pool)}]${key ? `.${key}` : ""}`;
 
   get needsImages(): boolean {
-    return this.wantsImages === this.backend.kind;
+    return this.imageless.has(this.backend.kind);
   }
 
   /** The cluster has been built before, so what the profile leaves open is settled already. */

@@ -4,7 +4,7 @@ import { VList } from "virtua/svelte";
 import Status from "$lib/components/Status.svelte";
 import { duration } from "$lib/format";
 import { arrowKeys } from "$lib/keyboard";
-import { isSite } from "$lib/plan";
+import { nounOf } from "$lib/plan";
 import { STEP } from "$lib/status";
 import { labelOf, type Timeline } from "./timeline";
 
@@ -19,6 +19,11 @@ const share = (time: number) => `${(100 * time) / timeline.span}%`;
 const pixels = (time: number) => (trackWidth * time) / timeline.span;
 const heightOf = (rows: number) => rows * ROW + 2 * PADDING;
 const height = $derived(timeline.lanes.reduce((sum, lane) => sum + heightOf(lane.rows), 0));
+const heading = $derived.by(() => {
+  const nouns = new Set(timeline.lanes.map(({ name }) => nounOf(name)));
+  if (nouns.has("pool") || nouns.has("group")) return "Part of the cluster";
+  return nouns.has("region") ? "Region or machine" : "Machine";
+});
 /** Room for the longest name, within reason: a cloud machine's holds its cluster's and its pool's. */
 const longest = $derived(timeline.lanes.reduce((most, { name }) => Math.max(most, name.length), 0));
 const nameWidth = $derived(Math.min(320, Math.max(190, Math.ceil(longest * 7.3) + 96)));
@@ -32,7 +37,7 @@ const nameWidth = $derived(Math.min(320, Math.max(190, Math.ceil(longest * 7.3) 
   {@attach arrowKeys(".bar")}
 >
   <div class="axis small faint figures">
-    <span class="name">{timeline.lanes.some(({ name }) => isSite(name)) ? "Region or machine" : "Machine"}</span>
+    <span class="name">{heading}</span>
     <div class="track" bind:clientWidth={trackWidth}>
       {#each timeline.ticks.filter((tick) => pixels(timeline.span - tick) > 40) as tick}
         <span class="tick" style:left={share(tick)}>{duration(tick)}</span>
