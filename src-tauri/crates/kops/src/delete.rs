@@ -4,18 +4,16 @@ use std::sync::Arc;
 
 use slipway_backends::{
     Context, Lease, Planned,
-    cloud::{SingleSite, Yard, add_removals, needless},
+    cloud::{SingleSite, add_site_deletion, needless, recorded_parts},
     graph::when,
     kubeadm::wind_down,
 };
-use slipway_clouds::{
-    aws::{
-        api::Query,
-        ec2::marks::{controller_key, tag},
-    },
-    converge,
+use slipway_clouds::aws::{
+    api::Query,
+    ec2::marks::{controller_key, tag},
 };
-use slipway_engine::{Step, StepContext};
+use slipway_cluster::Api;
+use slipway_engine::Step;
 use slipway_model::*;
 
 use crate::{
@@ -28,8 +26,6 @@ use crate::{
     terraform::Terraform,
 };
 
-/// By this step, the app tells a deletion that clears a site from one that leaves it.
-const PROVE: &str = "cloud-prove";
 /// The EBS driver puts it on what it makes.
 const CLAIMED: &str = "CSIVolumeName";
 
@@ -62,7 +58,7 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
 struct Teardown {
     chain: Chain,
     left: Vec<Leftover>,
-    api: Option<slipway_cluster::Api>,
+    api: Option<Api>,
     warnings: Vec<Error>,
 }
 
@@ -101,16 +97,8 @@ async fn clear_site(context: &Context, record: &ClusterRecord, deletion: Deletio
     let summary = format!("Delete the cluster's state, keys and backups from {}", job.resolved.store.url());
     chain.then(name, step, when(!job.resolved.store.is_own, Action::Remove, summary));
 
-    chain.last = add_removals(&mut chain.graph, &yard, needless(&yard, true), chain.last.clone())?;
-    let strays: Vec<_> = yard.strays().cloned().collect();
-    for found in &strays {
-        left.push(yard.leftover(found)?);
-    }
-    let known: Vec<_> = strays.into_iter().map(|found| found.id).collect();
-    let title = "Check that nothing is left";
-    let step = yard.step(&yard.lane, PROVE, title, move |yard, step| prove(yard, known.clone(), step));
-    let summary = "List the networks and buckets that carry the cluster's mark, to prove that they are gone";
-    chain.then(&yard.lane, step, when(true, Action::Wait, summary));
+    add_site_deletion(&mut chain.graph, left, &yard, needless(&yard, true), chain.last.clone(), deletion)?;
+    chain.last = chain.graph.keys();
     Ok(teardown)
 }
 
@@ -185,19 +173,6 @@ async fn delete_state(runner: Runner, (): ()) -> Result<()> {
     store.bucket.delete(&keys).await
 }
 
-async fn prove(yard: Arc<Yard>, staying: Vec<String>, step: StepContext) -> Result<()> {
-    let mut found = converge::inventory(&*yard.cloud, &yard.place.site.region, Some(yard.cluster_id())).await?;
-    found.retain(|each| !staying.contains(&each.id));
-    if found.is_empty() {
-        step.log("Nothing that was to go carries the mark any more.");
-        return Ok(());
-    }
-    let ids: Vec<_> = found.into_iter().map(|each| each.id).collect();
-    Err(Error::new(ErrorCode::Conflict, format!("These still carry the cluster's mark: {}.", ids.join(", ")))
-        .remedy("Resume, which looks again.")
-        .transient())
-}
-
 /// From the ledger alone.
 pub fn leftovers(context: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>> {
     let Some((site, resolved)) = SingleSite::recorded(context, record)?.zip(Resolved::of(record)?) else {
@@ -210,9 +185,6 @@ pub fn leftovers(context: &Context, record: &ClusterRecord) -> Result<Vec<Leftov
         store.url(),
         store.bucket
     );
-    let parts = site.lines.iter().map(|line| Leftover {
-        subject: line.found.as_ref().map_or(&line.name, |found| &found.id).clone(),
-        what: format!("The {} {} in {region}.", line.kind.replace('-', " "), line.name),
-    });
+    let parts = recorded_parts(context, record)?;
     Ok(std::iter::once(Leftover { subject: resolved.name.clone(), what }).chain(parts).collect())
 }
