@@ -67,7 +67,20 @@ class Account(Aws):
         assert given["key"] in self.gate.keys, "The request is signed with a key that is not the account's."
         if given["service"] == "s3":
             self._check_s3_signature(request)
-        return self._pass_on(request)
+        response = self._pass_on(request)
+        if given["service"] == "autoscaling" and not action_of(request).startswith("Describe"):
+            self._release_interfaces()
+        return response
+
+    def _release_interfaces(self) -> None:
+        """Moto keeps those of the instances that a scaling group has terminated."""
+        ec2 = self.client("ec2")
+        ended = ec2.describe_instances(Filters=[{"Name": "instance-state-name", "Values": ["terminated"]}])
+        instances = [each for reservation in ended["Reservations"] for each in reservation["Instances"]]
+        theirs = {interface["NetworkInterfaceId"] for each in instances for interface in each["NetworkInterfaces"]}
+        for interface in ec2.describe_network_interfaces()["NetworkInterfaces"]:
+            if interface["NetworkInterfaceId"] in theirs:
+                ec2.delete_network_interface(NetworkInterfaceId=interface["NetworkInterfaceId"])
 
     def _is_modelled(self, request: Request) -> bool:
         given = AUTHORIZATION.fullmatch(request.headers.get("Authorization", ""))
@@ -87,10 +100,16 @@ class Account(Aws):
         assert signer.signature(text, signed) == given["signature"], "S3 would refuse the signature."
 
     def _pass_on(self, request: Request) -> Response:
-        headers = {**dict(request.headers), "x-moto-account-id": self.moto.id}
+        body = request.body
+        if action_of(request) == "CreateLaunchTemplateVersion":
+            # Moto can launch nothing from a later version with user data, even if that is empty.
+            body = b"&".join(pair for pair in body.split(b"&") if b".UserData=" not in pair)
+        headers = {**dict(request.headers), "Content-Length": str(len(body)), "x-moto-account-id": self.moto.id}
         with server._turn, contextlib.closing(http.client.HTTPConnection("127.0.0.1", server._port())) as connection:
-            connection.request(request.method, request.target, request.body, headers)
+            connection.request(request.method, request.target, body, headers)
             answer = connection.getresponse()
+            # The provider would try again for minutes.
+            assert answer.status < 500, f"moto failed at {action_of(request) or request.target}"
             dropped = ("connection", "content-length", "date", "server", "transfer-encoding")
             kept = {name: value for name, value in answer.headers.items() if name.lower() not in dropped}
             return Response(answer.status, answer.read(), kept)

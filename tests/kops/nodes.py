@@ -1,6 +1,5 @@
 """The nodes that moto's scaling groups would bring, as objects in a real API server. Nothing boots."""
 
-import base64
 import itertools
 import json
 from typing import Any
@@ -48,11 +47,11 @@ class Nodes:
     def _add(self, group: Json, template: Json) -> None:
         asked = {"LaunchTemplateId": template["LaunchTemplateId"], "Versions": [template["Version"]]}
         [version] = self._account.client("ec2").describe_launch_template_versions(**asked)["LaunchTemplateVersions"]
-        boot = json.loads(base64.b64decode(version["LaunchTemplateData"]["UserData"]))
+        boot = json.loads(version["LaunchTemplateData"]["TagSpecifications"][0]["Tags"][0]["Value"])
         assert boot["api"], "The machine was made before the API's balancer, so it could never join."
         number = next(self._numbers)
         role = "control-plane" if group["spec"]["role"] == "Master" else "node"
-        labels = boot["nodeLabels"] | {
+        labels = group["spec"]["nodeLabels"] | {
             f"node-role.kubernetes.io/{role}": "",
             "node.kubernetes.io/instance-type": version["LaunchTemplateData"]["InstanceType"],
         }

@@ -1,6 +1,6 @@
 """A small likeness of kOps's Terraform output: the same addresses, providers and output, for far fewer resources."""
 
-import base64
+import hashlib
 import json
 from typing import Any
 
@@ -46,10 +46,12 @@ def terraform(cluster: Json, groups: list[Json], balancer: str | None, *, manage
         own, full = group["spec"], scaling_group_name(group)
         label = full.replace(".", "-")
         boot = {key: own.get(key) for key in ("nodeLabels", "taints", "kubelet")}
-        boot = json.dumps(boot | {"version": spec["kubernetesVersion"], "api": balancer})
+        digest = hashlib.sha256(json.dumps([boot, balancer]).encode()).hexdigest()
+        boot = json.dumps({"version": spec["kubernetesVersion"], "api": bool(balancer), "digest": digest})
         machine = {"image_id": own["image"], "instance_type": own["machineType"]}
-        data = base64.b64encode(boot.encode()).decode()
-        template = add("aws_launch_template", label, name=full, user_data=data, **machine)
+        # kOps has this in the user data, from whose later versions moto can launch nothing.
+        noted = {"resource_type": "instance", "tags": {"boot": boot}}
+        template = add("aws_launch_template", label, name=full, tag_specifications=[noted], **machine)
         add(
             "aws_autoscaling_group",
             label,

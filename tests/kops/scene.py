@@ -99,12 +99,8 @@ class Scene:
         assert self.world.account.resources() == self.at_first
         assert self.json("list") == []
         known = [self.slipway.passphrase, *self.world.account.secrets()]
-        folders = (self.slipway.output, self.slipway.home, self.slipway.temporary)
-        # The provider is linked into the data folder, and has the headers of private keys in its code.
-        for link in self.slipway.data.glob("downloads/providers/*/*/*/*/*"):
-            if link.is_symlink():
-                link.unlink()
-        assert [leak for folder in (self.slipway.data, *folders) for leak in leaks_below(folder, known)] == []
+        folders = (self.slipway.data, self.slipway.output, self.slipway.home, self.slipway.temporary)
+        assert [leak for folder in folders for leak in leaks_below(folder, known)] == []
 
 
 @contextlib.contextmanager

@@ -75,9 +75,9 @@ impl<'a> Terraform<'a> {
         Ok(Self { addresses, ..self })
     }
 
-    /// It takes no lock, and writes nothing to the store.
+    /// It writes nothing to the store.
     pub async fn preview(&self) -> Result<Vec<ResourceChange>> {
-        self.plan(vec!["-lock=false".into()]).await
+        self.plan(Vec::new()).await
     }
 
     /// Plans again, and applies that plan unless it destroys more than `approved`. With `targets`, only for those.
@@ -105,8 +105,11 @@ impl<'a> Terraform<'a> {
         self.run(&["force-unlock", "-force", "-no-color", "--", id], &[], as_it_is).await.map(drop)
     }
 
+    /// Without the lock, which a plan that had to be killed would leave behind. Applying takes it, and refuses a plan
+    /// whose state has changed since.
     async fn plan(&self, options: Vec<String>) -> Result<Vec<ResourceChange>> {
-        let printed = self.run(&["plan", "-input=false", "-json"], &options, reports::terraform_line).await?;
+        let printed =
+            self.run(&["plan", "-input=false", "-lock=false", "-json"], &options, reports::terraform_line).await?;
         reports::planned_changes(&printed).ok_or_else(|| {
             Error::new(ErrorCode::Command, format!("{}'s plan cannot be read.", self.runner.job.terraform_title()))
                 .remedy("Try another release of it.")
