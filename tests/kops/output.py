@@ -42,6 +42,11 @@ def terraform(cluster: Json, groups: list[Json], balancer: str | None, *, manage
             marks = tags | {f"k8s.io/etcd/{etcd['name']}": member["name"]}
             label = f"{member['name']}-etcd-{etcd['name']}-{dashed}"
             add("aws_ebs_volume", label, availability_zone=group["spec"]["subnets"][0], size=20, tags=marks)
+    bucket, _, base = spec["configBase"].removeprefix("s3://").partition("/")
+    if manages_files:
+        # The whole object, with the time at which its registry took it.
+        completed = {"bucket": bucket, "key": f"{base}/cluster-completed.spec", "content": json.dumps(cluster)}
+        add("aws_s3_object", "cluster-completed-spec", provider="aws.files", **completed)
     for group in groups:
         own, full = group["spec"], scaling_group_name(group)
         label = full.replace(".", "-")
@@ -64,7 +69,6 @@ def terraform(cluster: Json, groups: list[Json], balancer: str | None, *, manage
             force_delete=True,
         )
         if manages_files:
-            bucket, _, base = spec["configBase"].removeprefix("s3://").partition("/")
             place = {"bucket": bucket, "key": f"{base}/igconfig/{group['metadata']['name']}/nodeupconfig.yaml"}
             add(
                 "aws_s3_object",

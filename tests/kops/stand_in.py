@@ -7,6 +7,7 @@ import json
 import re
 import sys
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 import yaml
@@ -40,7 +41,9 @@ FLAGS = {
     "delete instancegroup": {"name", "yes"},
     "delete cluster": {"name", "yes", "unregister"},
 }
-STATE_FILES = re.compile(r"config|(addons|pki|secrets|instancegroup|igconfig|manifests|backups)/.*")
+STATE_FILES = re.compile(
+    r"config|cluster-completed\.spec|(addons|pki|secrets|instancegroup|igconfig|manifests|backups)/.*"
+)
 
 
 class KopsError(Exception):
@@ -78,6 +81,8 @@ class Kops:
         self.refusal: str | None = None
         # The instance groups whose rolling update fails.
         self.stuck: set[str] = set()
+        # Those that never pass a validation.
+        self.broken: set[str] = set()
 
     def install(self, folder: Path) -> None:
         (folder / "kops").write_text(PROGRAM)
@@ -139,7 +144,7 @@ class Kops:
                 path = f"{metadata['labels']['kops.k8s.io/cluster']}/instancegroup/{metadata['name']}"
                 spec = document["spec"]
                 assert spec["role"] == "Node" or (spec["minSize"], spec["maxSize"]) == (1, 1)
-            metadata["creationTimestamp"] = "2026-01-01T00:00:00Z"
+            metadata.setdefault("creationTimestamp", f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}")
             self.write(f"{call.store}/{path}", yaml.safe_dump(document))
         return ""
 
@@ -183,9 +188,12 @@ class Kops:
 
     def _validate_cluster(self, call: Call) -> str:
         assert call.flags["output"] == "json"
-        missing = [each["metadata"]["name"] for each in self._read(call)[1] if not self.nodes.fill(each)]
-        message = 'InstanceGroup "{}" is missing from the cloud provider'
-        failures = [{"type": "InstanceGroup", "name": name, "message": message.format(name)} for name in missing]
+        failures = []
+        for group in self._read(call)[1]:
+            name = group["metadata"]["name"]
+            if not self.nodes.fill(group) or name in self.broken:
+                message = f'InstanceGroup "{name}" did not have enough nodes'
+                failures.append({"type": "InstanceGroup", "name": name, "message": message, "instanceGroup": group})
         if failures:
             raise KopsError("validation failed: cluster not yet healthy", json.dumps({"failures": failures}))
         self.nodes.serve_dns()

@@ -3,13 +3,16 @@
 import hashlib
 import os
 import signal
+import time
 from pathlib import Path
 
 import pytest
 import yaml
 
+from clouds.fake import Response
 from clouds.tenant import NAME
 from kops import schemas, stand_in
+from kops.account import action_of
 from kops.scene import PATIENCE
 from support.published import published
 
@@ -17,8 +20,10 @@ pytestmark = pytest.mark.slow
 DOWNLOAD = f"https://github.com/kubernetes/kops/releases/download/v{stand_in.VERSION}/kops-linux-amd64"
 
 
-def children(pid):
-    return [int(each) for file in Path(f"/proc/{pid}/task").glob("*/children") for each in file.read_text().split()]
+def tofu_of(pid):
+    children = [each for file in Path(f"/proc/{pid}/task").glob("*/children") for each in file.read_text().split()]
+    [tofu] = [int(each) for each in children if b"tofu" in Path(f"/proc/{each}/cmdline").read_bytes()]
+    return tofu
 
 
 def locks(scene):
@@ -82,7 +87,7 @@ def test_cancelling_lets_go_of_the_lock_and_a_crash_is_explained_and_unlocked(sc
     with scene.holding("CreateLoadBalancer") as arrived:
         process = scene.slipway.start("apply", scene.file, "--yes")
         assert arrived.wait(PATIENCE)
-        [tofu] = children(process.pid)
+        tofu = tofu_of(process.pid)
         assert locks(scene)
         scene.slipway.run("cancel", NAME)
         process.wait()
@@ -92,7 +97,20 @@ def test_cancelling_lets_go_of_the_lock_and_a_crash_is_explained_and_unlocked(sc
     with scene.holding("CreateLoadBalancer") as arrived:
         process = scene.slipway.start("resume", NAME)
         assert arrived.wait(PATIENCE)
-        [tofu] = children(process.pid)
+        assert locks(scene)
+        # Slipway alone crashes, and OpenTofu is stopped in good order all the same.
+        process.kill()
+        process.wait()
+        deadline = time.monotonic() + 120
+        while locks(scene):
+            assert time.monotonic() < deadline, "The lock was left behind."
+            time.sleep(0.5)
+
+    with scene.holding("CreateLoadBalancer") as arrived:
+        process = scene.slipway.start("resume", NAME)
+        assert arrived.wait(PATIENCE)
+        tofu = tofu_of(process.pid)
+        os.killpg(tofu, signal.SIGSTOP)
         process.kill()
         os.killpg(tofu, signal.SIGKILL)
         process.wait()
@@ -143,5 +161,21 @@ def test_the_users_bucket_and_vpc_stay_and_kops_sweeps_what_terraform_never_knew
     assert (scene.new("vpc"), scene.new("bucket")) == ([], [])
     name = scene.stored("-kops.k8s.local/config")[1].split("/")[1]
     tags = [{"ResourceType": "security-group", "Tags": [{"Key": f"kubernetes.io/cluster/{name}", "Value": "owned"}]}]
-    ec2.create_security_group(GroupName="k8s-elb-1", Description="left", VpcId=network, TagSpecifications=tags)
+    stray = ec2.create_security_group(GroupName="k8s-elb-1", Description="left", VpcId=network, TagSpecifications=tags)
+    pass_on, refused = account._pass_on, []
+
+    def refuse_while_the_stray_is_there(request):
+        """With a code at which the provider gives up at once, and not after a quarter of an hour."""
+        found = [{"Name": "group-id", "Values": [stray["GroupId"]]}]
+        if (
+            action_of(request) == "DeleteSecurityGroup"
+            and ec2.describe_security_groups(Filters=found)["SecurityGroups"]
+        ):
+            refused.append(request)
+            error = "<Error><Code>CannotDelete</Code><Message>It is in use.</Message></Error>"
+            return Response(400, f"<Response><Errors>{error}</Errors></Response>".encode())
+        return pass_on(request)
+
+    account._pass_on = refuse_while_the_stray_is_there
     scene.delete()
+    assert refused

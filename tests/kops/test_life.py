@@ -34,7 +34,8 @@ def test_the_first_plan_shows_terraforms_and_changes_nothing(scene):
 
 def test_it_is_created_and_a_second_apply_changes_nothing(scene):
     # Neither program may see the user's own settings.
-    scene.slipway.environment |= {"AWS_PROFILE": "other", "KOPS_CLUSTER_NAME": "other", "TF_WORKSPACE": "other"}
+    own = ("AWS_PROFILE", "KOPS_CLUSTER_NAME", "TF_WORKSPACE", "HCLOUD_TOKEN", "OS_PASSWORD")
+    scene.slipway.environment |= dict.fromkeys(own, "other")
     scene.apply()
     assert [len(scene.new(kind)) for kind in ("bucket", "vpc", "balancer", "scaling-group")] == [1, 1, 1, 2]
     assert len(kubectl(scene.slipway.kubeconfig(NAME), "get", "nodes", "-o", "name").split()) == 3
@@ -98,11 +99,23 @@ def test_a_rotation_that_stopped_goes_on_where_it_was(scene):
 
 def test_a_pool_is_replaced_by_one_that_an_autoscaler_may_size(scene):
     scene.workers.update(name="batch", count=2, min=1, max=4)
+    scene.world.kops.broken = {"workers"}
     steps = [each["step"] for each in scene.apply()["changes"]]
-    assert "group workers/drain" in steps
+    assert steps.index(f"{NAME}/room") < steps.index("group workers/drain")
     assert [name.split(".")[0] for name in scene.new("scaling-group")] == ["batch", "control-1"]
     assert (len(scene.nodes("batch")), scene.nodes("workers")) == (2, {})
     assert not any("instancegroup/workers" in path for path in scene.new("object"))
+
+
+def test_a_new_pool_comes_up_before_the_old_one_is_drained_in_an_upgrade_too(scene):
+    pools = [scene.profile["pools"][0], scene.workers | {"name": "next"}]
+    path = scene.slipway.folder / "edited.json"
+    path.write_text(json.dumps(scene.profile | {"kubernetes": "1.36.1", "pools": pools}))
+    changes = scene.json("plan", path)["changes"]
+    [made] = [each["step"] for each in changes if each["subject"].startswith("aws_autoscaling_group.next-")]
+    steps = [each["step"] for each in changes]
+    order = [steps.index(step) for step in ("group control-1/roll", made, f"{NAME}/room", "group batch/drain")]
+    assert order == sorted(order)
 
 
 def test_an_autoscalers_count_is_left_alone_and_recorded_by_a_refresh(scene):
@@ -137,6 +150,19 @@ def test_another_clusters_state_is_neither_applied_nor_destroyed(scene):
         assert "that of other.k8s.local" in scene.refusal(*command, "--yes")["cause"]
     account.client("s3").put_object(Bucket=bucket, Key=key, Body=own)
     assert account.resources() == before
+
+
+def test_nothing_is_planned_while_a_newer_state_is_only_on_this_computer(scene):
+    account, (bucket, key) = scene.world.account, scene.stored(".tfstate")
+    newer = json.loads(account.read(bucket, key))
+    newer["serial"] += 1
+    kept = scene.slipway.data / key.rpartition("/")[2]
+    kept.write_text(json.dumps(newer))
+    for command in (("apply", scene.file), ("delete", NAME)):
+        assert f"s3://{bucket}/{key}" in scene.refusal(*command, "--yes")["remedy"]
+    account.client("s3").put_object(Bucket=bucket, Key=key, Body=kept.read_bytes())
+    scene.plan()
+    assert not kept.exists()
 
 
 def test_deleting_keeps_a_claims_disk_and_nothing_else(scene):

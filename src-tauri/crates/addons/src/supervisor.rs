@@ -13,6 +13,15 @@ use tokio_util::task::TaskTracker;
 /// Below the ten seconds for which the engine waits for a step to tidy up.
 const GRACE: Duration = Duration::from_secs(8);
 const LINES_HELD: usize = 256;
+/// Its input ends when Slipway does. It then interrupts the program `$1`, and gives that a minute.
+#[cfg(unix)]
+const GUARD: &str = r#"read -r _
+kill -s INT "$1" || exit
+left=60
+while kill -s 0 "$1"; do
+    [ $((left -= 1)) -ge 0 ] || { kill -s KILL -- "-$1"; exit; }
+    sleep 1
+done"#;
 
 pub enum Printed {
     Output(String),
@@ -29,9 +38,19 @@ impl Supervisor {
         // Out of the terminal's reach: Terraform takes a second interrupt as an order to drop its state.
         #[cfg(unix)]
         command.process_group(0);
-        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true).spawn()?;
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(!cfg!(unix)).spawn()?;
+        let guard = match guard(&child) {
+            Ok(guard) => guard,
+            Err(error) => return child.kill().await.and(Err(error)),
+        };
         let (sender, mut lines) = mpsc::channel(LINES_HELD);
-        let ended = self.0.spawn(watch(child, sender));
+        let ended = self.0.spawn(async move {
+            let status = watch(child, sender).await;
+            if let Some(mut guard) = guard {
+                let _ = guard.kill().await;
+            }
+            status
+        });
         while let Some(line) = lines.recv().await {
             each_line(line);
         }
@@ -43,6 +62,25 @@ impl Supervisor {
         self.0.close();
         self.0.wait().await;
     }
+}
+
+/// Stops the program in good order if Slipway crashes. It holds the program's pipes open, as its own output: Terraform
+/// would die of its next line, with its state unsaved and locked.
+#[cfg(unix)]
+fn guard(child: &Child) -> io::Result<Option<Child>> {
+    use std::os::fd::AsFd;
+
+    let (Some(id), Some(stdout), Some(stderr)) = (child.id(), &child.stdout, &child.stderr) else { return Ok(None) };
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", GUARD, "guard"]).arg(id.to_string()).process_group(0).stdin(Stdio::piped());
+    shell.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    shell.stdout(stdout.as_fd().try_clone_to_owned()?).stderr(stderr.as_fd().try_clone_to_owned()?);
+    shell.spawn().map(Some)
+}
+
+#[cfg(not(unix))]
+fn guard(_: &Child) -> io::Result<Option<Child>> {
+    Ok(None)
 }
 
 async fn watch(mut child: Child, lines: mpsc::Sender<Printed>) -> io::Result<u32> {

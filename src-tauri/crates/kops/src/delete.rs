@@ -26,6 +26,9 @@ use crate::{
     terraform::Terraform,
 };
 
+/// The claims' disks that go, and whether the user asked for that.
+type Sweeping = (Vec<String>, bool);
+
 /// The EBS driver puts it on what it makes.
 const CLAIMED: &str = "CSIVolumeName";
 
@@ -71,26 +74,28 @@ async fn clear_site(context: &Context, record: &ClusterRecord, deletion: Deletio
     let retained = wind_down(&mut teardown, &job, deletion).await?;
     let Teardown { chain, left, .. } = &mut teardown;
 
+    let (going, staying): (Vec<_>, Vec<_>) = claimed_volumes(&job).await?.into_iter().partition(|id| {
+        is_registered && deletion.delete_volumes && retained.iter().all(|volume| volume.subject != *id)
+    });
+    let sweeping = (going.clone(), deletion.delete_volumes);
+
     if job.store().has_state().await? {
         let runner = job.runner();
         let changes = Terraform::bare(&runner).await?.preview().await?;
         let approved: Vec<_> = changes.iter().map(|change| change.address.clone()).collect();
-        let step = job.step(name, "destroy", "Destroy what Terraform made", approved, destroy);
+        let step = job.step(name, "destroy", "Destroy what Terraform made", (approved, sweeping.clone()), destroy);
         let summary = format!("Destroy the machines, etcd's data and all else in {}'s state", job.terraform_title());
         let effects = when(!changes.is_empty(), Action::Remove, summary);
         chain.then(name, step.deadline(TERRAFORM_DEADLINE).expect(5 * MINUTE), effects);
         chain.itemise(&changes);
     }
 
-    let (going, staying): (Vec<_>, Vec<_>) = claimed_volumes(&job).await?.into_iter().partition(|id| {
-        is_registered && deletion.delete_volumes && retained.iter().all(|volume| volume.subject != *id)
-    });
     *left = retained.into_iter().filter(|volume| !staying.contains(&volume.subject)).collect();
     let what = format!("The disk of a volume claim in {}. It still costs money.", yard.lane);
     left.extend(staying.iter().map(|id| Leftover { subject: id.clone(), what: what.clone() }));
     let mut effects = when(is_registered, Action::Remove, "Have kOps delete what else carries the cluster's tag");
     effects.extend(going.iter().map(|id| (Action::Remove, format!("Delete the volume {id}, with its data"))));
-    let step = job.step(name, "sweep", "Delete what else is the cluster's", (going, deletion.delete_volumes), sweep);
+    let step = job.step(name, "sweep", "Delete what else is the cluster's", sweeping, sweep);
     chain.then(name, step.deadline(30 * MINUTE).expect(MINUTE), effects);
 
     let step = job.step(name, "state", "Delete the state", (), delete_state);
@@ -126,13 +131,24 @@ async fn claimed_volumes(job: &Job) -> Result<Vec<String>> {
     claimed.map(|volume| volume.need("volumeId").map(str::to_owned)).collect()
 }
 
-async fn destroy(runner: Runner, approved: Vec<String>) -> Result<()> {
-    Terraform::bare(&runner).await?.apply(&[], &approved).await
+/// What the state lacks, such as a scaling group that a killed Terraform made, may hold on to what it has. Then the
+/// sweep cannot wait for its turn.
+async fn destroy(runner: Runner, (approved, sweeping): (Vec<String>, Sweeping)) -> Result<()> {
+    let (job, terraform) = (&runner.job, Terraform::bare(&runner).await?);
+    let Err(error) = terraform.apply(&[], &approved).await else { return Ok(()) };
+    if error.code != ErrorCode::Command || job.store().registered(&job.record.id).await?.is_none() {
+        return Err(error);
+    }
+    runner.log(&format!("{} kOps now deletes what carries the cluster's tag.", error.cause));
+    if let Err(swept) = sweep(runner.clone(), sweeping).await {
+        return Err(Error { cause: format!("{} {}", error.cause, swept.cause), transient: false, ..swept });
+    }
+    terraform.apply(&[], &approved).await
 }
 
 /// Finds what a killed Terraform made and never recorded. kOps deletes all that it finds or nothing, so it is let loose
 /// only if no volume claim's disk is to stay.
-async fn sweep(runner: Runner, (going, deletes_volumes): (Vec<String>, bool)) -> Result<()> {
+async fn sweep(runner: Runner, (going, deletes_volumes): Sweeping) -> Result<()> {
     let job = &runner.job;
     if job.store().registered(&job.record.id).await?.is_none() {
         return Ok(());

@@ -1,7 +1,7 @@
 //! What a plan and its steps share, and how they run programs.
 
 use std::{
-    env,
+    env, fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
@@ -16,13 +16,12 @@ use slipway_model::*;
 use tempfile::TempDir;
 use tokio::{process::Command, sync::OnceCell, time::timeout};
 
-use crate::{layout::Resolved, programs, store::Store};
+use crate::{environment, layout::Resolved, programs, store::Store};
 
 /// Steps have deadlines of their own. The first plan downloads Terraform's provider, which is large.
 const PLANNING_DEADLINE: Duration = Duration::from_secs(20 * 60);
-/// Each would lead a program to another account, store or cluster than Slipway's, or have it log secrets.
-const UNWANTED_VARIABLES: [&str; 6] = ["AWS_", "KOPS_", "S3_", "TF_", "TOFU_", "KUBECONFIG"];
-const WANTED_VARIABLES: [&str; 2] = ["AWS_CA_BUNDLE", "TF_CLI_CONFIG_FILE"];
+/// Where Terraform leaves a state that the store would not take.
+pub const UNSAVED_STATE: &str = "errored.tfstate";
 
 pub struct Job {
     pub context: Context,
@@ -82,6 +81,11 @@ impl Job {
         programs::title(self.resolved.program)
     }
 
+    /// Where a state is kept that the store would not take.
+    pub fn kept_state(&self) -> PathBuf {
+        self.context.store.folder().join(format!("{}.tfstate", self.resolved.name))
+    }
+
     pub fn downloads(&self) -> Downloads {
         Downloads::in_data_folder(self.context.store.folder())
     }
@@ -115,11 +119,15 @@ impl Job {
         Fut: Future<Output = Result<()>> + Send + 'static,
     {
         let runner = self.runner();
-        let supervisor = runner.supervisor.clone();
+        let stopping = runner.clone();
         let attempt = move |step: StepContext| work(Runner { step: Some(step), ..runner.clone() }, input.clone());
         Step::new(lane, kind, title, attempt).on_stop(move || {
-            let supervisor = supervisor.clone();
-            async move { supervisor.stopped().await }
+            let runner = stopping.clone();
+            async move {
+                runner.supervisor.stopped().await;
+                // The next plan says where it is. A step that has stopped has no way to fail.
+                let _ = runner.keep_unsaved_state();
+            }
         })
     }
 }
@@ -154,14 +162,20 @@ impl Runner {
         Ok(path)
     }
 
+    /// Takes it out of the folders, which go with the step.
+    pub fn keep_unsaved_state(&self) -> Result<()> {
+        let (folders, kept) = (self.folders.lock().unwrap_or_else(PoisonError::into_inner), self.job.kept_state());
+        match folders.iter().rev().map(|folder| folder.path().join(UNSAVED_STATE)).find(|file| file.exists()) {
+            Some(file) => fs::copy(file, &kept).map(drop).map_err(|error| unwritable(&kept, &error)),
+            None => Ok(()),
+        }
+    }
+
     /// It runs in `folder`, and can find no credentials but those that [`Self::run`] gives it.
     pub fn command(&self, program: &Program, folder: &Path) -> Command {
         let mut command = program.command();
-        for (name, _) in env::vars_os() {
-            let known = name.to_string_lossy().to_uppercase();
-            if UNWANTED_VARIABLES.iter().any(|start| known.starts_with(start)) && !WANTED_VARIABLES.contains(&&*known) {
-                command.env_remove(name);
-            }
+        for (name, _) in env::vars_os().filter(|(name, _)| !environment::is_passed_on(&name.to_string_lossy())) {
+            command.env_remove(name);
         }
         for file in ["AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "KUBECONFIG"] {
             command.env(file, folder.join("none"));
@@ -212,7 +226,7 @@ impl Runner {
 }
 
 pub fn write(file: &Path, content: &str) -> Result<()> {
-    std::fs::write(file, content).map_err(|error| unwritable(file, &error))
+    fs::write(file, content).map_err(|error| unwritable(file, &error))
 }
 
 pub fn unwritable(path: &Path, error: &std::io::Error) -> Error {

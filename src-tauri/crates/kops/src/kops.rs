@@ -17,6 +17,9 @@ use crate::{
 };
 
 const TITLE: &str = "kOps";
+/// Of the objects in a temporary registry. kOps would stamp them with the time, which is part of a file that Terraform
+/// manages, so that no plan would ever be empty.
+const RENDERED_AT: &str = "2020-01-01T00:00:00Z";
 const CREDENTIAL_LIFE: &str = "8760h";
 
 pub struct Kops<'a> {
@@ -42,7 +45,11 @@ impl<'a> Kops<'a> {
         let registry = format!("file://{}", folder.join("registry").display());
         let store = if sketch { registry.clone() } else { layout.resolved.store.url() };
         let kops = Self { runner, folder, registry };
-        kops.replace(&spec::objects(layout, &store)).await?;
+        let mut objects = spec::objects(layout, &store);
+        for object in &mut objects {
+            object["metadata"]["creationTimestamp"] = RENDERED_AT.into();
+        }
+        kops.replace(&objects).await?;
         let mut command = kops.about_cluster(&["update", "cluster", "--target=terraform"]).await?;
         command.arg("--create-kube-config=false").arg(format!("--out={}", out.display()));
         if sketch {
@@ -82,12 +89,13 @@ impl<'a> Kops<'a> {
         self.run(command, as_it_is).await.map(drop).map_err(|error| error.remedy(remedy))
     }
 
-    /// `None` once it is valid.
-    pub async fn why_not_valid(&self) -> Result<Option<String>> {
+    /// `None` once it is valid. With `groups`, only what is wrong with those counts.
+    pub async fn why_not_valid(&self, groups: Option<&[String]>) -> Result<Option<String>> {
         let command = self.about_cluster(&["validate", "cluster", "--output=json"]).await?;
         let ran = self.runner.run(TITLE, command, never).await?;
-        Ok(match reports::validation_failures(&ran.output).unwrap_or_default().as_slice() {
-            [] if ran.succeeded => None,
+        let failures = reports::validation_failures(&ran.output, groups);
+        Ok(match failures.as_deref().unwrap_or_default() {
+            [] if ran.succeeded || failures.is_some() && groups.is_some() => None,
             [] => Some(reports::last_words(&ran.diagnostics)),
             [only] => Some(only.clone()),
             [first, others @ ..] => Some(format!("{first}, and {} more", others.len())),

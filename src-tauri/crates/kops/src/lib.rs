@@ -6,6 +6,7 @@
 mod access;
 mod choose;
 mod delete;
+mod environment;
 mod ground;
 mod job;
 mod kops;

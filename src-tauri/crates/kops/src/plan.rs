@@ -114,19 +114,15 @@ impl<'a> Planner<'a> {
         let is_staged = holds_workers || !leaving.is_empty();
         if is_staged {
             let early = take(&mut changes, |change| !(change.is_removal() || holds_workers && is_a_workers(change)));
-            if !early.is_empty() {
-                let targets = early.iter().map(|change| change.address.clone()).collect();
-                self.add_apply("terraform-first", "Apply what must come first", targets, &early);
-            }
+            self.add_part("terraform-first", "Apply what must come first", &early);
         }
         if holds_workers {
             self.add_rolls(true);
         }
-        let has_newcomers = !holds_workers && layout.groups.iter().any(|group| self.is_new(group));
-        for group in leaving.iter().filter(|_| survey.api.is_some()) {
-            let step = job.step(&lane(group), "drain", "Drain the nodes", (group.clone(), has_newcomers), steps::drain);
-            let summary = "Evict the pods of its nodes; their emptyDir data is lost";
-            self.chain.then(&lane(group), step.deadline(24 * 60 * MINUTE), when(true, Action::Remove, summary));
+        if !leaving.is_empty() {
+            let held = take(&mut changes, |change| !change.is_removal());
+            self.add_part("terraform-workers", "Apply the workers that stay", &held);
+            self.add_drains(&leaving);
         }
         if is_unknown || is_rebalanced || !changes.is_empty() {
             self.add_apply("terraform", "Apply kOps's output", Vec::new(), &changes);
@@ -209,6 +205,30 @@ impl<'a> Planner<'a> {
         self.chain.itemise(shown);
     }
 
+    fn add_part(&mut self, kind: &str, title: &str, changes: &[ResourceChange]) {
+        if !changes.is_empty() {
+            self.add_apply(kind, title, changes.iter().map(|change| change.address.clone()).collect(), changes);
+        }
+    }
+
+    /// The whole cluster need not be valid first: a group may be leaving, or be rolled, because it is broken.
+    fn add_drains(&mut self, leaving: &[String]) {
+        let (job, layout, survey) = (self.job, self.layout, self.survey);
+        if survey.api.is_none() {
+            return;
+        }
+        let staying = layout.groups.iter().filter(|group| !group.is_control_plane()).map(|group| group.name.clone());
+        let staying: Vec<_> = staying.filter(|name| !survey.outdated.contains(name)).collect();
+        let effects = when(!staying.is_empty(), Action::Wait, "Wait until the workers that stay can take the pods");
+        let step = job.step(job.name(), "room", "Wait for the workers that stay", Some(staying), steps::validate);
+        self.chain.then(job.name(), step.deadline(VALIDATION_DEADLINE).expect(3 * MINUTE), effects);
+        for group in leaving {
+            let step = job.step(&lane(group), "drain", "Drain the nodes", group.clone(), steps::drain);
+            let summary = "Evict the pods of its nodes; their emptyDir data is lost";
+            self.chain.then(&lane(group), step.deadline(24 * 60 * MINUTE), when(true, Action::Remove, summary));
+        }
+    }
+
     fn add_counts(&mut self, desired: &BTreeMap<String, u32>) -> Result<Vec<Resource>> {
         let (job, layout, mut lines) = (self.job, self.layout, Vec::new());
         for group in layout.groups.iter().filter(|group| !group.is_control_plane()) {
@@ -243,10 +263,6 @@ impl<'a> Planner<'a> {
             .groups
             .iter()
             .filter(move |group| group.is_control_plane() == control_planes && survey.outdated.contains(&group.name))
-    }
-
-    fn is_new(&self, group: &Group) -> bool {
-        self.registered.is_none_or(|registered| !registered.groups.contains_key(&group.name))
     }
 
     /// The registered instance groups that the profile does not have.

@@ -185,10 +185,13 @@ pub fn outdated_groups(output: &str) -> Vec<String> {
     output.lines().filter_map(outdated).collect()
 }
 
-/// From `kops validate cluster --output=json`. `None` if it got no verdict.
-pub fn validation_failures(output: &str) -> Option<Vec<String>> {
+/// From `kops validate cluster --output=json`. `None` if it got no verdict. With `groups`, only theirs.
+pub fn validation_failures(output: &str, groups: Option<&[String]>) -> Option<Vec<String>> {
     let verdict: Value = serde_json::from_str(output).ok()?;
-    let failures = verdict["failures"].as_array().into_iter().flatten();
+    let failures = verdict["failures"].as_array().into_iter().flatten().filter(|failure| {
+        let group = failure["instanceGroup"]["metadata"]["name"].as_str();
+        groups.is_none_or(|groups| groups.iter().any(|each| Some(each.as_str()) == group))
+    });
     Some(failures.map(|failure| failure["message"].as_str().unwrap_or_default().to_owned()).collect())
 }
 

@@ -97,11 +97,7 @@ pub async fn roll(runner: Runner, (group, has_run): (String, bool)) -> Result<()
     Kops::new(&runner)?.roll(&group, has_run).await
 }
 
-/// `awaits_others` is for when new groups are to take the pods.
-pub async fn drain(runner: Runner, (group, awaits_others): (String, bool)) -> Result<()> {
-    if awaits_others {
-        validate(runner.clone(), ()).await?;
-    }
+pub async fn drain(runner: Runner, group: String) -> Result<()> {
     let (job, settings) = (&runner.job, runner.job.record.profile.drain.clone().unwrap_or_default());
     let api = job.context.connect(&job.record).await?;
     let nodes = nodes_of(&api, &group).await?;
@@ -137,18 +133,20 @@ pub async fn unregister_group(runner: Runner, group: String) -> Result<()> {
 }
 
 pub fn validation(job: &Arc<Job>) -> (Step, Effects) {
-    let step = job.step(job.name(), "ready", "Validate the cluster", (), validate);
+    let step = job.step(job.name(), "ready", "Validate the cluster", None, validate);
     let summary = "Wait until kOps finds every machine Ready, and the system's pods running";
     (step.deadline(VALIDATION_DEADLINE).expect(3 * MINUTE), vec![(Action::Wait, summary.into())])
 }
 
-async fn validate(runner: Runner, (): ()) -> Result<()> {
+/// With `groups`, only those.
+pub async fn validate(runner: Runner, groups: Option<Vec<String>>) -> Result<()> {
     let kops = Kops::new(&runner)?;
-    while let Some(why) = kops.why_not_valid().await? {
-        runner.waiting_for(&format!("the cluster to be valid: {why}"));
+    let what = groups.as_ref().map_or("the cluster".to_owned(), |groups| groups.join(", "));
+    while let Some(why) = kops.why_not_valid(groups.as_deref()).await? {
+        runner.waiting_for(&format!("{what} to be valid: {why}"));
         sleep(VALIDATE_AGAIN).await;
     }
-    runner.log("kOps finds the cluster valid.");
+    runner.log(&format!("kOps finds {what} valid."));
     Ok(())
 }
 

@@ -7,10 +7,9 @@ use std::{
 
 use serde_json::json;
 use slipway_model::*;
-use slipway_store::now;
 
 use crate::{
-    job::{Logged, Runner, as_it_is, never, unwritable, write},
+    job::{Job, Logged, Runner, UNSAVED_STATE, as_it_is, never, unwritable, write},
     kops::Kops,
     layout::Layout,
     reports::{self, ResourceChange},
@@ -19,8 +18,6 @@ use crate::{
 /// kOps allows any from 5.0 on, and a plan and its apply must agree.
 const PROVIDER: &str = "6.46.0";
 const PLAN_FILE: &str = "slipway.tfplan";
-/// Where it leaves a state that the store would not take.
-const UNSAVED_STATE: &str = "errored.tfstate";
 
 pub struct Terraform<'a> {
     runner: &'a Runner,
@@ -69,6 +66,7 @@ impl<'a> Terraform<'a> {
     }
 
     async fn checked(self) -> Result<Self> {
+        ensure_saved(&self.runner.job).await?;
         let (state, resolved) = (self.run(&["state", "pull"], &[], never).await?, &self.runner.job.resolved);
         let place = format!("s3://{}/{}", resolved.store.bucket, resolved.state_key());
         let addresses = reports::addresses_in_state(&state, &resolved.name).map_err(|error| error.about(place))?;
@@ -120,15 +118,10 @@ impl<'a> Terraform<'a> {
     async fn save_state(&self, unsaved: &Path) -> Result<()> {
         if self.run(&["state", "push", "-lock=false", UNSAVED_STATE], &[], as_it_is).await.is_ok() {
             self.runner.log("The state was saved at the second attempt.");
-            return Ok(());
+            return fs::remove_file(unsaved).map_err(|error| unwritable(unsaved, &error));
         }
-        let job = &self.runner.job;
-        let kept = job.context.store.folder().join(format!("{}-{}.tfstate", job.resolved.name, now()));
-        fs::copy(unsaved, &kept).map_err(|error| unwritable(&kept, &error))?;
-        let (bucket, key) = (&job.resolved.store.bucket, job.resolved.state_key());
-        Err(Error::new(ErrorCode::Cloud, "Terraform has changed the account, and could not save its state in S3.")
-            .about(kept.display())
-            .remedy(format!("Before you resume, copy this file to s3://{bucket}/{key}.")))
+        self.runner.keep_unsaved_state()?;
+        Err(not_saved(&self.runner.job))
     }
 
     async fn run(&self, arguments: &[&str], options: &[String], logged: Logged) -> Result<String> {
@@ -150,4 +143,24 @@ impl<'a> Terraform<'a> {
         Err(Error::new(ErrorCode::Command, format!("{title} says: {said}."))
             .remedy("Mend that, and try again. What it has made is in its state, and stays."))
     }
+}
+
+/// With the store's older state, Terraform would make again, or never destroy, what only the kept one has.
+async fn ensure_saved(job: &Job) -> Result<()> {
+    let kept = job.kept_state();
+    if !kept.exists() {
+        return Ok(());
+    }
+    let stored = job.store().bucket.read(&job.resolved.state_key()).await?;
+    if stored.is_none() || stored != fs::read(&kept).ok() {
+        return Err(not_saved(job));
+    }
+    fs::remove_file(&kept).map_err(|error| unwritable(&kept, &error))
+}
+
+fn not_saved(job: &Job) -> Error {
+    let (bucket, key) = (&job.resolved.store.bucket, job.resolved.state_key());
+    Error::new(ErrorCode::Conflict, "Terraform has changed the account, and could not save its state in S3.")
+        .about(job.kept_state().display())
+        .remedy(format!("Copy this file to s3://{bucket}/{key}, or delete it if that one is newer. Then try again."))
 }

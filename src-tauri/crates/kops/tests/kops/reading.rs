@@ -65,9 +65,17 @@ fn kops_tables_are_read_whatever_their_padding() {
 
 #[test]
 fn a_validation_without_a_verdict_is_no_success() {
-    assert_eq!(validation_failures(r#"{"nodes": [{"name": "i-1"}]}"#), Some(Vec::new()));
-    assert_eq!(validation_failures(r#"{"failures": [{"type": "Node", "message": "late"}]}"#).unwrap(), ["late"]);
-    assert_eq!(validation_failures(""), None);
+    assert_eq!(validation_failures(r#"{"nodes": [{"name": "i-1"}]}"#, None), Some(Vec::new()));
+    assert_eq!(validation_failures(r#"{"failures": [{"type": "Node", "message": "late"}]}"#, None).unwrap(), ["late"]);
+    assert_eq!(validation_failures("", None), None);
+}
+
+#[test]
+fn a_validation_of_some_groups_passes_over_the_rest() {
+    let of = |group: &str| json!({"message": group, "instanceGroup": {"metadata": {"name": group}}});
+    let verdict = json!({"failures": [of("old"), of("new"), {"type": "Pod", "message": "pending"}]}).to_string();
+    assert_eq!(validation_failures(&verdict, Some(["new".to_owned()].as_slice())).unwrap(), ["new"]);
+    assert_eq!(validation_failures(&verdict, None).unwrap().len(), 3);
 }
 
 #[test]
