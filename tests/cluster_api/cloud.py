@@ -9,11 +9,15 @@ from clouds.fakes.openstack.common import PROJECT, USER, Json, new_id
 from clouds.machines import Machines
 
 IMAGE, OLDER_IMAGE, NEXT_BUT_ONE_IMAGE, SILENT_IMAGE = "ubuntu-kube-v1.34.3", "kube-old", "kube-v1.35.0", "kube-custom"
+PUBLIC_IMAGE, LOOKALIKE_IMAGE = "ubuntu-2404-kube-v1.34.2", "ubuntu-24.04-server"
 IMAGES = [
     *glance.IMAGES,
     *(glance.image(name, 6, visibility="private") for name in (IMAGE, NEXT_BUT_ONE_IMAGE, SILENT_IMAGE)),
     glance.image(OLDER_IMAGE, 2, visibility="private", kube_version="v1.33.4"),
+    glance.image(PUBLIC_IMAGE, 12, **glance.UBUNTU, image_type="snapshot"),
+    glance.image(LOOKALIKE_IMAGE, 12, **glance.UBUNTU, visibility="shared"),
 ]
+[IMAGE_ID] = (each["id"] for each in IMAGES if each["name"] == IMAGE)
 GPU_SIZE, UNKNOWN_GPU_SIZE = "g1.double", "v1.shared"
 FLAVOURS = [
     *nova.FLAVOURS,
@@ -23,14 +27,7 @@ FLAVOURS = [
 
 
 class Glance(glance.Glance):
-    def index(self, request: Request) -> Response:
-        if "name" not in request.query:
-            return super().index(request)
-        return Response(200, {"images": [self.view(each) for each in IMAGES if each["name"] == request.query["name"]]})
-
-    def show(self, request: Request, wanted: str) -> Response:
-        found = [Response(200, self.view(each)) for each in IMAGES if each["id"] == wanted]
-        return found[0] if found else super().show(request, wanted)
+    images: ClassVar = IMAGES
 
 
 class Nova(nova.Nova):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from cluster_api.cloud import IMAGE_ID
 from cluster_api.world import world as cluster_api_world
 from eks.world import world as eks_world
 from kops.world import world as kops_world
@@ -116,7 +117,7 @@ def test_cluster_api_is_created_through_a_management_cluster(slipway, open_windo
         window.see(host, DIAGRAM)
         window.see("Choose an image to continue")
         assert not window.offers("Continue")
-        window.fill("Image of control", world.profile["pools"][0]["image"] + TAB)
+        window.pick("Image of control", IMAGE_ID)
         window.photograph("cluster-api-machines")
         window.click("Continue")
         choose_options(window, world.profile)
@@ -131,6 +132,7 @@ def test_cluster_api_is_created_through_a_management_cluster(slipway, open_windo
 
         profile = recorded_profile(slipway)
         assert (profile["backend"], profile["host"]) == ("cluster-api", host)
+        assert [pool["image"] for pool in profile["pools"]] == [IMAGE_ID] * 2
         assert profile["pools"][1]["files"] == [{"path": "/etc/motd", "content": "Welcome"}]
         window.click(min(name for name in tiles(window) if "workers" in name))
         window.click("More for this node")

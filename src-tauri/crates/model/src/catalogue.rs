@@ -22,7 +22,7 @@ pub struct Catalogue {
     /// Empty where a region is not divided.
     pub zones: Vec<String>,
     pub sizes: Vec<Size>,
-    /// The newest of each family, for each architecture.
+    /// The newest of each family, for each architecture. Images of no family may follow.
     pub images: Vec<Image>,
     pub networks: Vec<CloudNetwork>,
     /// Ranges that a new network must keep clear of, besides those of `networks`.

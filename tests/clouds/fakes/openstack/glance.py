@@ -31,6 +31,7 @@ IMAGES = [
 class Glance(Service):
     name = "glance"
     routes: ClassVar = {"GET /v2/images": "index", "GET /v2/images/*": "show"}
+    images: ClassVar = IMAGES
 
     def error(self, status: int, message: str, code: str) -> Json:
         return {"message": f"{message}<br /><br />\n\n\n", "code": f"{status} {code}", "title": code}
@@ -41,13 +42,14 @@ class Glance(Service):
     def index(self, request: Request) -> Response:
         filters = {key: value for key, value in request.query.items() if key not in ("limit", "marker")}
         self.expect(filters.keys() <= self.spec["image"]["properties"].keys(), f"unknown filter among {filters}")
-        page = self.page(request, "images", [self.view(each) for each in IMAGES if filters.items() <= each.items()])
+        fitting = [self.view(each) for each in self.images if filters.items() <= each.items()]
+        page = self.page(request, "images", fitting)
         for link in page.pop("images_links", []):
             page["next"] = link["href"].partition("/image")[2]
         return Response(200, {**page, "first": "/v2/images", "schema": "/v2/schemas/images"})
 
     def show(self, _: Request, wanted: str) -> Response:
-        for each in IMAGES:
+        for each in self.images:
             if each["id"] == wanted:
                 return Response(200, self.view(each))
         return self.refuse(404, f"No image found with ID {wanted}", "Not Found")

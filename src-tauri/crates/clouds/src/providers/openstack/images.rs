@@ -1,9 +1,10 @@
 //! Glance's images. Clouds name them as they like, and not all set the properties that say what they hold.
 
 use serde::Deserialize;
+use serde_json::Value;
 use slipway_model::{Architecture, Error, IMAGE_FAMILIES, Image, Result};
 
-use super::client::Client;
+use super::{client::Client, delegated::release_in};
 use crate::http::gone_is_none;
 
 const CODE_NAMES: [(&str, &str); 5] =
@@ -40,6 +41,7 @@ struct Listed {
     id: String,
     name: Option<String>,
     status: String,
+    visibility: Option<String>,
     created_at: String,
     disk_format: Option<String>,
     image_type: Option<String>,
@@ -50,6 +52,14 @@ struct Listed {
 }
 
 impl Listed {
+    fn is_public(&self) -> bool {
+        self.visibility.as_deref() == Some("public")
+    }
+
+    fn is_snapshot(&self) -> bool {
+        self.image_type.as_deref() == Some("snapshot")
+    }
+
     fn words(&self) -> Vec<String> {
         let name = self.name.as_deref().unwrap_or_default().to_lowercase();
         let words =
@@ -98,10 +108,25 @@ fn is_release(named: &str, version: &str) -> bool {
     named.strip_prefix(version).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', ' ']))
 }
 
-/// Only public images count, since only the cloud's operator can publish one.
+/// The newest of each family, and then the project's own images and any that has Kubernetes in it.
 pub async fn current(glance: &Client<'_>) -> Result<Vec<Image>> {
-    let mut all = glance.list::<Listed>("images", &[("visibility", "public"), ("status", "active")]).await?;
-    all.retain(|it| it.disk_format.as_deref() != Some("iso") && it.image_type.as_deref() != Some("snapshot"));
+    let (mut stock, mut others) = (Vec::new(), Vec::<Image>::new());
+    for described in glance.list::<Value>("images", &[("status", "active")]).await? {
+        let listed = Listed::deserialize(&described).ok().filter(|it| it.disk_format.as_deref() != Some("iso"));
+        let Some(listed) = listed else { continue };
+        // Image builders leave snapshots.
+        if release_in(&described).is_some() || !(listed.is_public() || listed.is_snapshot()) {
+            others.extend(listed.image(None));
+        } else if !listed.is_snapshot() {
+            stock.push(listed);
+        }
+    }
+    others.sort_by(|one, other| one.title.cmp(&other.title));
+    Ok([of_families(&stock), others].concat())
+}
+
+/// `all` are public, since only the cloud's operator can publish an image.
+fn of_families(all: &[Listed]) -> Vec<Image> {
     let newest = |family: &str, architecture| {
         let (system, version) = family.split_once('-')?;
         let fitting = all.iter().filter(|it| it.architecture() == Some(architecture));
@@ -110,7 +135,7 @@ pub async fn current(glance: &Client<'_>) -> Result<Vec<Image>> {
     };
     let both =
         |family: &str| [Architecture::Amd64, Architecture::Arm64].map(|architecture| newest(family, architecture));
-    Ok(IMAGE_FAMILIES.into_iter().flat_map(both).flatten().collect())
+    IMAGE_FAMILIES.into_iter().flat_map(both).flatten().collect()
 }
 
 /// By its id, or by a name that only one image has.
