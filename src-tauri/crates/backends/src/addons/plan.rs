@@ -8,7 +8,7 @@ use slipway_cluster::Api;
 use slipway_engine::Step;
 use slipway_model::*;
 
-use super::{door::workshop, facts, secrets};
+use super::{door::workshop, facts, requisites::resting_on, secrets};
 use crate::{
     Context, Lease, Planned,
     graph::{Effects, Graph, when},
@@ -40,10 +40,13 @@ pub async fn add_steps(
         Some(api) => Record::all(api).await?,
         None => Vec::new(),
     };
-    let is_leaving = |each: &&Record| each.owner == record.id && selection.get(&each.name).is_none();
-    let leaving: Vec<_> = records.iter().filter(is_leaving).collect();
+    let is_dropped = |each: &&Record| each.owner == record.id && selection.get(&each.name).is_none();
+    let (leaving, held): (Vec<&Record>, Vec<&Record>) =
+        records.iter().filter(is_dropped).partition(|each| resting_on(&each.name, &records).is_empty());
+    let mut warnings = selection.warnings.clone();
+    warnings.extend(held.iter().map(|each| held_warning(&each.name, &records)));
     if selection.wanted.is_empty() && leaving.is_empty() {
-        return Ok(Vec::new());
+        return Ok(warnings);
     }
     let mut apis: Vec<_> = selection.wanted.iter().flat_map(|each| each.definition.provides.clone()).collect();
     if let Some(api) = api {
@@ -84,7 +87,14 @@ pub async fn add_steps(
             first.push(key);
         }
     }
-    Ok(selection.warnings.clone())
+    Ok(warnings)
+}
+
+fn held_warning(addon: &str, records: &[Record]) -> Error {
+    let resting = resting_on(addon, records).join(", ");
+    Error::new(ErrorCode::Conflict, format!("It stays, since what was installed for guests needs it: {resting}."))
+        .about(addon)
+        .remedy("To remove them all once no guest is left, list those too, apply, and take them out again.")
 }
 
 /// No machine or cluster has such a name.

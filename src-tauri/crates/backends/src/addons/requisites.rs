@@ -18,6 +18,12 @@ use crate::{
 const OWNER: &str = "guests";
 const INSTALL: &str = "addon";
 
+/// Those among the host's `records` that were installed for guests, and cannot do without `addon`.
+pub(super) fn resting_on<'a>(addon: &str, records: &'a [Record]) -> Vec<&'a str> {
+    let resting = records.iter().filter(|each| each.owner == OWNER && each.after.iter().any(|name| name == addon));
+    resting.map(|each| each.name.as_str()).collect()
+}
+
 pub struct Requisites<'a> {
     context: &'a Context,
     host: &'a ClusterRecord,
@@ -39,7 +45,13 @@ impl<'a> Requisites<'a> {
         facts.cluster.network = None;
         let addons = Some(vec![Addon::named(addon).into()]);
         let wanting = Profile { addons, catalogues: guest.catalogues.clone(), ..Profile::default() };
-        let selection = Selection::of(&wanting, facts).map_err(|error| error.about(&host.profile.name))?;
+        let mut selection = Selection::of(&wanting, facts).map_err(|error| error.about(&host.profile.name))?;
+        // So each record names all that it rests on, though what lies between is the host's own.
+        let mut earlier = Vec::new();
+        for wanted in &mut selection.wanted {
+            wanted.after.clone_from(&earlier);
+            earlier.push(wanted.name().to_owned());
+        }
         Ok(Self { context, host, api, records: Record::all(api).await?, selection })
     }
 

@@ -7,7 +7,7 @@ use slipway_addons::{Recipe, Record, Selection, Standing, Wanted};
 use slipway_cluster::Api;
 use slipway_model::*;
 
-use super::{door::workshop, facts, secrets};
+use super::{door::workshop, facts, requisites::resting_on, secrets};
 use crate::Context;
 
 /// What an add-on comes to, with its secrets masked.
@@ -62,7 +62,8 @@ pub async fn statuses(context: &Context, record: &ClusterRecord) -> Result<Vec<A
         title: each.title.clone(),
         state: AddonState::Unwanted,
         detail: Some(match each.owner == record.id {
-            true => "the next apply removes it".into(),
+            true if resting_on(&each.name, &records).is_empty() => "the next apply removes it".into(),
+            true => "what was installed for this cluster's guests needs it, so it stays".into(),
             false => "another profile installed it, so it is left alone unless you list it".into(),
         }),
         namespace: each.namespace.clone(),
