@@ -33,7 +33,7 @@ FINALIZER, CLONED_FROM, POOL = "cluster-api.test/held", "cluster.x-k8s.io/cloned
 CONTROL_PLANE, DEPLOYMENT = "cluster.x-k8s.io/control-plane", "cluster.x-k8s.io/deployment-name"
 STAGES = ("BootstrapConfigReady", "InfrastructureReady", "NodeHealthy", "Ready")
 IN_NAMESPACE = (*OF_CORE, *OF_PROVIDER, "Secret", "Deployment", "Role", "RoleBinding", "ServiceAccount")
-BUILDING, NO_HOST = "Instance is BUILD", "No valid host was found."
+BUILDING, NO_QUOTA = "Instance is BUILD", "Quota exceeded for cores"
 
 
 def condition(kind: str, holds: bool, message: str = "") -> Object:
@@ -223,8 +223,8 @@ class Controllers:
         more: Object = {}
         if passed == 0:
             passed += bool(has_api or CONTROL_PLANE in machine["metadata"]["labels"])
-        elif passed == 1 and (pool in self.failing or server.get("status", {}).get("failureMessage")):
-            self.api.report(server, failureMessage=NO_HOST)
+        elif passed == 1 and (pool in self.failing or self.instance(machine)):
+            self.fail(infrastructure, server)
         elif passed == 1 and pool not in self.held:
             self.boot(name, server["spec"], infrastructure["spec"]["tags"])
             passed += 1
@@ -235,6 +235,18 @@ class Controllers:
             passed += self.guest.make_ready(name)
         conditions = [condition(kind, at < passed, BUILDING if at == 1 else "") for at, kind in enumerate(STAGES)]
         self.api.report(machine, conditions=conditions, **more)
+
+    def instance(self, item: Object) -> Object:
+        return self.api.get("OpenStackServer", item["metadata"]["namespace"], name_of(item))
+
+    def fail(self, infrastructure: Object, server: Object) -> None:
+        """The provider tells of it in an OpenStackServer, and leaves the OpenStackMachine waiting."""
+        spec = {key: server["spec"][key] for key in ("flavorID", "image")}
+        spec |= {"identityRef": infrastructure["spec"]["identityRef"], "ports": [], "sshKeyName": ""}
+        place = server["metadata"]["namespace"], name_of(server)
+        instance = self.instance(server) or self.api.create("OpenStackServer", *place, spec=spec)
+        conditions = [condition("InstanceReady", False, NO_QUOTA)]
+        self.api.report(instance, ready=False, instanceState="ERROR", conditions=conditions)
 
     def boot(self, name: str, spec: Object, tags: list[str]) -> None:
         """All that it names must be there, once."""
@@ -252,6 +264,7 @@ class Controllers:
             servers = self.cloud.nova.servers
             for key in [key for key, each in servers.items() if each["name"] == name_of(machine)]:
                 del servers[key]
+        self.api.delete(self.instance(machine))
         self.api.delete(server)
         self.events.append(f"{machine['metadata']['labels'][POOL]} lost {machine['spec']['version']}")
         self.release(machine)

@@ -19,7 +19,10 @@ OF_CORE = {
     "KubeadmControlPlane": "controlplane.cluster.x-k8s.io/v1beta2",
     "KubeadmConfigTemplate": "bootstrap.cluster.x-k8s.io/v1beta2",
 }
-OF_PROVIDER = dict.fromkeys(("OpenStackCluster", "OpenStackMachine", "OpenStackMachineTemplate"), INFRASTRUCTURE)
+OF_PROVIDER = {
+    **dict.fromkeys(("OpenStackCluster", "OpenStackMachine", "OpenStackMachineTemplate"), INFRASTRUCTURE),
+    "OpenStackServer": "infrastructure.cluster.x-k8s.io/v1alpha1",
+}
 OF_OPERATOR = {f"{kind}Provider": OPERATOR for kind in ("Core", "Bootstrap", "ControlPlane", "Infrastructure")}
 VERSIONS = {
     **OF_CORE,

@@ -6,7 +6,7 @@ import pytest
 
 from clouds.tenant import ALLOWED, NAME
 from cluster_api.cloud import NEXT_BUT_ONE_IMAGE, OLDER_IMAGE
-from cluster_api.controllers import NO_HOST
+from cluster_api.controllers import NO_QUOTA
 from cluster_api.flows import apply_until_held, assert_in_line, changes, nodes, steps
 from cluster_api.kinds import Objects, is_leaving, name_of
 from cluster_api.world import HOST
@@ -118,7 +118,7 @@ def test_a_failed_machine_is_named_and_can_be_replaced(slipway, world):
     world.controllers.failing.add("control")
     failure = problems(slipway, "apply", world.write(), "--yes", status=1)[0]
     [machine] = world.names("Machine", "control")
-    assert (failure["subject"], NO_HOST in failure["cause"]) == (machine, True)
+    assert (failure["subject"], NO_QUOTA in failure["cause"]) == (machine, True)
 
     world.controllers.failing.clear()
     slipway.run("rotate", NAME, "--only", machine, "--yes")

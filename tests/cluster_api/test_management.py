@@ -1,18 +1,26 @@
 """What the management cluster has or lacks, and what is refused before anything is made."""
 
+import json
+
 import pytest
 
 from addons.samples import states
 from clouds.tenant import NAME
 from cluster_api import world as worlds
-from cluster_api.cloud import OLDER_IMAGE, SILENT_IMAGE
+from cluster_api.cloud import IMAGE, LOOKALIKE_IMAGE, NEXT_BUT_ONE_IMAGE, OLDER_IMAGE, PUBLIC_IMAGE, SILENT_IMAGE
 from cluster_api.flows import assert_in_line, changes, nodes
 from cluster_api.kinds import OF_CORE, Objects, open_definition
-from cluster_api.world import HOST
+from cluster_api.world import ACCOUNT, HOST
 from support.cluster import problems
 from support.json_client import RefusedError
 
 pytestmark = pytest.mark.slow
+
+
+def host_profile(folder, *addons):
+    path = folder / "hub.json"
+    path.write_text(json.dumps({"name": HOST, "backend": "imported"} | ({"addons": addons} if addons else {})))
+    return path
 
 
 def test_what_is_missing_is_installed_and_stays(slipway, tmp_path):
@@ -26,10 +34,49 @@ def test_what_is_missing_is_installed_and_stays(slipway, tmp_path):
         assert_in_line(slipway, world.write())
 
         slipway.run("delete", NAME, "--yes")
-        own = tmp_path / "hub.json"
-        own.write_text(f'{{"name": "{HOST}", "backend": "imported"}}')
-        assert_in_line(slipway, own)
+        assert_in_line(slipway, host_profile(tmp_path))
         assert states(slipway, HOST).keys() == set(lacking)
+
+
+def test_the_hosts_own_cert_manager_stays_once_the_providers_rest_on_it(slipway, tmp_path):
+    with worlds.world(tmp_path, installed=()) as world:
+        world.prepare(slipway)
+        slipway.apply(host_profile(tmp_path, "cert-manager"))
+        assert changes(slipway, host_profile(tmp_path)) == [("remove", "add-on cert-manager")]
+        assert ("add", f"add-on cert-manager in {HOST}") not in changes(slipway, world.write())
+        slipway.apply(world.write())
+
+        plan = slipway.json("plan", host_profile(tmp_path))
+        [held] = (each for each in plan["warnings"] if each.get("subject") == "cert-manager")
+        assert (plan["changes"], "cluster-api-operator" in held["cause"]) == ([], True)
+
+
+def test_definitions_that_an_uninstalled_cert_manager_left_are_not_taken_for_it(slipway, tmp_path):
+    with worlds.world(tmp_path, installed=()) as world:
+        world.prepare(slipway)
+        left = open_definition("Certificate")
+        left["metadata"]["annotations"] = {
+            f"meta.helm.sh/release-{key}": "cert-manager" for key in ("name", "namespace")
+        }
+        world.api.define(left)
+        assert ("add", f"add-on cert-manager in {HOST}") in changes(slipway, world.write())
+
+
+def test_the_projects_images_and_those_with_kubernetes_are_listed_without_a_family(slipway, world):
+    listed = slipway.json("account", "images", ACCOUNT, "--region", world.fake.region)
+    others = [IMAGE, OLDER_IMAGE, NEXT_BUT_ONE_IMAGE, SILENT_IMAGE, PUBLIC_IMAGE, LOOKALIKE_IMAGE]
+    assert [each["title"] for each in listed if not each["family"]] == sorted(others)
+    [ubuntu] = (each for each in listed if (each["family"], each["architecture"]) == ("ubuntu-24.04", "amd64"))
+    assert ubuntu["title"] == "Ubuntu 24.04"
+
+
+def test_a_paused_cluster_is_neither_changed_nor_half_deleted(slipway, world):
+    slipway.apply(world.write())
+    before = world.fake.resources()
+    world.api.merge(world.one("Cluster"), spec={"paused": True})
+    for command in (("plan", world.write()), ("delete", NAME, "--yes")):
+        assert "is paused" in problems(slipway, *command, status=1)[0]["cause"]
+    assert world.fake.resources() == before
 
 
 def test_a_cluster_api_from_elsewhere_gets_no_second_installer(slipway, tmp_path):

@@ -65,6 +65,8 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
     if let Some(site) = SingleSite::recorded(context, &record)? {
         match reached(observe(context, &record).await, deletion)? {
             Some((management, live)) => {
+                // Its workloads would be stopped, and its machines would stay.
+                live.check_not_paused(&site.place.site.stem)?;
                 left = add_steps(context, &mut graph, &record, deletion, site, Arc::new(management), &live).await?;
             }
             // Its controllers would make again whatever Slipway deleted.

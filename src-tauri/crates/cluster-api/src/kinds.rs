@@ -22,6 +22,7 @@ pub const CONTROL_PLANE: Kind = Kind::new("controlplane.cluster.x-k8s.io/v1beta2
 pub const CONFIG_TEMPLATE: Kind = Kind::new("bootstrap.cluster.x-k8s.io/v1beta2", "KubeadmConfigTemplate");
 pub const OPENSTACK_CLUSTER: Kind = Kind::new(INFRASTRUCTURE, "OpenStackCluster");
 pub const OPENSTACK_MACHINE: Kind = Kind::new(INFRASTRUCTURE, "OpenStackMachine");
+pub const OPENSTACK_SERVER: Kind = Kind::new("infrastructure.cluster.x-k8s.io/v1alpha1", "OpenStackServer");
 pub const MACHINE_TEMPLATE: Kind = Kind::new(INFRASTRUCTURE, "OpenStackMachineTemplate");
 
 pub const CLUSTER_NAME_LABEL: &str = "cluster.x-k8s.io/cluster-name";

@@ -9,8 +9,10 @@ use slipway_model::{Error, ErrorCode, Pool, Result, Role, Version};
 use crate::{design::group_of, kinds::*};
 
 /// Those that tell of progress.
-pub const WATCHED: [Kind; 6] = [CLUSTER, OPENSTACK_CLUSTER, CONTROL_PLANE, DEPLOYMENT, MACHINE, OPENSTACK_MACHINE];
+pub const WATCHED: [Kind; 7] =
+    [CLUSTER, OPENSTACK_CLUSTER, CONTROL_PLANE, DEPLOYMENT, MACHINE, OPENSTACK_MACHINE, OPENSTACK_SERVER];
 const CLONED_FROM: &str = "cluster.x-k8s.io/cloned-from-name";
+const PAUSED: &str = "cluster.x-k8s.io/paused";
 
 #[derive(Default)]
 pub struct Live(pub HashMap<Kind, Vec<Value>>);
@@ -20,6 +22,8 @@ pub struct Machine<'a> {
     pub object: &'a Value,
     /// Its OpenStackMachine.
     server: Option<&'a Value>,
+    /// The OpenStackServer of the same name.
+    instance: Option<&'a Value>,
 }
 
 pub fn holds(object: &Value, kind: &str) -> bool {
@@ -60,6 +64,19 @@ impl Live {
         self.get(CLUSTER, stem).is_some_and(|cluster| cluster["status"]["initialization"][stage] == true)
     }
 
+    /// The controllers then neither build nor delete anything.
+    pub fn check_not_paused(&self, stem: &str) -> Result<()> {
+        let is_paused = |cluster: &Value| {
+            cluster["spec"]["paused"] == true || cluster["metadata"]["annotations"][PAUSED].is_string()
+        };
+        if !self.get(CLUSTER, stem).is_some_and(is_paused) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorCode::Conflict, "It is paused in the management cluster.")
+            .about(CLUSTER.named("", stem))
+            .remedy(format!("Take `spec.paused` and the annotation {PAUSED} off it there.")))
+    }
+
     pub fn group(&self, stem: &str, pool: &Pool) -> Option<&Value> {
         let (kind, name) = group_of(stem, pool);
         self.get(kind, &name)
@@ -67,10 +84,11 @@ impl Live {
 
     /// Oldest first.
     pub fn machines(&self) -> Vec<Machine<'_>> {
-        let servers: HashMap<_, _> = self.all(OPENSTACK_MACHINE).iter().map(|each| (name_of(each), each)).collect();
+        let by_name = |kind| self.all(kind).iter().map(|each| (name_of(each), each)).collect::<HashMap<_, _>>();
+        let (servers, instances) = (by_name(OPENSTACK_MACHINE), by_name(OPENSTACK_SERVER));
         let machines = self.all(MACHINE).iter().map(|object| {
-            let server = object["spec"]["infrastructureRef"]["name"].as_str().and_then(|name| servers.get(name));
-            Machine { object, server: server.copied() }
+            let name = object["spec"]["infrastructureRef"]["name"].as_str().unwrap_or_default();
+            Machine { object, server: servers.get(name).copied(), instance: instances.get(name).copied() }
         });
         let mut machines: Vec<_> = machines.collect();
         machines.sort_by_key(|machine| (machine.object["metadata"]["creationTimestamp"].as_str(), machine.name()));
@@ -159,10 +177,16 @@ impl<'a> Machine<'a> {
         self.why_no_node().or_else(|| (!holds(self.object, "Ready")).then(starting))
     }
 
+    /// Of a server that never ran, for want of quota or of a host, only the OpenStackServer tells.
+    fn failure(self) -> Option<String> {
+        let stated = self.server.and_then(|server| server["status"]["failureMessage"].as_str());
+        let stillborn = self.instance.filter(|it| it["status"]["instanceState"] == "ERROR" && self.node().is_none());
+        stated.map(String::from).or_else(|| Some(with_reason("its server is in ERROR", stillborn?, "InstanceReady")))
+    }
+
     /// Fails if the provider has given up on it.
     pub fn check(self) -> Result<()> {
-        let failure = self.server.and_then(|server| server["status"]["failureMessage"].as_str());
-        match failure.filter(|_| !is_leaving(self.object)) {
+        match self.failure().filter(|_| !is_leaving(self.object)) {
             Some(message) => Err(Error::new(ErrorCode::Cloud, format!("OpenStack could not make it: {message}"))
                 .about(self.name())
                 .remedy(format!("Mend the cause, and replace it: `slipway rotate CLUSTER --only {}`.", self.name()))),

@@ -99,10 +99,8 @@ fn check(context: &Context, record: &ClusterRecord, design: &Design, live: &Live
         Some(cluster) if is_leaving(cluster) => {
             conflict("The management cluster is deleting it.", "Delete it here too.")
         }
-        Some(cluster) if cluster["spec"]["paused"] == true => {
-            conflict("It is paused in the management cluster.", "Set its Cluster's `spec.paused` to false there.")
-        }
         _ => {
+            live.check_not_paused(design.name())?;
             let joined = live.machines().into_iter().filter(|machine| machine.node().is_some());
             let running: Vec<_> = joined.filter_map(|machine| machine.version()).collect();
             release::check_upgrade(&running, design.kubernetes)

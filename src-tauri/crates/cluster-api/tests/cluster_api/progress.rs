@@ -51,6 +51,17 @@ fn an_edit_that_the_controller_has_not_seen_is_waited_for() {
 }
 
 #[test]
+fn a_server_that_never_ran_fails_by_what_its_openstack_server_says() {
+    for (state, passed, fails) in [("ERROR", 1, true), ("BUILD", 1, false), ("ERROR", 3, false)] {
+        let mut live = with(&[("a", "new", passed)]);
+        let conditions = [json!({"type": "InstanceReady", "status": "False", "message": "Quota exceeded"})];
+        let status = json!({"instanceState": state, "conditions": conditions});
+        live.0.insert(OPENSTACK_SERVER, vec![json!({"metadata": {"name": "a"}, "status": status})]);
+        assert_eq!(why(&live).is_err_and(|error| error.cause.contains("Quota exceeded")), fails);
+    }
+}
+
+#[test]
 fn a_machine_that_the_provider_gave_up_on_fails_unless_it_is_being_replaced() {
     for (template, fails) in [("new", true), ("old", false)] {
         let mut live = with(&[("a", template, 1)]);
