@@ -82,6 +82,7 @@ class Cluster(Thing):
     plane: Plane | None = None
     groups: dict[str, Thing] = field(default_factory=dict)
     addons: dict[str, Thing] = field(default_factory=dict)
+    associations: dict[str, Json] = field(default_factory=dict)
     entries: dict[str, Json] = field(default_factory=dict)
     policies: dict[str, dict[str, Json]] = field(default_factory=dict)
 
@@ -164,7 +165,7 @@ class Clusters(Gaps):
         if params["name"] in self.clusters:
             raise in_use(f"Cluster already exists with name: {params['name']}")
         if self._is_new(params["roleArn"]):
-            raise invalid(f"Role with arn: {params['roleArn']}, could not be assumed because it does not exist")
+            raise invalid(f"roleArn, {params['roleArn']}, does not exist")
         self.check_role(params["roleArn"], "eks.amazonaws.com", "AmazonEKSClusterPolicy")
         if VERSIONS.get(params["version"], "UNSUPPORTED") == "UNSUPPORTED":
             raise invalid("unsupported Kubernetes version")

@@ -1,6 +1,7 @@
 """What an EKS cluster holds: node groups, which moto keeps, and add-ons and access entries, which it lacks."""
 
 import json
+import uuid
 
 from clouds.fakes.aws.wire import Call, Json
 from eks.clusters import Cluster, Clusters, Thing, in_use, invalid, not_found
@@ -31,6 +32,8 @@ def _check_scaling(scaling: Json) -> None:
 class Contents(Clusters):
     # The next node group ends as CREATE_FAILED, with this code.
     group_fails_with: str | None = None
+    # So does this add-on, the next time that it is made.
+    addon_failing: str | None = None
 
     def _named(self, things: dict[str, Thing], name: str) -> Thing:
         if name not in things:
@@ -161,9 +164,21 @@ class Contents(Clusters):
             assert identity["serviceAccount"] == "ebs-csi-controller-sa"
             assert "eks-pod-identity-agent" in cluster.addons
             self.check_role(identity["roleArn"], "pods.eks.amazonaws.com", "AmazonEBSCSIDriverPolicy")
+            if cluster.associations:
+                raise in_use("Association already exists")
+            cluster.associations[f"a-{uuid.uuid4().hex[:17]}"] = identity
             addon.fields["role"] = identity["roleArn"]
+
+        def end() -> None:
+            if name == self.addon_failing:
+                issue = {"code": "AdmissionRequestDenied", "message": "A webhook refused"}
+                addon.fields.update(status="CREATE_FAILED", health={"issues": [issue]})
+                self.addon_failing = None
+            elif name == "coredns":
+                cluster.plane.start_dns()
+
         cluster.addons[name] = addon
-        addon.begin("CREATING", cluster.plane.start_dns if name == "coredns" else lambda: None)
+        addon.begin("CREATING", end)
         return {"addon": _shown(addon)}
 
     def eks_describe_addon(self, call: Call) -> Json:
@@ -182,7 +197,20 @@ class Contents(Clusters):
     def eks_delete_addon(self, call: Call) -> Json:
         addons, name = self.cluster(call.params["clusterName"]).addons, call.params["addonName"]
         self._named(addons, name).begin("DELETING", lambda: addons.pop(name))
+        if name == EBS and not call.params.get("preserve"):
+            self.cluster(call.params["clusterName"]).associations.clear()
         return {"addon": _shown(addons[name])}
+
+    def eks_list_pod_identity_associations(self, call: Call) -> Json:
+        return {
+            "associations": [{"associationId": key} for key in self.cluster(call.params["clusterName"]).associations]
+        }
+
+    def eks_describe_pod_identity_association(self, call: Call) -> Json:
+        return {"association": self.cluster(call.params["clusterName"]).associations[call.params["associationId"]]}
+
+    def eks_delete_pod_identity_association(self, call: Call) -> Json:
+        return {"association": self.cluster(call.params["clusterName"]).associations.pop(call.params["associationId"])}
 
     def _entry(self, call: Call) -> tuple[Json, dict[str, Json]]:
         cluster, principal = self.cluster(call.params["clusterName"]), call.params["principalArn"]

@@ -59,7 +59,8 @@ def test_a_cluster_is_made_as_its_profile_says_and_deleted_without_a_trace(owner
     assert template["BlockDeviceMappings"][0]["Ebs"]["VolumeSize"] == 80
     [part] = email.message_from_bytes(base64.b64decode(template["UserData"])).get_payload()
     assert part.get_content_type() == "application/node.eks.aws"
-    assert json.loads(part.get_payload())["spec"]["kubelet"]["config"] == {"maxPods": 60}
+    assert json.loads(part.get_payload())["spec"]["kubelet"] == {"config": {"maxPods": 60}, "flags": ["--max-pods=60"]}
+    assert template["NetworkInterfaces"][0]["AssociatePublicIpAddress"] is True
     assert "ENABLE_PREFIX_DELEGATION" in owner.cluster.addons["vpc-cni"].fields["configurationValues"]
 
     nodes = owner.nodes()
@@ -203,6 +204,32 @@ def test_a_group_that_fails_is_explained_and_made_anew(owner):
         assert owner.refused(*command)["code"] == "unsupported"
     owner.world.act_as_controllers(owner.name)
     owner.delete("--delete-volumes")
+
+
+def test_a_driver_that_fails_is_made_anew_with_its_identity(owner):
+    owner.eks.addon_failing = EBS
+    assert "AdmissionRequestDenied" in owner.slipway.run("apply", owner.profile(), "--yes", status=1).text
+    calls = owner.apply()
+    assert actions(calls) == ["DeleteAddon", "DeletePodIdentityAssociation", "CreateAddon"]
+    assert (owner.cluster.addons[EBS].fields["status"], len(owner.cluster.associations)) == ("ACTIVE", 1)
+
+
+def test_volumes_of_the_catalogues_driver_are_found_by_the_clusters_id(owner):
+    owner.apply(eks={"storage": False})
+    cluster_id = owner.groups()["workers"]["tags"]["slipway-cluster"]
+    tags = [{"ResourceType": "volume", "Tags": [{"Key": f"kubernetes.io/cluster/{cluster_id}", "Value": "owned"}]}]
+    owner.fake.moto.do("ec2", "CreateVolume", AvailabilityZone="eu-west-1a", Size=8, TagSpecifications=tags)
+    owner.delete("--delete-volumes")
+
+
+def test_the_autoscaler_is_told_the_name_that_finds_the_groups(owner):
+    def plan(**options):
+        addon = {"name": "cluster-autoscaler", "options": {"provider": "aws", **options}}
+        planned = owner.slipway.json("plan", owner.profile(addons=[addon]))
+        return [each["remedy"] for each in planned["warnings"] if "find no node group" in each["cause"]]
+
+    [remedy] = plan()
+    assert plan(clusterName=remedy.removesuffix(".").split()[-1]) == []
 
 
 def test_what_eks_does_not_offer_is_refused_before_anything_is_made(owner):

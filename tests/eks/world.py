@@ -63,6 +63,27 @@ class World:
             params["scalingConfig"] = {"minSize": 2, "desiredSize": 2, "maxSize": 2}
             _finish(self.fake.gaps.add_group(params))
 
+    def set_host_names(self, *, on: bool) -> None:
+        self.fake.moto.do("ec2", "ModifyVpcAttribute", VpcId=self.their_network, EnableDnsHostnames={"Value": on})
+
+    def add_private_subnets(self) -> list[str]:
+        """Two in their network, behind a NAT gateway."""
+
+        def ec2(action: str, **params: Any) -> Json:
+            return self.fake.moto.do("ec2", action, **params)
+
+        vpc, made = self.their_network, []
+        [public] = ec2("DescribeSubnets", Filters=[{"Name": "cidr-block", "Values": ["10.9.1.0/24"]}])["Subnets"]
+        address = ec2("AllocateAddress", Domain="vpc")["AllocationId"]
+        nat = ec2("CreateNatGateway", SubnetId=public["SubnetId"], AllocationId=address)["NatGateway"]["NatGatewayId"]
+        table = ec2("CreateRouteTable", VpcId=vpc)["RouteTable"]["RouteTableId"]
+        ec2("CreateRoute", RouteTableId=table, DestinationCidrBlock="0.0.0.0/0", NatGatewayId=nat)
+        for number, zone in enumerate("ab", 10):
+            placed = {"CidrBlock": f"10.9.{number}.0/24", "AvailabilityZone": self.fake.region + zone}
+            made.append(ec2("CreateSubnet", VpcId=vpc, **placed)["Subnet"]["SubnetId"])
+            ec2("AssociateRouteTable", RouteTableId=table, SubnetId=made[-1])
+        return made
+
     def act_as_controllers(self, cluster: str) -> str:
         """Leaves a Service's balancer, a dead node's network interface and a claim's volume, whose id it returns."""
         do, network = self.fake.moto.do, self.fake.gaps.clusters[cluster].fields["resourcesVpcConfig"]
@@ -89,6 +110,7 @@ def world(tmp_path: Path) -> Iterator[World]:
     """It has room for one cluster of Slipway's at a time."""
     (folder := tmp_path / "cloud").mkdir()
     with contextlib.closing(Machines()) as machines, Eks(machines, folder).running() as fake:
-        their_network = fake.add_strangers()
+        around = World(fake, fake.add_strangers())
+        around.set_host_names(on=True)
         fake.add_plane()
-        yield World(fake, their_network)
+        yield around

@@ -58,6 +58,10 @@ pub trait Backend: Send + Sync {
     async fn releases(&self, context: &Context, _profile: &Profile) -> Result<Vec<Release>> {
         Ok(context.releases.list().await?.into_iter().map(|version| version.release(today())).collect())
     }
+    /// Its machines may be in private subnets, since this computer never connects to them.
+    fn takes_private_subnets(&self) -> bool {
+        false
+    }
     /// Adds what the profile does not tell add-ons. A pod network that it names is installed as an add-on.
     fn complete_facts(&self, _record: &ClusterRecord, _facts: &mut Facts) {}
     /// `None` unless a cloud runs its clusters, and signs users in to them.

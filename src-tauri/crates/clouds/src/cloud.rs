@@ -3,7 +3,7 @@
 use std::{any::Any, collections::BTreeMap, time::Duration};
 
 use async_trait::async_trait;
-use slipway_model::{AccountCheck, Catalogue, Image, Prices, Region, Result, Secret, Version};
+use slipway_model::{AccountCheck, Catalogue, CloudNetwork, Image, Prices, Region, Result, Secret, Version};
 
 use crate::{Controller, Found, Kind, Machine, Order, Part, Progress, Site};
 
@@ -34,6 +34,10 @@ pub trait Cloud: Any + Send + Sync {
     async fn check(&self) -> Result<AccountCheck>;
     async fn regions(&self) -> Result<Vec<Region>>;
     async fn catalogue(&self, region: &str) -> Result<Catalogue>;
+    /// The user's networks, with the subnets that the catalogue leaves out since they get out only through NAT.
+    async fn private_networks(&self, _region: &str) -> Result<Vec<CloudNetwork>> {
+        Ok(Vec::new())
+    }
     /// An image that is not in the catalogue, such as the user's own.
     async fn image(&self, region: &str, id: &str) -> Result<Image>;
     /// From the provider's own price list. What that does not say is left unknown.

@@ -28,6 +28,9 @@ pub struct Site {
     pub range: Ipv4Net,
     /// The user's network, with the subnets to use. It is never changed, marked or removed.
     pub existing: Option<CloudNetwork>,
+    /// Those subnets are private, so machines get no public address.
+    #[serde(default)]
+    pub is_private: bool,
     /// Who may reach SSH on every machine, and the API on control planes and the balancer.
     pub allow: Vec<IpNet>,
     /// The cluster's machines elsewhere, which may send anything, as this site's own may.

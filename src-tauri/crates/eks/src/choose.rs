@@ -119,7 +119,7 @@ pub fn control_zones(catalogue: &Catalogue, site: &Site, pools: &[Pool], barred:
         return Ok(zones);
     }
     let (key, remedy) = match site.existing {
-        Some(_) => ("network", "Give the network a public subnet in another zone, or leave `network` out."),
+        Some(_) => ("network", "List `subnets` in two zones, all public or all behind NAT, or leave `network` out."),
         None => ("region", "Choose another region."),
     };
     let cause = format!("EKS needs subnets in two zones, and can use {} here.", zones.len());

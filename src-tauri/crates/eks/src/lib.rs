@@ -7,6 +7,7 @@ mod api;
 pub mod choose;
 mod delete;
 pub mod group;
+mod network;
 mod parts;
 mod plan;
 mod price;
@@ -62,6 +63,10 @@ impl Backend for Eks {
 
     async fn releases(&self, context: &Context, profile: &Profile) -> Result<Vec<Release>> {
         releases::for_draft(context, profile).await
+    }
+
+    fn takes_private_subnets(&self) -> bool {
+        true
     }
 
     fn service(&self) -> Option<&dyn ManagedService> {

@@ -51,6 +51,16 @@ pub async fn estimate(context: &Context, profile: &Profile, release: Option<&str
     Ok(estimate)
 }
 
+/// For nodes in private subnets.
+pub fn behind_nat(all: Estimate) -> Estimate {
+    let mut estimate = Estimate { notes: all.notes, ..Estimate::default() };
+    for item in all.items.into_iter().filter(|item| item.what != cloud::PUBLIC_ADDRESS) {
+        estimate.add(item);
+    }
+    estimate.notes.push("Traffic through your NAT is not counted.".into());
+    estimate
+}
+
 async fn offer(context: &Context, account: &str, region: &str, minor: Option<u32>) -> Result<(Vec<Rate>, bool)> {
     let client = Client::of(context, &context.account(account)?, region).await?;
     let known = rates(client.aws(), "AmazonEKS", &[("productFamily", "Compute")]).await?;

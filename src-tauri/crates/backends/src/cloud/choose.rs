@@ -117,7 +117,12 @@ pub(super) async fn new_place(
         // Its pods have the network's own addresses, so only the service range is to be kept clear of.
         ranges.pods = ranges.services;
     }
-    let existing = pool.network.as_ref().map(|name| existing_network(&catalogue, name, pool, &ranges)).transpose()?;
+    let private = match pool.network.is_some() && context.backend(record.profile.backend())?.takes_private_subnets() {
+        true => context.cloud(account).await?.private_networks(&region).await?,
+        false => Vec::new(),
+    };
+    let existing = pool.network.as_ref().map(|name| existing_network(&catalogue, &private, name, pool, &ranges));
+    let (existing, is_private) = existing.transpose()?.unzip();
     let theirs = catalogue.networks.iter().flat_map(|network| &network.subnets).map(|subnet| subnet.range);
     let mut taken: Vec<_> = theirs.chain(catalogue.taken.iter().copied()).collect();
     taken.extend(others.iter().flat_map(|place| ranges_of(&place.site)).chain(own_hosts(&record.profile)));
@@ -138,7 +143,16 @@ pub(super) async fn new_place(
     Ok(Place {
         account: account.id.clone(),
         provider: account.provider.clone(),
-        site: Site { cluster_id: record.id.clone(), stem, region, range, existing, controller, ..Site::default() },
+        site: Site {
+            cluster_id: record.id.clone(),
+            stem,
+            region,
+            range,
+            existing,
+            is_private: is_private == Some(true),
+            controller,
+            ..Site::default()
+        },
         allows_own_address: false,
         network: (pool.network.clone(), pool.subnets.clone()),
         balancing: catalogue.balancing.clone(),
@@ -166,7 +180,14 @@ pub fn has_same_name(stem: &str, machine: &str) -> bool {
     theirs.is_some_and(|(theirs, _)| theirs.len() == digits.len() && hex::decode(theirs).is_ok())
 }
 
-fn existing_network(catalogue: &Catalogue, name: &str, pool: &Pool, ranges: &Ranges) -> Result<CloudNetwork> {
+/// With whether its subnets are among the `private`. Those are taken if they are named, or if there are no others.
+fn existing_network(
+    catalogue: &Catalogue,
+    private: &[CloudNetwork],
+    name: &str,
+    pool: &Pool,
+    ranges: &Ranges,
+) -> Result<(CloudNetwork, bool)> {
     let named: Vec<_> =
         catalogue.networks.iter().filter(|network| network.id == name || network.name == name).collect();
     let mut network = match named[..] {
@@ -174,6 +195,11 @@ fn existing_network(catalogue: &Catalogue, name: &str, pool: &Pool, ranges: &Ran
         [] => return Err(unknown("network", name, catalogue.networks.iter().map(|network| &*network.id))),
         _ => return Err(Error::bad_input(format!("Several networks are named `{name}`.")).remedy("Give its id.")),
     };
+    let private =
+        private.iter().find(|each| each.id == network.id).map(|each| each.subnets.clone()).unwrap_or_default();
+    if pool.subnets.is_some() || network.subnets.is_empty() {
+        network.subnets.extend(private.iter().cloned());
+    }
     if let Some(names) = &pool.subnets {
         let find = |name: &String| {
             let subnet = network.subnets.iter().find(|subnet| subnet.id == *name || subnet.name == *name);
@@ -184,6 +210,11 @@ fn existing_network(catalogue: &Catalogue, name: &str, pool: &Pool, ranges: &Ran
     if network.subnets.is_empty() {
         return Err(Error::bad_input(format!("`{name}` has no subnet that machines can use here."))
             .remedy("Add one, or leave `network` out."));
+    }
+    let is_private = network.subnets.iter().any(|subnet| private.contains(subnet));
+    if is_private && !network.subnets.iter().all(|subnet| private.contains(subnet)) {
+        return Err(Error::bad_input("Some of the subnets are public, and some private.")
+            .remedy("List only those for the machines, all of one kind."));
     }
     match network
         .subnets
@@ -198,7 +229,7 @@ fn existing_network(catalogue: &Catalogue, name: &str, pool: &Pool, ranges: &Ran
             Err(Error::bad_input(format!("The subnet {} overlaps the cluster's pod or service range.", subnet.range))
                 .remedy("Set `network.pods` and `network.services` to other ranges."))
         }
-        None => Ok(network),
+        None => Ok((network, is_private)),
     }
 }
 

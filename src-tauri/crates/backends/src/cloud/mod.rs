@@ -29,7 +29,7 @@ pub use delete::{add_site_deletion, is_removal, recorded_parts, skips_a_site};
 pub(crate) use delete::{leftovers, plan as plan_delete};
 pub(crate) use hosts::with_balancer;
 pub(crate) use plan::plan;
-pub use price::estimate;
+pub use price::{PUBLIC_ADDRESS, estimate};
 pub use single_site::SingleSite;
 use slipway_model::{ClusterRecord, Pool, Result};
 pub use steps::{TERMINATE, add_removals, add_site, needless};

@@ -10,6 +10,7 @@ use tokio::time::timeout;
 use super::books::{Books, place_key};
 use crate::Context;
 
+pub const PUBLIC_ADDRESS: &str = "public IPv4 address";
 const DEADLINE: Duration = Duration::from_secs(20);
 
 /// The profile may be a draft: pools that are not filled in yet are passed over.
@@ -61,7 +62,7 @@ pub(super) async fn of(context: &Context, profile: &Profile, balanced: Option<St
                 );
             }
             if prices.address != Some(0.0) {
-                add(&pool.name, "public IPv4 address".into(), count, prices.address);
+                add(&pool.name, PUBLIC_ADDRESS.into(), count, prices.address);
             }
         }
         let control_planes: usize =

@@ -123,6 +123,13 @@ impl Cloud for Parts {
             CLUSTER => control_plane::list(self).await,
             TEMPLATE => node_group::list_templates(self).await,
             NODE_GROUP => node_group::list(self).await,
+            VOLUME => {
+                // The add-on `aws-ebs` marks its volumes with the id.
+                let mut all = self.client.ec2.list(region, kind, Some(self.cluster_id.as_str())).await?;
+                all.retain(|found| found.by_cluster);
+                all.extend(self.made_by_controllers(kind).await?);
+                Ok(all)
+            }
             _ => self.made_by_controllers(kind).await,
         }
     }

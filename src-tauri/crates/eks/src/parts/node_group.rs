@@ -55,12 +55,12 @@ pub async fn list_templates(parts: &Parts) -> Result<Vec<Found>> {
     Ok(all)
 }
 
-/// nodeadm merges it over the configuration that EKS adds.
+/// nodeadm merges it with EKS's own `maxPods`, and the later of the two stays. The flag wins in either order.
 fn user_data(max_pods: u16) -> String {
     let config = json!({
         "apiVersion": "node.eks.aws/v1alpha1",
         "kind": "NodeConfig",
-        "spec": {"kubelet": {"config": {"maxPods": max_pods}}},
+        "spec": {"kubelet": {"config": {"maxPods": max_pods}, "flags": [format!("--max-pods={max_pods}")]}},
     });
     let head = "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"//\"";
     BASE64_STANDARD.encode(format!("{head}\n\n--//\nContent-Type: application/node.eks.aws\n\n{config}\n\n--//--\n"))
@@ -81,7 +81,7 @@ pub async fn create_template(parts: &Parts, order: &Order<'_>) -> Result<String>
         .set(data("MetadataOptions.HttpTokens"), "required")
         .set(data("MetadataOptions.HttpPutResponseHopLimit"), 1)
         .set(data("NetworkInterface.1.DeviceIndex"), 0)
-        .set(data("NetworkInterface.1.AssociatePublicIpAddress"), true)
+        .set(data("NetworkInterface.1.AssociatePublicIpAddress"), !order.site.is_private)
         .set(data("NetworkInterface.1.DeleteOnTermination"), true)
         .maybe(&data("NetworkInterface.1.SecurityGroupId.1"), security_group)
         .maybe(&data("UserData"), shape.max_pods.map(user_data))

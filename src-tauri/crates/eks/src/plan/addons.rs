@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 use slipway_backends::graph::{Effects, Graph, when};
-use slipway_clouds::{MARK, State};
+use slipway_clouds::{MARK, State, http::gone_is_none};
 use slipway_engine::StepContext;
 use slipway_model::*;
 
@@ -19,6 +19,7 @@ use crate::{
 
 pub const LANE: &str = "EKS add-ons";
 pub const EBS: &str = "aws-ebs-csi-driver";
+const EBS_ACCOUNT: &str = "ebs-csi-controller-sa";
 const NETWORK: &str = "vpc-cni";
 /// These run on every node, so they can be installed before there is one.
 const DAEMONS: [&str; 3] = [NETWORK, "kube-proxy", "eks-pod-identity-agent"];
@@ -221,9 +222,26 @@ async fn create(job: &Job, wanted: &Wanted) -> Result<()> {
     if wanted.name == EBS {
         let role = job.yard.ledger.made("").remove(roles::STORAGE);
         let role = role.ok_or_else(|| Error::internal("The driver's role has not been made."))?;
-        body["podIdentityAssociations"] = json!([{"serviceAccount": "ebs-csi-controller-sa", "roleArn": role.id}]);
+        dissociate(job, &role.id).await?;
+        body["podIdentityAssociations"] = json!([{"serviceAccount": EBS_ACCOUNT, "roleArn": role.id}]);
     }
     job.client.post(&format!("install {}", wanted.name), &path(job.name(), &["addons"]), &body).await.map(drop)
+}
+
+/// A failed driver that was deleted with `preserve` leaves its association, which a new one cannot take over.
+async fn dissociate(job: &Job, role: &str) -> Result<()> {
+    let (client, doing) = (&job.client, "remove the EBS driver's old Pod Identity association");
+    let all = path(job.name(), &["pod-identity-associations"]);
+    let query = [("namespace", "kube-system"), ("serviceAccount", EBS_ACCOUNT)];
+    for listed in client.list::<Value>(doing, &all, &query, "associations").await? {
+        let Some(id) = listed["associationId"].as_str() else { continue };
+        let address = format!("{all}/{id}");
+        let described = gone_is_none(client.get(doing, &address, &[]).await)?;
+        if described.is_some_and(|answer| answer["association"]["roleArn"] == role) {
+            client.delete(doing, &address, &[]).await?;
+        }
+    }
+    Ok(())
 }
 
 #[cfg(test)]

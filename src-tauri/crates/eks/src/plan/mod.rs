@@ -23,7 +23,7 @@ use slipway_model::*;
 use crate::{
     api::{Client, live},
     choose::Resolved,
-    price, releases,
+    network, price, releases,
     survey::{Job, Seen},
 };
 
@@ -57,6 +57,7 @@ pub async fn apply(context: &Context, record: ClusterRecord, batch: Option<u16>)
     let kind = if job.had_cluster() { OperationKind::Update } else { OperationKind::Create };
     let lease = Lease::observe(context, &record, now.api.clone(), 0).await?;
     let estimate = price::estimate(context, &record.profile, record.kubernetes.as_deref()).await?;
+    let estimate = if job.site().is_private { price::behind_nat(estimate) } else { estimate };
     warnings.extend(remarks::warnings(&now).into_iter().chain(lease.conflict()));
     let mut planned = Planned::new(record, kind, graph);
     planned.plan.choices = remarks::choices(&now);
@@ -69,6 +70,9 @@ async fn observe(context: &Context, mut record: ClusterRecord) -> Result<Situati
     let mut site = SingleSite::choose(context, &record).await?;
     let client = Client::of(context, &site.account, &site.place.site.region).await?;
     let seen = Seen::read(&client, &site).await?;
+    if seen.cluster.is_none() {
+        network::check(&client, &site.place.site).await?;
+    }
     let running = seen.cluster.as_ref().map(|cluster| live::minor(&cluster.version)).transpose()?;
     let minor = releases::choose(&client, &record, running).await?;
 

@@ -6,11 +6,17 @@ use slipway_model::*;
 use super::Situation;
 use crate::parts::{NODE_GROUP, control_plane::allowed};
 
+const AUTOSCALER: &str = "cluster-autoscaler";
+
 pub(super) fn choices(now: &Situation) -> Vec<Choice> {
     let (place, site) = (&now.job.yard.place, now.job.site());
     let ranges: Vec<_> = allowed(site).into_iter().collect();
     let whose = if place.allows_own_address { " (this computer, when the cluster was planned)" } else { "" };
-    let network = site.existing.as_ref().map_or(format!("its own, {}", site.range), |own| format!("yours, {}", own.id));
+    let subnets = if site.is_private { "private" } else { "public" };
+    let network = match &site.existing {
+        Some(network) => format!("yours, {}, in {subnets} subnets", network.id),
+        None => format!("its own, {}", site.range),
+    };
     let mut choices = vec![
         choice("Kubernetes", format!("1.{}", now.resolved.minor)),
         choice("Name in EKS", now.job.name()),
@@ -34,6 +40,14 @@ pub(super) fn warnings(now: &Situation) -> Vec<Error> {
     let is_open = |pool: &Pool| pool.machines() > 0 && !pool.taints.iter().flatten().any(repels);
     if !job.record.profile.pools.iter().any(is_open) {
         warn("pools", "Every node is tainted, so cluster DNS may find none to run on.", "Leave one pool untainted.");
+    }
+    for addon in job.record.profile.addons().into_iter().filter(|addon| addon.name == AUTOSCALER) {
+        let options = addon.options.unwrap_or_default();
+        let is_named = options.get("clusterName").is_some_and(|name| name.as_str() == Some(job.name()));
+        if !is_named && !options.contains_key("groups") {
+            let remedy = format!("Set its option `clusterName` to {}.", job.name());
+            warn(AUTOSCALER, "It will find no node group: EKS tags them with its own name for the cluster.", &remedy);
+        }
     }
     for group in &now.seen.groups {
         if !job.owns(group) {

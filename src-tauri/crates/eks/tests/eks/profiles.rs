@@ -11,6 +11,7 @@ fn what_eks_would_refuse_is_refused_at_its_key() {
         ("", "count: 1, labels: {team: ''}", "pools[0].labels"),
         ("", "count: 1, otherSizes: [m5.large]", "pools[0].otherSizes"),
         ("network: {allow: ['2001:db8::/32']}", "count: 1", "network.allow"),
+        ("network: {allow: [10.1.0.0/16]}", "count: 1", "network.allow"),
         ("addons: [aws-ebs]", "count: 1", "addons"),
         ("eks: {access: [{principal: ops, policy: view}]}", "count: 1", "eks.access[0].principal"),
     ] {
@@ -22,6 +23,7 @@ fn what_eks_would_refuse_is_refused_at_its_key() {
 
 #[test]
 fn their_neighbours_are_taken() {
+    assert!(profile("network: {allow: [0.0.0.0/0]}", "count: 1").is_ok());
     assert!(profile("eks: {storage: false}\naddons: [aws-ebs]", "count: 1").is_ok());
     assert!(profile("", "count: 1, labels: {node.kubernetes.io/kind: a, notk8s.io/b: c}").is_ok());
 }

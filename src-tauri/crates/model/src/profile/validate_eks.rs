@@ -41,6 +41,11 @@ impl Problems {
         if network.allow.iter().flatten().any(|range| range.contains(':')) {
             self.add("network.allow", "The cluster's endpoint takes only IPv4.", "List IPv4 ranges.");
         }
+        let is_inner = |range: Ipv4Net| range.network().is_private() || range.network().is_link_local();
+        if network.allow.iter().flatten().any(|range| range.parse::<Ipv4Net>().is_ok_and(is_inner)) {
+            let remedy = "List public ranges. The VPC itself reaches the private endpoint.";
+            self.add("network.allow", "EKS refuses a private range for its public endpoint.", remedy);
+        }
         if network.allow.is_some_and(|ranges| ranges.len() > MOST_RANGES) {
             self.add("network.allow", format!("EKS takes at most {MOST_RANGES} ranges."), "Use fewer, wider ones.");
         }

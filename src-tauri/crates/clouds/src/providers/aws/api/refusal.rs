@@ -8,7 +8,13 @@ use crate::http::{Fault, Refusal, Reply};
 
 /// What follows these is unreadable, or repeats the request with its session token.
 const APPENDICES: [&str; 2] = ["Encoded authorization failure message", "The Canonical String"];
-const ROLE_IS_NEW: [&str; 3] = ["could not be assumed", "Error in role params", "Amazon EKS Managed Policies"];
+const ROLE_IS_NEW: [&str; 5] = [
+    "could not be assumed",
+    "Error in role params",
+    "Amazon EKS Managed Policies",
+    "policy must include",
+    "does not exist",
+];
 
 pub fn refusal(reply: &Reply) -> Refusal {
     let Some((code, message)) = of_xml(reply).or_else(|| of_json(reply)) else {
@@ -67,7 +73,7 @@ fn fault(code: &str, message: &str) -> Option<Fault> {
         "InvalidParameterValue" if message.contains("Invalid IAM Instance Profile") => Fault::Busy,
         "InvalidParameterValue" if message.contains("has no associated IAM Roles") => Fault::Busy,
         // So does EKS of a new role.
-        "InvalidParameter" if ROLE_IS_NEW.iter().any(|words| message.contains(words)) => Fault::Busy,
+        "InvalidParameter" if is_of_new_role(message) => Fault::Busy,
         "ConcurrentModification"
         | "ConcurrentTagAccess"
         | "IncorrectState"
@@ -94,6 +100,10 @@ fn fault(code: &str, message: &str) -> Option<Fault> {
     })
 }
 
+fn is_of_new_role(message: &str) -> bool {
+    message.to_lowercase().contains("role") && ROLE_IS_NEW.iter().any(|words| message.contains(words))
+}
+
 /// Causes that AWS's own words do not suggest.
 fn hint(code: &str) -> &'static str {
     match code {
@@ -107,6 +117,18 @@ fn hint(code: &str) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_role_that_eks_does_not_know_yet_is_waited_for() {
+        for (message, expected) in [
+            ("roleArn, arn:aws:iam::123456789012:role/a, does not exist", Some(Fault::Busy)),
+            ("IAM role's policy must include the `ec2:DescribeSubnets` action", Some(Fault::Busy)),
+            ("Role could not be assumed because the trusted entity is not correct", Some(Fault::Busy)),
+            ("The subnet ID 'subnet-1' does not exist", None),
+        ] {
+            assert_eq!(fault("InvalidParameterException", message), expected, "{message}");
+        }
+    }
 
     #[test]
     fn codes_that_look_alike_are_told_apart() {

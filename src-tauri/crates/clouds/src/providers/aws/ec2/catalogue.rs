@@ -26,8 +26,13 @@ pub async fn regions(aws: Regional<'_>) -> Result<Vec<Region>> {
 
 pub async fn read(aws: Regional<'_>) -> Result<Catalogue> {
     let zones = zones(aws).await?;
-    let (sizes, images, networks) = try_join!(sizes(aws, &zones), images::current(aws), networks(aws, &zones))?;
+    let (sizes, images, networks) = try_join!(sizes(aws, &zones), images::current(aws), networks(aws, &zones, true))?;
     Ok(Catalogue { zones, sizes, images, networks, ..Catalogue::default() })
+}
+
+pub async fn private_networks(aws: Regional<'_>) -> Result<Vec<CloudNetwork>> {
+    let zones = zones(aws).await?;
+    networks(aws, &zones, false).await
 }
 
 /// Without Local and Wavelength Zones, which lack balancers and most sizes.
@@ -70,20 +75,22 @@ async fn sizes(aws: Regional<'_>, zones: &[String]) -> Result<Vec<Size>> {
     Ok(sizes)
 }
 
-/// Machines are reached at their public addresses, so only subnets that route to an internet gateway will do.
+/// A `public` subnet's default route is to an internet gateway. A private one's is to NAT, a firewall or another VPC.
 /// Other clusters' networks are left out: a machine there would block their deletion.
-async fn networks(aws: Regional<'_>, zones: &[String]) -> Result<Vec<CloudNetwork>> {
+async fn networks(aws: Regional<'_>, zones: &[String], public: bool) -> Result<Vec<CloudNetwork>> {
     let (vpcs, subnets, tables) = try_join!(
         aws.list("list VPCs", Query::ec2("DescribeVpcs").set("MaxResults", 1000), "vpcSet"),
         aws.list("list subnets", Query::ec2("DescribeSubnets").set("MaxResults", 1000), "subnetSet"),
         aws.list("list route tables", Query::ec2("DescribeRouteTables").set("MaxResults", 100), "routeTableSet"),
     )?;
-    let public_subnet = |subnet: &Xml| {
+    let fitting = |subnet: &Xml| {
         let (id, vpc) = (subnet.text("subnetId")?, subnet.text("vpcId")?);
         let own = tables.iter().find(|table| table.items("associationSet").any(|link| link.is("subnetId", id)));
         let table = own.or_else(|| tables.iter().find(|table| table.is("vpcId", vpc) && is_main(table)))?;
         let route = default_route(table).filter(|route| !route.is("state", "blackhole"))?;
-        route.text("gatewayId").filter(|gateway| gateway.starts_with("igw-"))?;
+        if route.text("gatewayId").is_some_and(|gateway| gateway.starts_with("igw-")) != public {
+            return None;
+        }
         Some(Subnet {
             id: id.into(),
             name: tag(subnet, "Name").unwrap_or(id).into(),
@@ -93,8 +100,7 @@ async fn networks(aws: Regional<'_>, zones: &[String]) -> Result<Vec<CloudNetwor
     };
     let network = |vpc: &Xml| {
         let id = vpc.text("vpcId")?;
-        let mut subnets: Vec<_> =
-            subnets.iter().filter(|subnet| subnet.is("vpcId", id)).filter_map(public_subnet).collect();
+        let mut subnets: Vec<_> = subnets.iter().filter(|subnet| subnet.is("vpcId", id)).filter_map(fitting).collect();
         subnets.sort_by_key(|subnet| subnet.range);
         let unnamed = if vpc.is("isDefault", "true") { "default" } else { id };
         Some(CloudNetwork { id: id.into(), name: tag(vpc, "Name").unwrap_or(unnamed).into(), subnets })

@@ -18,7 +18,7 @@ mod volume;
 use std::{collections::BTreeMap, time::Duration};
 
 use async_trait::async_trait;
-use slipway_model::{AccountCheck, Catalogue, Error, ErrorCode, Image, Prices, Region, Result, Version};
+use slipway_model::{AccountCheck, Catalogue, CloudNetwork, Error, ErrorCode, Image, Prices, Region, Result, Version};
 
 use self::parts::*;
 use super::api::{Client, Query, Xml};
@@ -87,6 +87,10 @@ impl Cloud for Ec2 {
 
     async fn catalogue(&self, region: &str) -> Result<Catalogue> {
         catalogue::read(self.at(region)).await
+    }
+
+    async fn private_networks(&self, region: &str) -> Result<Vec<CloudNetwork>> {
+        catalogue::private_networks(self.at(region)).await
     }
 
     async fn image(&self, region: &str, id: &str) -> Result<Image> {
