@@ -71,7 +71,10 @@ impl Resolved {
                 }
                 match pool_choice(&catalogue, &site.place.site, &self.zones, pool) {
                     Ok(choice) => drop(self.pools.insert(pool.name.clone(), choice)),
-                    Err((key, error)) => problems.push(error.about(format!("pools[{index}].{key}"))),
+                    Err(error) => {
+                        let key = error.subject.clone().unwrap_or_default();
+                        problems.push(error.about(format!("pools[{index}].{key}")));
+                    }
                 }
             }
             Error::all(problems)?;
@@ -126,26 +129,21 @@ pub fn control_zones(catalogue: &Catalogue, site: &Site, pools: &[Pool], barred:
     Err(Error::bad_input(cause).about(format!("pools[0].{key}")).remedy(remedy))
 }
 
-/// An error comes with the key of the pool that is at fault.
-pub fn pool_choice(
-    catalogue: &Catalogue,
-    site: &Site,
-    control_zones: &[String],
-    pool: &Pool,
-) -> Result<PoolChoice, (&'static str, Error)> {
+/// An error is about the pool's key that is at fault.
+pub fn pool_choice(catalogue: &Catalogue, site: &Site, control_zones: &[String], pool: &Pool) -> Result<PoolChoice> {
     let mut sizes: Vec<&Size> = Vec::new();
     for id in pool.all_sizes() {
         let key = if sizes.is_empty() { "size" } else { "otherSizes" };
         let Some(size) = catalogue.sizes.iter().find(|size| size.id == *id) else {
-            return Err((key, not_offered("size", id, catalogue.sizes.iter().map(|size| size.id.as_str()))));
+            return Err(not_offered("size", id, catalogue.sizes.iter().map(|size| size.id.as_str())).about(key));
         };
         if sizes.first().is_some_and(|first| ami_type(first) != ami_type(size)) {
             let error = Error::bad_input(format!("{id} needs another image than {}.", sizes[0].id));
-            return Err((key, error.remedy("List sizes of one architecture, and with one kind of accelerator.")));
+            return Err(error.remedy("List sizes of one architecture, and with one kind of accelerator.").about(key));
         }
         sizes.push(size);
     }
-    let Some(first) = sizes.first() else { return Err(("size", Error::bad_input("The pool has no size."))) };
+    let Some(first) = sizes.first() else { return Err(Error::bad_input("The pool has no size.").about("size")) };
 
     let mut zones = reachable(catalogue, site);
     zones.retain(|zone| sizes.iter().all(|size| is_sold_in(size, zone)));
@@ -153,11 +151,11 @@ pub fn pool_choice(
         Some(zone) if zones.contains(zone) => zones = vec![zone.clone()],
         Some(zone) => {
             let what = format!("{} in the zone", first.id);
-            return Err(("zone", not_offered(&what, zone, zones.iter().map(String::as_str))));
+            return Err(not_offered(&what, zone, zones.iter().map(String::as_str)).about("zone"));
         }
         None if zones.is_empty() => {
             let error = Error::bad_input("No zone that the network is in sells all of the pool's sizes.");
-            return Err(("size", error.remedy("Choose other sizes.")));
+            return Err(error.remedy("Choose other sizes.").about("size"));
         }
         None if zones.iter().any(|zone| control_zones.contains(zone)) => {
             zones.retain(|zone| control_zones.contains(zone));

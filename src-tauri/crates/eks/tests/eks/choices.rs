@@ -41,14 +41,17 @@ fn a_network_in_one_zone_is_refused() {
 fn a_pool_stays_in_the_control_planes_zones_if_they_sell_its_sizes() {
     let choose = |pool: Pool| {
         let chosen = pool_choice(&catalogue(), &Site::default(), &zones("abc"), &pool);
-        chosen.map(|choice| choice.zones).map_err(|(key, _)| key)
+        chosen.map(|choice| choice.zones).map_err(|error| error.subject.unwrap())
     };
     assert_eq!(choose(pool("m5.large")), Ok(zones("abc")));
     assert_eq!(choose(pool("c7i.large")), Ok(zones("de")));
     assert_eq!(choose(Pool { zone: Some("e".into()), ..pool("m5.large") }), Ok(zones("e")));
-    assert_eq!(choose(Pool { zone: Some("a".into()), ..pool("c7i.large") }), Err("zone"));
-    assert_eq!(choose(Pool { other_sizes: Some(vec!["t4g.large".into()]), ..pool("m5.large") }), Err("otherSizes"));
-    assert_eq!(choose(pool("m5.lrage")), Err("size"));
+    assert_eq!(choose(Pool { zone: Some("a".into()), ..pool("c7i.large") }), Err("zone".into()));
+    assert_eq!(
+        choose(Pool { other_sizes: Some(vec!["t4g.large".into()]), ..pool("m5.large") }),
+        Err("otherSizes".into())
+    );
+    assert_eq!(choose(pool("m5.lrage")), Err("size".into()));
 }
 
 #[test]
