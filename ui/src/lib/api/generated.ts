@@ -366,7 +366,7 @@ export type Catalogue = {
  */
 zones: Array<string>, sizes: Array<Size>, 
 /**
- * The newest of each family, for each architecture.
+ * The newest of each family, for each architecture. Images of no family may follow.
  */
 images: Array<Image>, networks: Array<CloudNetwork>, 
 /**
