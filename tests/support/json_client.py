@@ -4,7 +4,10 @@ import http.client
 import json
 import select
 import ssl
+import time
 from typing import Any
+
+MOST_RETRIES = 10
 
 
 class RefusedError(RuntimeError):
@@ -34,21 +37,31 @@ class JsonClient:
         return json.loads(self.send("DELETE", path))
 
     def send(self, method: str, path: str, body: object = None, content_type: str = "application/json") -> bytes:
+        data = None if body is None else json.dumps(body).encode()
+        for _ in range(MOST_RETRIES):
+            response, answer = self._exchange(method, path, data, content_type)
+            # An API server asks for a pause while it fills its cache of a new kind.
+            if response.status != 429 or not (pause := response.getheader("Retry-After")):
+                break
+            time.sleep(int(pause))
+        if response.status >= 300:
+            raise RefusedError(response.status, f"{method} {path}: {response.status} {answer.decode()}")
+        return answer
+
+    def _exchange(
+        self, method: str, path: str, data: bytes | None, content_type: str
+    ) -> tuple[http.client.HTTPResponse, bytes]:
         connection = self._connection
         # An idle connection has something to read only when the server has closed it, as in a restart.
         if connection.sock and select.select([connection.sock], [], [], 0)[0]:
             connection.close()
-        data = None if body is None else json.dumps(body).encode()
         try:
             connection.request(method, path, data, {"Content-Type": content_type})
             response = connection.getresponse()
-            answer = response.read()
+            return response, response.read()
         except BaseException:
             connection.close()
             raise
-        if response.status >= 300:
-            raise RefusedError(response.status, f"{method} {path}: {response.status} {answer.decode()}")
-        return answer
 
     def close(self) -> None:
         self._connection.close()
