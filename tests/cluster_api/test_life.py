@@ -77,7 +77,7 @@ def test_an_upgrade_takes_new_templates_and_the_control_plane_first(slipway, wor
         return world.write(*pools, kubernetes=release)
 
     slipway.apply(on(OLDER_IMAGE))
-    assert {node["version"] for node in nodes(slipway).values()} == {"v1.33.4"}
+    assert {node["version"] for node in nodes(slipway).values()} == {"1.33.4"}
     stale = problems(slipway, "plan", on(OLDER_IMAGE, "1.34.3"), status=2)
     assert all("has Kubernetes 1.33.4, not 1.34.3" in each["cause"] for each in stale)
     [leap] = problems(slipway, "plan", on(NEXT_BUT_ONE_IMAGE, "1.35"), status=None)
@@ -86,7 +86,7 @@ def test_an_upgrade_takes_new_templates_and_the_control_plane_first(slipway, wor
     templates, events = world.names("OpenStackMachineTemplate"), world.controllers.events
     slipway.apply(world.write())
     assert events.index("control lost v1.33.4") < events.index("workers made v1.34.3")
-    assert [node["version"] for node in nodes(slipway).values()] == ["v1.34.3"] * 3
+    assert [node["version"] for node in nodes(slipway).values()] == ["1.34.3"] * 3
     assert len(world.names("OpenStackMachineTemplate") - templates) == len(world.names("OpenStackMachineTemplate")) == 2
     assert_in_line(slipway, world.write())
     [back] = problems(slipway, "plan", on(OLDER_IMAGE, "1.33.4"), status=None)

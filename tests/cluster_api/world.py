@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from addons.repositories import served
 from clouds.machines import Machines
 from clouds.tenant import ALLOWED, NAME, add_account
 from cluster_api import charts, webhooks
@@ -80,5 +81,5 @@ def world(tmp_path: Path, *, installed: tuple[str, ...] = (*OF_CORE, *OF_PROVIDE
         stack.enter_context(webhooks.enforced_in(host))
         controllers = Controllers(host, guest, fake)
         stack.enter_context(controllers.running())
-        environment = stack.enter_context(charts.served(tmp_path / "charts"))
+        environment = stack.enter_context(served(tmp_path / "charts", charts.CONTENTS))
         yield World(fake, their_network, host, guest, controllers, environment)

@@ -6,7 +6,8 @@ import json
 
 import pytest
 
-from addons.samples import chart, states
+from addons.repositories import served
+from addons.samples import chart, config_map, states
 from clouds.tenant import ALLOWED, NAME
 from eks.contents import DAEMONS, EBS, addon_versions
 from eks.owner import actions
@@ -222,14 +223,16 @@ def test_volumes_of_the_catalogues_driver_are_found_by_the_clusters_id(owner):
     owner.delete("--delete-volumes")
 
 
-def test_the_autoscaler_is_told_the_name_that_finds_the_groups(owner):
+def test_the_autoscaler_is_told_the_name_that_finds_the_groups(owner, tmp_path):
     def plan(**options):
         addon = {"name": "cluster-autoscaler", "options": {"provider": "aws", **options}}
         planned = owner.slipway.json("plan", owner.profile(addons=[addon]))
         return [each["remedy"] for each in planned["warnings"] if "find no node group" in each["cause"]]
 
-    [remedy] = plan()
-    assert plan(clusterName=remedy.removesuffix(".").split()[-1]) == []
+    with served(tmp_path / "charts", {"cluster-autoscaler": [config_map("autoscaler", a="b")]}) as environment:
+        owner.slipway.environment |= environment
+        [remedy] = plan()
+        assert plan(clusterName=remedy.removesuffix(".").split()[-1]) == []
 
 
 def test_what_eks_does_not_offer_is_refused_before_anything_is_made(owner):

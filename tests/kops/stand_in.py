@@ -92,7 +92,7 @@ class Kops:
     def answer(self, asked: Json) -> Json:
         words = [word for word in asked["argv"] if not word.startswith("-")]
         command = next(known for known in FLAGS if words[: len(known.split())] == known.split())
-        given = (word.removeprefix("--").partition("=") for word in asked["argv"] if word.startswith("-"))
+        given = (word.removeprefix("--").partition("=") for word in asked["argv"] if re.match("--.", word))
         flags = {name: value or "true" for name, _, value in given}
         assert flags.keys() <= FLAGS[command], f"kops {command} has no {flags.keys() - FLAGS[command]}"
         call = Call(command, words[len(command.split()) :], flags, asked["environment"])
