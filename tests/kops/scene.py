@@ -1,6 +1,7 @@
 """The real command line in kOps's world, and what the scenarios ask about it."""
 
 import contextlib
+import itertools
 import json
 import threading
 from collections.abc import Iterator
@@ -57,6 +58,11 @@ class Scene:
         steps = Cluster(self.slipway, NAME, []).latest_operation()["steps"]
         [error] = [step["error"] for step in steps if step["state"] == "failed"]
         return error
+
+    def ran_in_turn(self, *keys: str) -> bool:
+        """Whether each of the latest operation's steps ended before the next began."""
+        steps = {step["key"]: step for step in Cluster(self.slipway, NAME, []).latest_operation()["steps"]}
+        return all(steps[one]["finishedAt"] <= steps[other]["startedAt"] for one, other in itertools.pairwise(keys))
 
     def new(self, kind: str) -> list[str]:
         """The names of what the account has gained."""

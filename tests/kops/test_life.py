@@ -100,22 +100,11 @@ def test_a_rotation_that_stopped_goes_on_where_it_was(scene):
 def test_a_pool_is_replaced_by_one_that_an_autoscaler_may_size(scene):
     scene.workers.update(name="batch", count=2, min=1, max=4)
     scene.world.kops.broken = {"workers"}
-    steps = [each["step"] for each in scene.apply()["changes"]]
-    assert steps.index(f"{NAME}/room") < steps.index("group workers/drain")
+    scene.apply()
+    assert scene.ran_in_turn(f"{NAME}/room", "group workers/drain")
     assert [name.split(".")[0] for name in scene.new("scaling-group")] == ["batch", "control-1"]
     assert (len(scene.nodes("batch")), scene.nodes("workers")) == (2, {})
     assert not any("instancegroup/workers" in path for path in scene.new("object"))
-
-
-def test_a_new_pool_comes_up_before_the_old_one_is_drained_in_an_upgrade_too(scene):
-    pools = [scene.profile["pools"][0], scene.workers | {"name": "next"}]
-    path = scene.slipway.folder / "edited.json"
-    path.write_text(json.dumps(scene.profile | {"kubernetes": "1.36.1", "pools": pools}))
-    changes = scene.json("plan", path)["changes"]
-    [made] = [each["step"] for each in changes if each["subject"].startswith("aws_autoscaling_group.next-")]
-    steps = [each["step"] for each in changes]
-    order = [steps.index(step) for step in ("group control-1/roll", made, f"{NAME}/room", "group batch/drain")]
-    assert order == sorted(order)
 
 
 def test_an_autoscalers_count_is_left_alone_and_recorded_by_a_refresh(scene):
@@ -126,6 +115,13 @@ def test_an_autoscalers_count_is_left_alone_and_recorded_by_a_refresh(scene):
         "Record count of batch as 4, not 2"
     ]
     assert scene.json("refresh", NAME, "--yes")["changes"] == []
+
+
+def test_a_new_pool_comes_up_before_the_old_one_is_drained_in_an_upgrade_too(scene):
+    scene.workers["name"], scene.profile["kubernetes"] = "next", "1.36.1"
+    changes = scene.apply()["changes"]
+    [made] = [each["step"] for each in changes if each["subject"].startswith("aws_autoscaling_group.next-")]
+    assert scene.ran_in_turn("group control-1/roll", made, f"{NAME}/room", "group batch/drain")
 
 
 @pytest.mark.parametrize(
