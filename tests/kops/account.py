@@ -62,7 +62,10 @@ class Account(Aws):
         if request.path == STAND_IN:
             return Response(200, self.kops(request.json()))
         if self._is_modelled(request):
-            return super().handle(request)
+            response = super().handle(request)
+            if action_of(request) == "TerminateInstances":
+                self._release_interfaces()
+            return response
         given = AUTHORIZATION.fullmatch(request.headers["Authorization"])
         assert given["key"] in self.gate.keys, "The request is signed with a key that is not the account's."
         if given["service"] == "s3":
@@ -73,7 +76,7 @@ class Account(Aws):
         return response
 
     def _release_interfaces(self) -> None:
-        """Moto keeps those of the instances that a scaling group has terminated."""
+        """Moto keeps those of the instances that a scaling group made."""
         ec2 = self.client("ec2")
         ended = ec2.describe_instances(Filters=[{"Name": "instance-state-name", "Values": ["terminated"]}])
         instances = [each for reservation in ended["Reservations"] for each in reservation["Instances"]]

@@ -13,7 +13,7 @@ def scaling_group_name(group: Json) -> str:
 
 
 def terraform(cluster: Json, groups: list[Json], balancer: str | None, *, manages_files: bool) -> Json:
-    """`balancer` is the address of the API's balancer, which kOps looks up and builds into the machines."""
+    """`balancer` stands for the API's addresses, one in each zone, which kOps looks up and builds into the machines."""
     name, spec = cluster["metadata"]["name"], cluster["spec"]
     dashed, region = name.replace(".", "-"), spec["subnets"][0]["zone"][:-1]
     tags = {**spec["cloudLabels"], "KubernetesCluster": name, f"kubernetes.io/cluster/{name}": "owned"}
@@ -51,7 +51,7 @@ def terraform(cluster: Json, groups: list[Json], balancer: str | None, *, manage
         own, full = group["spec"], scaling_group_name(group)
         label = full.replace(".", "-")
         boot = {key: own.get(key) for key in ("nodeLabels", "taints", "kubelet")}
-        digest = hashlib.sha256(json.dumps([boot, balancer]).encode()).hexdigest()
+        digest = hashlib.sha256(json.dumps([boot, balancer, spec["containerd"]]).encode()).hexdigest()
         boot = json.dumps({"version": spec["kubernetesVersion"], "api": bool(balancer), "digest": digest})
         machine = {"image_id": own["image"], "instance_type": own["machineType"]}
         # kOps has this in the user data, from whose later versions moto can launch nothing.

@@ -69,6 +69,9 @@ class Scene:
         now = self.world.account.resources()
         return sorted(now[key]["name"] for key in now.keys() - self.at_first.keys() if key.startswith(f"{kind}/"))
 
+    def scaling_group(self, group: str) -> str:
+        return next(name for name in self.new("scaling-group") if name.startswith(f"{group}."))
+
     def stored(self, ending: str) -> tuple[str, str]:
         """The bucket and key of the one object whose key ends so."""
         [path] = [path for path in self.new("object") if path.endswith(ending)]

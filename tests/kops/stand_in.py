@@ -14,7 +14,7 @@ import yaml
 
 from kops import output, schemas
 from kops.account import STAND_IN, Account
-from kops.nodes import Nodes
+from kops.nodes import GROUP, Nodes
 from kops.output import Json
 from support.apiserver import ApiServer, encoded
 
@@ -83,6 +83,8 @@ class Kops:
         self.stuck: set[str] = set()
         # Those that never pass a validation.
         self.broken: set[str] = set()
+        # While they do not, kOps warns and names each image without its digest.
+        self.registries_answer = True
 
     def install(self, folder: Path) -> None:
         (folder / "kops").write_text(PROGRAM)
@@ -122,6 +124,18 @@ class Kops:
         keys = self.account.objects(bucket, f"{folder}/")
         return {key.removeprefix(f"{folder}/"): self.account.read(bucket, key).decode() for key in keys}
 
+    def detach(self, scaling_group: str) -> str:
+        """As a rolling update does with a worker before it replaces it. Returns the instance's id."""
+        group, _, cluster = scaling_group.partition(".")
+        instance: str = self.account.scaling_groups()[scaling_group]["Instances"][0]["InstanceId"]
+        tags = {"KubernetesCluster": cluster, GROUP: group, "kops.k8s.io/detached-from-asg": scaling_group}
+        listed = [{"Key": key, "Value": value} for key, value in tags.items()]
+        self.account.client("ec2").create_tags(Resources=[instance], Tags=listed)
+        self.account.client("autoscaling").detach_instances(
+            AutoScalingGroupName=scaling_group, InstanceIds=[instance], ShouldDecrementDesiredCapacity=False
+        )
+        return instance
+
     def _erase(self, path: str) -> None:
         bucket, _, key = path.removeprefix("s3://").partition("/")
         self.account.client("s3").delete_object(Bucket=bucket, Key=key)
@@ -150,19 +164,25 @@ class Kops:
 
     def _balancer(self) -> str | None:
         balancers = self.account.client("elbv2").describe_load_balancers()["LoadBalancers"]
-        return next((each["LoadBalancerArn"] for each in balancers if "-kops" in each["LoadBalancerName"]), None)
+        for each in balancers:
+            if "-kops" in each["LoadBalancerName"]:
+                return f"{each['LoadBalancerArn']} in {len(each['AvailabilityZones'])} zones"
+        return None
 
     def _update_cluster(self, call: Call) -> str:
         assert (call.flags["target"], call.flags["create-kube-config"]) == ("terraform", "false")
         cluster, groups = self._read(call)
         base = cluster["spec"]["configBase"]
-        manages_files = "-TerraformManagedFiles" not in call.environment.get("KOPS_FEATURE_FLAGS", "")
+        features = call.environment.get("KOPS_FEATURE_FLAGS", "").split(",")
+        manages_files = "-TerraformManagedFiles" not in features
         if manages_files and not base.startswith("s3://"):
             raise KopsError(f"path {base!r} must be of a type that can render in Terraform")
         if self.refusal:
             raise KopsError(self.refusal)
         if "pki/private/kubernetes-ca/keyset.yaml" not in self.files(base):
             self.write(f"{base}/pki/private/kubernetes-ca/keyset.yaml", "kind: Keyset\n")
+        pinned = "@sha256:1" if self.registries_answer and "-ImageDigest" not in features else ""
+        cluster["spec"]["containerd"] = {"sandboxImage": f"registry.k8s.io/pause:3.10.1{pinned}"}
         written = output.terraform(cluster, groups, self._balancer(), manages_files=manages_files)
         self.write(f"file://{call.flags['out']}/kubernetes.tf.json", json.dumps(written))
         return f"\nTerraform output has been placed into {call.flags['out']}\n"

@@ -40,6 +40,12 @@ def test_the_vpc_is_released_when_kops_refuses(scene):
     scene.delete()
 
 
+def test_kops_refusing_the_accounts_endpoint_is_explained(scene):
+    scene.world.kops.refusal = "endpoint rule error, Cannot set dual-stack in combination with a custom endpoint."
+    scene.refusal("apply", scene.file, "--yes")
+    assert "without --endpoint" in scene.failure()["remedy"]
+
+
 def test_every_key_is_rendered_as_the_real_crds_want_it(scene):
     if not schemas.FOLDER.is_dir():
         pytest.skip(f"{schemas.FOLDER} is not there")

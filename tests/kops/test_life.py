@@ -43,6 +43,7 @@ def test_it_is_created_and_a_second_apply_changes_nothing(scene):
     logs = scene.slipway.run("logs", NAME).stdout
     assert "Creation complete" in logs
     assert "Terraform output has been placed" in logs
+    scene.world.kops.registries_answer = False
     assert scene.plan()["changes"] == []
 
 
@@ -100,15 +101,17 @@ def test_a_rotation_that_stopped_goes_on_where_it_was(scene):
 def test_a_pool_is_replaced_by_one_that_an_autoscaler_may_size(scene):
     scene.workers.update(name="batch", count=2, min=1, max=4)
     scene.world.kops.broken = {"workers"}
+    detached = scene.world.kops.detach(scene.scaling_group("workers"))
     scene.apply()
-    assert scene.ran_in_turn(f"{NAME}/room", "group workers/drain")
+    assert f"instance/{detached}" not in scene.world.account.resources()
+    assert scene.ran_in_turn("group batch/count", f"{NAME}/room", "group workers/drain")
     assert [name.split(".")[0] for name in scene.new("scaling-group")] == ["batch", "control-1"]
     assert (len(scene.nodes("batch")), scene.nodes("workers")) == (2, {})
     assert not any("instancegroup/workers" in path for path in scene.new("object"))
 
 
 def test_an_autoscalers_count_is_left_alone_and_recorded_by_a_refresh(scene):
-    name = next(name for name in scene.new("scaling-group") if name.startswith("batch."))
+    name = scene.scaling_group("batch")
     scene.world.account.client("autoscaling").set_desired_capacity(AutoScalingGroupName=name, DesiredCapacity=4)
     assert scene.plan()["changes"] == []
     assert [each["summary"] for each in scene.json("refresh", NAME, "--yes")["changes"]] == [
@@ -166,6 +169,7 @@ def test_deleting_keeps_a_claims_disk_and_nothing_else(scene):
     tags = [{"Key": f"kubernetes.io/cluster/{name}", "Value": "owned"}, {"Key": "CSIVolumeName", "Value": "pvc-1"}]
     marked = [{"ResourceType": "volume", "Tags": tags}]
     disk = ec2.create_volume(AvailabilityZone="eu-west-1a", Size=1, TagSpecifications=marked)["VolumeId"]
+    scene.world.kops.detach(scene.scaling_group("batch"))
     deleted = scene.json("delete", NAME, "--yes")
     assert "aws_lb" in kinds(deleted, "remove")
     assert [each["subject"] for each in deleted["left"]] == [disk]

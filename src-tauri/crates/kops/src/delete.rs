@@ -22,7 +22,7 @@ use crate::{
     kops::Kops,
     layout::Resolved,
     plan::Chain,
-    steps::{MINUTE, TERRAFORM_DEADLINE},
+    steps::{MINUTE, TERRAFORM_DEADLINE, terminate_detached},
     terraform::Terraform,
 };
 
@@ -135,6 +135,7 @@ async fn claimed_volumes(job: &Job) -> Result<Vec<String>> {
 /// sweep cannot wait for its turn.
 async fn destroy(runner: Runner, (approved, sweeping): (Vec<String>, Sweeping)) -> Result<()> {
     let (job, terraform) = (&runner.job, Terraform::bare(&runner).await?);
+    terminate_detached(&runner, None).await?;
     let Err(error) = terraform.apply(&[], &approved).await else { return Ok(()) };
     if error.code != ErrorCode::Command || job.store().registered(&job.record.id).await?.is_none() {
         return Err(error);

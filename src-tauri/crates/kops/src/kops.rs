@@ -21,6 +21,11 @@ const TITLE: &str = "kOps";
 /// manages, so that no plan would ever be empty.
 const RENDERED_AT: &str = "2020-01-01T00:00:00Z";
 const CREDENTIAL_LIFE: &str = "8760h";
+/// kOps would ask registries for each image's digest, and go on without it if one does not answer. Some are built into
+/// the machines, so every such outage would replace them all. It would also run the user's Docker credential helpers.
+const NO_DIGESTS: &str = "-ImageDigest";
+/// kOps insists on S3's dual-stack addresses, which AWS's SDK cannot square with another endpoint.
+const NO_OTHER_ENDPOINT: &str = "dual-stack in combination with a custom endpoint";
 
 pub struct Kops<'a> {
     runner: &'a Runner,
@@ -52,9 +57,8 @@ impl<'a> Kops<'a> {
         kops.replace(&objects).await?;
         let mut command = kops.about_cluster(&["update", "cluster", "--target=terraform"]).await?;
         command.arg("--create-kube-config=false").arg(format!("--out={}", out.display()));
-        if sketch {
-            command.env("KOPS_FEATURE_FLAGS", "-TerraformManagedFiles");
-        }
+        let features = if sketch { format!("{NO_DIGESTS},-TerraformManagedFiles") } else { NO_DIGESTS.into() };
+        command.env("KOPS_FEATURE_FLAGS", features);
         kops.run(command, as_it_is).await?;
         Ok(out)
     }
@@ -163,8 +167,12 @@ impl<'a> Kops<'a> {
         if ran.succeeded {
             return Ok(ran.output);
         }
-        Err(Error::new(ErrorCode::Command, format!("kOps says: {}.", reports::last_words(&ran.diagnostics)))
-            .remedy("Mend that in the profile or the account, and try again."))
+        let said = reports::last_words(&ran.diagnostics);
+        let remedy = match said.contains(NO_OTHER_ENDPOINT) {
+            true => "kOps reaches S3 only at AWS's own addresses. Use an account that was added without --endpoint.",
+            false => "Mend that in the profile or the account, and try again.",
+        };
+        Err(Error::new(ErrorCode::Command, format!("kOps says: {said}.")).remedy(remedy))
     }
 }
 

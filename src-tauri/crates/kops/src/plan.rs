@@ -119,9 +119,12 @@ impl<'a> Planner<'a> {
         if holds_workers {
             self.add_rolls(true);
         }
+        let mut counts = Vec::new();
         if !leaving.is_empty() {
             let held = take(&mut changes, |change| !change.is_removal());
             self.add_part("terraform-workers", "Apply the workers that stay", &held);
+            // A new group begins with its `min`, which may be no machine at all.
+            counts = self.add_counts(desired)?;
             self.add_drains(&leaving);
         }
         if is_unknown || is_rebalanced || !changes.is_empty() {
@@ -132,7 +135,9 @@ impl<'a> Planner<'a> {
             let summary = "Drop the instance group from the state store, and with it its machines";
             self.chain.then(&lane(group), step, when(true, Action::Remove, summary));
         }
-        let counts = self.add_counts(desired)?;
+        if leaving.is_empty() {
+            counts = self.add_counts(desired)?;
+        }
         if !holds_workers {
             self.add_rolls(true);
         }

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use slipway_backends::{cloud::Yard, graph::Effects};
+use slipway_clouds::aws::api::Query;
 use slipway_cluster::{Api, LiveNode};
 use slipway_engine::Step;
 use slipway_model::*;
@@ -24,6 +25,7 @@ pub const TERRAFORM_DEADLINE: Duration = Duration::from_secs(60 * 60);
 pub const VALIDATION_DEADLINE: Duration = Duration::from_secs(25 * 60);
 const VALIDATE_AGAIN: Duration = Duration::from_secs(10);
 const ASK_AGAIN: Duration = Duration::from_secs(2);
+const DETACHED: &str = "kops.k8s.io/detached-from-asg";
 
 /// One run of Terraform.
 #[derive(Clone)]
@@ -126,10 +128,34 @@ pub async fn drain(runner: Runner, group: String) -> Result<()> {
 
 pub async fn unregister_group(runner: Runner, group: String) -> Result<()> {
     let job = &runner.job;
+    terminate_detached(&runner, Some(&group)).await?;
     if job.store().registered(&job.record.id).await?.is_some_and(|registered| registered.groups.contains_key(&group)) {
         Kops::new(&runner)?.delete_group(&group).await?;
     }
     scaling::forget(job, &group)
+}
+
+/// A rolling update takes machines out of their scaling group before it replaces them, and leaves them running if it
+/// stops. Terraform does not know them, and kOps finds them only through that group. `None` is for all groups.
+pub async fn terminate_detached(runner: &Runner, group: Option<&str>) -> Result<()> {
+    let job = &runner.job;
+    let mut query = Query::ec2("DescribeInstances")
+        .filter("tag:KubernetesCluster", [job.resolved.name.as_str()])
+        .filter("tag-key", [DETACHED])
+        .filter("instance-state-name", ["pending", "running", "stopping", "stopped"]);
+    if let Some(group) = group {
+        query = query.filter(&format!("tag:{GROUP_LABEL}"), [group]);
+    }
+    let reservations = job.ec2.at(&job.region).list("list instances", query, "reservationSet").await?;
+    for reservation in &reservations {
+        let ids: Vec<_> = reservation.items("instancesSet").filter_map(|each| each.text("instanceId")).collect();
+        for id in ids {
+            let query = Query::ec2("TerminateInstances").set("InstanceId.1", id);
+            job.ec2.at(&job.region).delete("terminate the instance", query).await?;
+            runner.log(&format!("Terminated {id}, which a rolling update had left behind."));
+        }
+    }
+    Ok(())
 }
 
 pub fn validation(job: &Arc<Job>) -> (Step, Effects) {

@@ -53,7 +53,7 @@ impl Survey {
             check_upgrade(&running, layout.kubernetes)?;
         }
         let terraform = Terraform::rendered(&runner, layout).await?;
-        let changes = without_network(terraform.preview().await?, layout);
+        let mut changes = without_network(terraform.preview().await?, layout);
         if survey.has_run {
             keep_etcd(&changes, &terraform.addresses)?;
         }
@@ -61,12 +61,12 @@ impl Survey {
             let outdated = Kops::new(&runner)?.outdated_groups(survey.api.is_some()).await?;
             survey.outdated.extend(outdated);
         }
-        // A new balancer has new addresses, which are built into every machine.
-        let is_rebalanced = needs_balancer(&changes, layout);
+        if needs_balancer(&changes, layout) {
+            foresee_new_addresses(&mut changes, &terraform.addresses, layout);
+        }
         let is_changed = |group: &&Group| {
             let template = group.template_address(&layout.resolved.name);
-            terraform.addresses.contains(&template)
-                && (is_rebalanced || changes.iter().any(|change| change.address == template))
+            terraform.addresses.contains(&template) && changes.iter().any(|change| change.address == template)
         };
         survey.outdated.extend(layout.groups.iter().filter(is_changed).map(|group| group.name.clone()));
         survey.changes = Some(changes);
@@ -113,9 +113,21 @@ impl Survey {
     }
 }
 
+/// An update counts too: the balancer gets an address in each zone that is added.
 pub fn needs_balancer(changes: &[ResourceChange], layout: &Layout) -> bool {
     let address = layout.resolved.balancer_address();
-    changes.iter().any(|change| change.address == address && matches!(change.verb, Verb::Create | Verb::Replace))
+    changes.iter().any(|change| change.address == address && change.verb != Verb::Destroy)
+}
+
+/// The balancer's addresses are built into every machine, but kOps learns new ones only once they exist.
+fn foresee_new_addresses(changes: &mut Vec<ResourceChange>, in_state: &[String], layout: &Layout) {
+    for address in in_state.iter().filter(|address| !address.starts_with("aws_autoscaling_lifecycle_hook.")) {
+        let is_a_groups = layout.groups.iter().any(|group| group.owns(&layout.resolved.name, address));
+        if is_a_groups && changes.iter().all(|change| change.address != *address) {
+            changes.push(ResourceChange { address: address.clone(), verb: Verb::Update });
+        }
+    }
+    changes.sort_by(|one, other| one.address.cmp(&other.address));
 }
 
 fn release_of(live: &LiveNode) -> Option<Version> {
