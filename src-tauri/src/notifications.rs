@@ -62,6 +62,8 @@ fn wording(operation: &Operation) -> (String, String) {
         OperationKind::Installation => ("An installation's task on", "has finished an installation's task"),
         OperationKind::Refresh => ("Refreshing the profile of", "has its profile refreshed"),
         OperationKind::Unlock => ("Unlocking the state of", "has its state unlocked"),
+        OperationKind::Pause => ("Pausing", "is paused"),
+        OperationKind::Wake => ("Waking", "is awake"),
     };
     let ending = match operation.state {
         OperationState::Succeeded => return (format!("{cluster} {done}"), "Every step is done.".into()),

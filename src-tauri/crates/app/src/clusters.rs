@@ -57,6 +57,7 @@ impl App {
             Some((OperationState::Running, OperationKind::Create)) => ClusterState::Creating,
             Some((OperationState::Running, OperationKind::Delete)) => ClusterState::Deleting,
             Some((OperationState::Running, _)) => ClusterState::Updating,
+            Some((OperationState::Succeeded, OperationKind::Pause)) => ClusterState::Paused,
             Some((OperationState::Succeeded, _)) => ClusterState::Ready,
             Some((OperationState::Failed, _)) => ClusterState::Failed,
             Some((OperationState::Cancelled, _)) => ClusterState::Cancelled,

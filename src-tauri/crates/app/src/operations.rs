@@ -103,7 +103,7 @@ impl App {
                 let task = Task::Restore { from, profile: Some(record.profile.into()) };
                 self.prepare_task_from(name, task, Some(progress)).await?
             }
-            Some(task @ (Task::Renew | Task::Rotate { .. })) => {
+            Some(task @ (Task::Renew | Task::Rotate { .. } | Task::Pause | Task::Wake)) => {
                 self.prepare_task_from(name, task, Some(progress)).await?
             }
             Some(Task::Backup { .. } | Task::Drain { .. } | Task::Repair { .. } | Task::Refresh | Task::Unlock)

@@ -84,6 +84,10 @@ pub trait Backend: Send + Sync {
     async fn tunnel(&self, _: &Context, record: &ClusterRecord) -> Result<(Access, Tunnel)> {
         Err(refusal(record, Ability::Tunnel))
     }
+    /// A kubeconfig with a credential of its own, which works from other computers.
+    async fn issue_kubeconfig(&self, _: &Context, record: &ClusterRecord, _grant: &Grant) -> Result<(Access, Secret)> {
+        Err(refusal(record, Ability::Share))
+    }
     async fn certificates(&self, _: &Context, record: &ClusterRecord) -> Result<Certificates> {
         Err(refusal(record, Ability::Certificates))
     }
@@ -98,6 +102,7 @@ pub trait Backend: Send + Sync {
 /// For the tasks that a backend has no way of its own to do: a drain needs only the API, and the others are refused.
 pub async fn plan_common_task(context: &Context, record: ClusterRecord, task: &Task) -> Result<Planned> {
     let ability = match task {
+        Task::Drain { .. } if !record.profile.backend().info().can(Ability::Drain) => Ability::Drain,
         Task::Drain { nodes, force } => {
             let api = context.connect(&record).await?;
             return drain::plan(api, record, nodes, *force).await;
@@ -108,6 +113,7 @@ pub async fn plan_common_task(context: &Context, record: ClusterRecord, task: &T
         Task::Repair { .. } => Ability::Ssh,
         Task::Refresh => Ability::Refresh,
         Task::Unlock => Ability::Unlock,
+        Task::Pause | Task::Wake => Ability::Pause,
     };
     Err(refusal(&record, ability))
 }

@@ -19,5 +19,5 @@ pub use cloud::{Cloud, FirstLogin, Manners};
 pub use controller::Controller;
 pub use ledger::{Ledger, Line};
 pub use order::{API_PORT, Machine, Order, PROXIED_API_PORT, Progress, SSH_PORT, Site};
-pub use providers::{PROVIDERS, aws, openstack, provider};
+pub use providers::{PROVIDERS, alibaba, aws, openstack, provider};
 pub use resource::{Class, Found, Kind, MARK, Part, State, cluster_in_name};

@@ -90,6 +90,11 @@ impl Api {
         &self.server
     }
 
+    /// For watches and streams. It works only while this lives, which holds the route open.
+    pub fn client(&self) -> Client {
+        self.client.clone()
+    }
+
     /// A request has found the server unreachable or unable to serve, so another may do better.
     pub fn is_lost(&self) -> bool {
         self.lost.load(Ordering::Relaxed)

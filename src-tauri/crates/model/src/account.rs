@@ -48,6 +48,8 @@ pub struct ProviderInfo {
     pub title: &'static str,
     /// The files that it imports, in words.
     pub files: &'static str,
+    /// Pools can be made in its accounts. Otherwise they serve only a managed backend.
+    pub machines: bool,
     pub fields: Vec<Field>,
 }
 

@@ -23,7 +23,9 @@ pub enum Task {
         batch: Option<u16>,
     },
     /// `to` is a full path on this computer.
-    Backup { to: String },
+    Backup {
+        to: String,
+    },
     Restore {
         /// A full path on this computer.
         from: String,
@@ -37,11 +39,17 @@ pub enum Task {
         force: bool,
     },
     /// `machine` is a node's name, or an address in the profile.
-    Repair { machine: String, repair: Repair },
+    Repair {
+        machine: String,
+        repair: Repair,
+    },
     /// Records the release and the pools as they are now, where something else has changed them.
     Refresh,
     /// Releases a lock that a crash left on the backend's state. The plan names its holder.
     Unlock,
+    /// Stops a nested cluster's pods and control plane, and keeps its data.
+    Pause,
+    Wake,
 }
 
 impl Task {
@@ -55,6 +63,8 @@ impl Task {
             Self::Repair { .. } => OperationKind::Repair,
             Self::Refresh => OperationKind::Refresh,
             Self::Unlock => OperationKind::Unlock,
+            Self::Pause => OperationKind::Pause,
+            Self::Wake => OperationKind::Wake,
         }
     }
 }

@@ -41,6 +41,7 @@ pub enum ClusterState {
     Failed,
     Cancelled,
     Interrupted,
+    Paused,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]

@@ -21,6 +21,7 @@ mod question;
 mod secret;
 mod settings;
 mod suggest;
+mod tenancy;
 mod version;
 
 pub use account::*;
@@ -44,6 +45,7 @@ pub use question::*;
 pub use secret::*;
 pub use settings::*;
 pub use suggest::*;
+pub use tenancy::*;
 pub use version::*;
 
 /// Milliseconds since the Unix epoch.

@@ -27,6 +27,9 @@ pub enum OperationKind {
     Refresh,
     /// Releases a lock that a crash left on a backend's state.
     Unlock,
+    /// Scales a nested cluster to zero.
+    Pause,
+    Wake,
 }
 
 impl OperationKind {

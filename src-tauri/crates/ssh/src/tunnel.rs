@@ -43,6 +43,11 @@ impl Tunnel {
         Ok(Self { port, _serving: AbortOnDropHandle::new(tokio::spawn(serve(listener, exit))) })
     }
 
+    /// For a local port that `serving` leads somewhere by other means than SSH.
+    pub fn served_by(port: u16, serving: impl Future<Output = ()> + Send + 'static) -> Self {
+        Self { port, _serving: AbortOnDropHandle::new(tokio::spawn(serving)) }
+    }
+
     pub fn port(&self) -> u16 {
         self.port
     }

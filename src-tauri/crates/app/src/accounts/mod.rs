@@ -119,7 +119,7 @@ impl App {
 
     fn uses_of(&self, account: Account) -> Result<AccountUse> {
         let saved = self.store().profiles()?.into_iter().map(|saved| saved.profile);
-        let naming = saved.filter(|profile| pools_in(profile, &account).next().is_some());
+        let naming = saved.filter(|profile| profile.names_account(&account.name));
         let profiles = naming.map(|profile| profile.name).collect();
         Ok(AccountUse { clusters: names(&self.clusters_in(&account)?), profiles, account })
     }
@@ -128,8 +128,8 @@ impl App {
     fn clusters_in(&self, account: &Account) -> Result<Vec<ClusterRecord>> {
         let mut users = Vec::new();
         for record in self.store().clusters()? {
-            let has_pool = pools_in(&record.profile, account).next().is_some();
-            if has_pool || accounts_used(&self.context, &record)?.contains(&account.id) {
+            let is_named = record.profile.names_account(&account.name);
+            if is_named || accounts_used(&self.context, &record)?.contains(&account.id) {
                 users.push(record);
             }
         }

@@ -59,7 +59,7 @@ impl Backend for Imported {
         _: serde_json::Value,
     ) -> Result<Planned> {
         let what = match task {
-            Task::Drain { .. } | Task::Refresh | Task::Unlock => {
+            Task::Drain { .. } | Task::Refresh | Task::Unlock | Task::Pause | Task::Wake => {
                 return crate::plan_common_task(context, record, task).await;
             }
             Task::Renew => {

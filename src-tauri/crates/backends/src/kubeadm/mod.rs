@@ -100,7 +100,9 @@ impl Backend for Kubeadm {
                 })
                 .await
             }
-            Task::Drain { .. } | Task::Refresh | Task::Unlock => crate::plan_common_task(context, record, task).await,
+            Task::Drain { .. } | Task::Refresh | Task::Unlock | Task::Pause | Task::Wake => {
+                crate::plan_common_task(context, record, task).await
+            }
             Task::Repair { machine, repair } => doctor::repair::plan(context, record, machine, *repair).await,
         }
     }

@@ -22,6 +22,8 @@ pub fn verbs(kind: OperationKind) -> (&'static str, &'static str) {
         OperationKind::Repair => ("Repair a machine of", "Repaired a machine of"),
         OperationKind::Refresh => ("Refresh the profile of", "Refreshed the profile of"),
         OperationKind::Unlock => ("Unlock the state of", "Unlocked the state of"),
+        OperationKind::Pause => ("Pause", "Paused"),
+        OperationKind::Wake => ("Wake", "Woke"),
         OperationKind::Installation => ("Change an installation on", "Changed an installation on"),
     }
 }

@@ -1,5 +1,6 @@
 //! A folder for each cloud.
 
+pub mod alibaba;
 pub mod aws;
 mod azure;
 mod digitalocean;
@@ -22,6 +23,7 @@ pub const PROVIDERS: &[&dyn Provider] = &[
     &hetzner::Hetzner,
     &openstack::OpenStack,
     &tumblebug::Tumblebug,
+    &alibaba::Alibaba,
 ];
 
 /// For a backend that needs more of one provider than [`Cloud`] offers. It shares the account's rate limit.

@@ -11,17 +11,24 @@ const OWN_CONTROL_PLANE: &str = "network.plugin network.pods network.domain api.
 
 impl BackendKind {
     /// Those that this release has, in the order in which they are offered.
-    pub const AVAILABLE: [Self; 5] = [Self::Kubeadm, Self::Eks, Self::Kops, Self::ClusterApi, Self::Imported];
+    pub const AVAILABLE: [Self; 7] =
+        [Self::Kubeadm, Self::Eks, Self::Kops, Self::ClusterApi, Self::Nested, Self::Ack, Self::Imported];
 
     pub fn info(self) -> BackendInfo {
-        match self {
+        let mut info = match self {
             Self::Kubeadm => kubeadm(),
             Self::Eks => eks(),
             Self::Kops => kops(),
             Self::ClusterApi => cluster_api(),
             Self::Imported => imported(),
-            Self::Nested | Self::Ack => BackendInfo { creates: false, ..plain(self, "Not in this release", "") },
-        }
+            Self::Nested => return nested(),
+            Self::Ack => ack(),
+        };
+        info.cannot.extend(cannot(&[
+            (&[Pause], "Only a nested cluster scales to zero.", "Scale its workloads or its pools down instead."),
+            (&[Share], "It issues them only for a nested cluster.", "Grant access with the cluster's own means."),
+        ]));
+        info
     }
 }
 
@@ -136,6 +143,48 @@ fn cluster_api() -> BackendInfo {
             BackendKind::ClusterApi,
             "Cluster API",
             "A cluster that you have builds and runs this one on OpenStack.",
+        )
+    }
+}
+
+fn nested() -> BackendInfo {
+    BackendInfo {
+        host: Some("Host cluster"),
+        keys: keys(&["kubernetes host nested network.services network.domain api.address api.names"]),
+        cannot: cannot(&[
+            (&[Rotate, ReplaceNode, Ssh, Ability::Drain], "Its nodes are its host's.", "Do that on the host."),
+            (&[Backups], "Its etcd keeps its data in a volume of the host.", "Back that volume up on the host."),
+            (&[Refresh], "Every plan reads the host anew.", "Plan its profile."),
+            NO_LOCK,
+        ]),
+        ..plain(
+            BackendKind::Nested,
+            "Inside a cluster",
+            "A Kubernetes API of its own, whose pods run on a cluster that you have.",
+        )
+    }
+}
+
+fn ack() -> BackendInfo {
+    BackendInfo {
+        preview: Some("It is tested against a stand-in for Alibaba Cloud, and has not been run against ACK itself."),
+        provider: Some("alibaba"),
+        keys: keys(&["kubernetes ack network.services"]),
+        cannot: cannot(&[
+            (
+                &[Rotate, ReplaceNode, Ssh, Ability::Drain],
+                "A serverless cluster has no machines.",
+                "Restart the pods instead.",
+            ),
+            (&[Certificates], "Alibaba keeps and renews them.", "Apply its profile to fetch a new kubeconfig."),
+            (&[Backups], "Alibaba gives no access to etcd.", "Back up workloads with the velero add-on."),
+            NO_TUNNEL,
+            NO_LOCK,
+        ]),
+        ..plain(
+            BackendKind::Ack,
+            "ACK Serverless",
+            "Alibaba Cloud runs the cluster, with no machines. It is closed to new users.",
         )
     }
 }

@@ -23,7 +23,7 @@ pub struct BackendInfo {
     pub provider: Option<&'static str>,
     /// What it calls the cluster that the profile's `host` names. Null: it takes none.
     pub host: Option<&'static str>,
-    /// Those that its pools may have.
+    /// Those that its pools may have. Empty: it has no pools.
     pub roles: Vec<Role>,
     /// The choices for `network.plugin`, the default first. Empty: it has a network of its own.
     pub plugins: Vec<NetworkPlugin>,
@@ -53,6 +53,12 @@ pub enum Ability {
     Tunnel,
     Refresh,
     Unlock,
+    /// Cordon and drain nodes.
+    Drain,
+    /// Scale to zero, and wake.
+    Pause,
+    /// Issue a kubeconfig for someone else.
+    Share,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -107,6 +113,9 @@ impl Ability {
             Self::Tunnel => "open an SSH tunnel to it",
             Self::Refresh => "refresh its profile",
             Self::Unlock => "unlock its state",
+            Self::Drain => "cordon or drain its nodes",
+            Self::Pause => "pause or wake it",
+            Self::Share => "issue a kubeconfig for someone else",
         }
     }
 }

@@ -1,13 +1,16 @@
 //! A profile says what a cluster should be. Doc comments here become the JSON Schema's descriptions.
 
+mod ack;
 mod addon;
 mod backends;
 mod care;
 mod host;
+mod nested;
 mod outline;
 mod parse;
 mod taint;
 mod validate;
+mod validate_ack;
 mod validate_addons;
 mod validate_backend;
 mod validate_cloud;
@@ -15,6 +18,7 @@ mod validate_cluster_api;
 mod validate_control;
 mod validate_eks;
 mod validate_kops;
+mod validate_nested;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -22,6 +26,7 @@ use std::{
     ops::RangeInclusive,
 };
 
+pub use ack::AckSettings;
 pub use addon::{Addon, AddonEntry};
 pub use backends::{
     AccessEntry, AccessPolicy, ClusterApiSettings, EksSettings, KopsSettings, PoolFile, ServerGroupPolicy,
@@ -29,6 +34,7 @@ pub use backends::{
 };
 pub use care::{Backups, Drain, Upgrade};
 pub use host::{Host, Made};
+pub use nested::{Allowance, NestedSettings, SyncerPlace, Template, Templates, TenantAccess, TenantQuota};
 pub use parse::MAX_PROFILE_BYTES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -86,7 +92,7 @@ pub struct Profile {
     /// Folders of your own add-ons, beside Slipway's catalogue. A relative path starts at the profile's folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub catalogues: Option<Vec<String>>,
-    /// The cluster that runs this one: for `backend: cluster-api`, the management cluster.
+    /// The cluster that runs this one: a nested cluster's host, or for `backend: cluster-api` the management cluster.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,6 +102,10 @@ pub struct Profile {
     #[serde(rename = "clusterApi", skip_serializing_if = "Option::is_none")]
     #[ts(rename = "clusterApi")]
     pub cluster_api: Option<ClusterApiSettings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nested: Option<NestedSettings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ack: Option<AckSettings>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
@@ -362,7 +372,13 @@ impl Profile {
 
     /// The account's name and the region of the first cloud pool, which for most backends are those of all.
     pub fn site(&self) -> Option<(&str, &str)> {
-        self.pools.iter().find_map(|pool| pool.account.as_deref().zip(pool.region.as_deref()))
+        let without_pools = self.ack.as_ref().map(|ack| (ack.account.as_str(), ack.region.as_str()));
+        self.pools.iter().find_map(|pool| pool.account.as_deref().zip(pool.region.as_deref())).or(without_pools)
+    }
+
+    pub fn names_account(&self, name: &str) -> bool {
+        self.pools.iter().any(|pool| pool.account.as_deref() == Some(name))
+            || self.site().is_some_and(|(account, _)| account == name)
     }
 
     /// Every host with its pool, in the profile's order.

@@ -72,22 +72,23 @@ impl Profile {
         }
         found.name("name", &self.name);
         let backend = self.backend().info();
-        if !backend.creates {
-            found.unsupported("backend", &format!("The {} backend", self.backend()), "Use `backend: kubeadm`.");
-            return found.0;
-        }
         if self.host.is_some() && backend.kind == BackendKind::Kubeadm {
-            found.unsupported("host", "A cluster inside another", "Remove `host`; machines go under `pools`.");
+            let error = Error::new(ErrorCode::Unsupported, "The kubeadm backend makes no cluster inside another.");
+            found.0.push(
+                error.about("host").remedy("Add `backend: nested`, or remove `host`; machines go under `pools`."),
+            );
         } else {
             found.keys(self, &backend);
         }
-        if backend.provider.is_some() {
+        if backend.provider.is_some() && !backend.roles.is_empty() {
             found.one_site(self, &backend);
         }
         match backend.kind {
             BackendKind::Eks => found.eks(self),
             BackendKind::Kops => found.kops(self),
             BackendKind::ClusterApi => found.cluster_api(self),
+            BackendKind::Nested => found.nested(self),
+            BackendKind::Ack => found.ack(self),
             _ => {}
         }
         found.version(self.kubernetes.as_deref());

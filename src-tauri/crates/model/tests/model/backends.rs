@@ -16,6 +16,8 @@ fn each_backend_takes_its_own_keys() {
         profile(eks, 0, "count: 2, min: 0, max: 5, spot: true, otherSizes: [t]"),
         profile("backend: kops\nkops: {state: 's3://bucket/a', program: opentofu}", 3, "count: 2"),
         profile("backend: cluster-api\nhost: hub", 1, "count: 0, max: 3, files: [{path: /etc/motd, content: hi}]"),
+        "name: demo\nbackend: nested\nhost: hub".into(),
+        "name: demo\nbackend: ack\nack: {account: a, region: r}".into(),
     ] {
         let parsed = Profile::parse(&text).unwrap();
         assert_eq!(Profile::parse(&parsed.to_yaml().unwrap()).unwrap(), parsed);
@@ -33,6 +35,8 @@ fn what_a_backend_cannot_take_is_refused_at_its_key() {
         (profile("backend: kops", 2, "count: 1"), "pools"),
         (profile("backend: kops\nkops: {state: bucket}", 1, "count: 1"), "kops.state"),
         (profile("backend: cluster-api", 1, "count: 1"), "host"),
+        ("name: demo\nbackend: nested\nhost: hub\nnested: {replicas: 2}".into(), "nested.replicas"),
+        ("name: demo\nbackend: ack\nack: {account: a, region: r, vpc: v}".into(), "ack"),
     ] {
         let error = Profile::parse(&text).unwrap_err();
         assert!(error.subject.as_ref().is_some_and(|subject| subject.ends_with(&format!("({key})"))), "{error}");

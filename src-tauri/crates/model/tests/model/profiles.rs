@@ -117,9 +117,7 @@ fn every_problem_is_reported_together() {
 
 #[test]
 fn what_this_release_cannot_do_is_refused_not_ignored() {
-    for (from, to) in [("name: demo", "name: demo\nbackend: nested"), ("name: demo", "name: demo\nhost: other")] {
-        assert_eq!(refused(from, to).code, ErrorCode::Unsupported, "{to}");
-    }
+    assert_eq!(refused("name: demo", "name: demo\nhost: other").code, ErrorCode::Unsupported);
 }
 
 #[test]

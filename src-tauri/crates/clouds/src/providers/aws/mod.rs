@@ -39,6 +39,7 @@ impl Provider for Aws {
             id: "aws",
             title: "Amazon Web Services",
             files: "An access key's CSV or JSON, ~/.aws/credentials, ~/.aws/config, or `export AWS_…` lines",
+            machines: true,
             fields: fields.map(Field::optional).into(),
         }
     }

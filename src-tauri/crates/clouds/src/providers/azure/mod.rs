@@ -49,6 +49,7 @@ impl Provider for Azure {
             id: "azure",
             title: "Microsoft Azure",
             files: "The JSON that `az ad sp create-for-rbac` prints, or a file that sets AZURE_… or ARM_… variables",
+            machines: true,
             fields: credentials::fields(),
         }
     }

@@ -73,6 +73,7 @@ impl Provider for DigitalOcean {
             id: "digitalocean",
             title: "DigitalOcean",
             files: "A token alone, a file that sets DIGITALOCEAN_TOKEN, or doctl's config.yaml",
+            machines: true,
             fields: vec![Field::new("token", "Personal access token", WHERE_FROM).secret()],
         }
     }

@@ -36,6 +36,7 @@ impl Provider for Gce {
             id: "gce",
             title: "Google Compute Engine",
             files: "A service account's JSON key, or gcloud's application_default_credentials.json",
+            machines: true,
             fields: vec![
                 Field::new("project_id", "Project id", "The project in which machines are made, such as shop-481516."),
                 Field::new("client_email", "Service account", "Its e-mail address.").optional(),

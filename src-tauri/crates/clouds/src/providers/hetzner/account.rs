@@ -26,6 +26,7 @@ impl Provider for Hetzner {
             id: "hetzner",
             title: "Hetzner Cloud",
             files: "A token alone, a file that sets HCLOUD_TOKEN, or hcloud's cli.toml",
+            machines: true,
             fields: vec![Field::new("token", "API token", WHERE_FROM).secret()],
         }
     }

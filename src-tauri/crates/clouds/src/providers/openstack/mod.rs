@@ -43,6 +43,7 @@ impl Provider for OpenStack {
             id: "openstack",
             title: NAME,
             files: "clouds.yaml or an openrc file",
+            machines: true,
             fields: settings::fields(),
         }
     }

@@ -36,6 +36,7 @@ impl Provider for Tumblebug {
             id: "tumblebug",
             title: NAME,
             files: "The server's setup.env or .env, or the fields as JSON or YAML",
+            machines: true,
             fields: vec![
                 optional("server", "Server", "Its address, such as https://tumblebug.example.com or localhost:1323."),
                 optional("username", "User name", "The server's TB_API_USERNAME."),
