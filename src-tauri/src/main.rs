@@ -67,6 +67,7 @@ fn run(desktop: Desktop) -> tauri::Result<()> {
                 tauri::async_runtime::spawn(notifications::announce_endings(app.clone(), tauri.handle().clone()));
                 tauri::async_runtime::spawn(notifications::announce_health(app.clone(), tauri.handle().clone()));
                 tauri::async_runtime::spawn(tray::show_fleet(app.clone(), tauri.handle().clone()));
+                tauri::async_runtime::spawn(app.clone().keep_syncing());
             }
             Ok(())
         })

@@ -10,6 +10,8 @@ pub(crate) const REGISTRY: Registry = &[
     (BackendKind::Eks, &slipway_eks::Eks),
     (BackendKind::Kops, &slipway_kops::Kops),
     (BackendKind::ClusterApi, &slipway_cluster_api::ClusterApi),
+    (BackendKind::Nested, &slipway_nested::Nested),
+    (BackendKind::Ack, &slipway_ack::Ack),
 ];
 const REGIONS_AT_ONCE: usize = 4;
 

@@ -17,6 +17,7 @@ mod operations;
 mod prepared;
 mod profiles;
 mod settings;
+mod tenants;
 mod typescript;
 
 use std::{
@@ -36,6 +37,7 @@ use slipway_backends::{Backend, Context};
 pub use slipway_cluster::{EXEC_CREDENTIAL_VARIABLE, kubeconfig::decode as read_kubeconfig};
 pub use slipway_engine::Running;
 use slipway_model::*;
+pub use slipway_nested::{SyncerImage, run_in_pod as sync_in_pod};
 use slipway_ssh::{Connector, Environment, Tunnel};
 use slipway_store::{Secrets, Store};
 use tracing_appender::rolling::{RollingFileAppender, Rotation};

@@ -12,6 +12,8 @@ interface! {
         account_clusters(account: String, region: Option<String>) -> AccountClusters;
         // One that Slipway knows already is returned as it is.
         import_listed(account: String, region: String, cluster: String, name: Option<String>) -> Cluster;
+        // Null unless it is a nested cluster. It asks no API.
+        tenancy(name: String) -> Option<Tenancy>;
     }
     streams {}
 }

@@ -7,6 +7,7 @@ mod backends;
 mod care;
 mod fleet;
 mod installations;
+mod tenants;
 
 use std::path::PathBuf;
 
@@ -19,6 +20,7 @@ use clap::{Args, Parser, Subcommand};
 pub use fleet::*;
 pub use installations::*;
 use slipway_model::OperationId;
+pub use tenants::*;
 
 /// Builds real Kubernetes clusters and looks after them
 #[derive(Parser)]
@@ -68,6 +70,8 @@ pub struct Options {
 pub enum Command {
     #[command(flatten)]
     Data(Box<DataCommand>),
+    /// Run a nested cluster's pods on its host
+    Sync(SyncArguments),
     /// Print the JSON Schema of a profile
     Schema,
     /// Print a completion script for a shell
@@ -111,6 +115,8 @@ pub enum DataCommand {
     Care(CareCommand),
     #[command(flatten)]
     Backend(BackendCommand),
+    #[command(flatten)]
+    Tenant(TenantCommand),
     /// Remove a cluster: reset your own machines, and delete what it has on clouds
     Delete {
         name: String,

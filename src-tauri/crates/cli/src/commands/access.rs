@@ -142,7 +142,7 @@ fn status_number(status: ExitStatus) -> u32 {
     status.code().map_or(1, |code| code as u32)
 }
 
-async fn terminated() {
+pub(super) async fn terminated() {
     #[cfg(unix)]
     if let Ok(mut signal) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
         signal.recv().await;

@@ -17,6 +17,7 @@ mod nodes;
 mod operations;
 mod profiles;
 mod settings;
+mod tenants;
 
 use std::{path::Path, process::ExitCode};
 
@@ -27,7 +28,7 @@ use slipway_app::App;
 use slipway_model::{Error, Profile, Result};
 
 use crate::{
-    arguments::{Arguments, Command, DataCommand},
+    arguments::{Arguments, Command, DataCommand, Options},
     output::Output,
     questions::Asker,
 };
@@ -48,14 +49,17 @@ pub async fn run(Arguments { command, options }: Arguments, output: Output) -> R
             output.result(&json!({ "script": script }), || script.to_string())
         }
         Command::ExecCredential => access::exec_credential(),
-        Command::Data(command) => {
-            let app = App::open()?;
-            Cli { asker: Asker::new(app.clone(), options)?, app, output }.run(*command).await
-        }
+        Command::Sync(arguments) => tenants::sync(arguments, options, output).await,
+        Command::Data(command) => Cli::open(options, output)?.run(*command).await,
     }
 }
 
 impl Cli {
+    fn open(options: Options, output: Output) -> Result<Self> {
+        let app = App::open()?;
+        Ok(Self { asker: Asker::new(app.clone(), options)?, app, output })
+    }
+
     async fn run(&self, command: DataCommand) -> Result<ExitCode> {
         match command {
             DataCommand::Plan { file } => self.plan(&file).await,
@@ -72,6 +76,7 @@ impl Cli {
             DataCommand::Access(command) => self.access(command).await,
             DataCommand::Care(command) => self.care(command).await,
             DataCommand::Backend(command) => self.backend(command).await,
+            DataCommand::Tenant(command) => self.tenant(command).await,
             DataCommand::Forget { name } => self.forget(&name).await,
             DataCommand::Activity { name, operation: Some(id) } => self.operation(name, id).await,
             DataCommand::Activity { name, .. } => self.activity(name).await,

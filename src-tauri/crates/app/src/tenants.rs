@@ -1,0 +1,100 @@
+//! Nested clusters: kubeconfigs for their users, and the syncers that cannot run in the host.
+
+use std::{collections::HashMap, convert::Infallible, path::Path, time::Duration};
+
+use futures::StreamExt;
+use slipway_cluster::write_private;
+use slipway_model::{profile::SyncerPlace, *};
+use tokio::{
+    task::{AbortHandle, JoinSet},
+    time::sleep,
+};
+
+use crate::App;
+
+const PAUSE_AFTER_LOSS: Duration = Duration::from_secs(3);
+/// Logging in with what was refused, again and again, gets an address banned.
+const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(60);
+
+impl App {
+    pub async fn tenancy(&self, name: String) -> Result<Option<Tenancy>> {
+        Ok(slipway_nested::tenancy(&self.record(&name)?.0))
+    }
+
+    pub async fn issue_kubeconfig(&self, name: &str, grant: &Grant) -> Result<(Access, Secret)> {
+        let (record, backend) = self.record(name)?;
+        backend.issue_kubeconfig(&self.context, &record, grant).await
+    }
+
+    pub async fn export_issued_kubeconfig(&self, name: &str, grant: &Grant, path: &Path) -> Result<Access> {
+        let (access, text) = self.issue_kubeconfig(name, grant).await?;
+        write_private(path, text.expose()).map(|()| access)
+    }
+
+    /// Runs one tenant's syncer here. It waits out an outage, and ends with any other error.
+    pub async fn sync(&self, name: &str) -> Result<Infallible> {
+        loop {
+            let (record, _) = self.record(name)?;
+            if !is_synced_here(&record) {
+                return Err(Error::new(ErrorCode::Unsupported, "This cluster needs no syncer on this computer.")
+                    .about(name)
+                    .remedy("Only a nested cluster whose host cannot get the syncer's image does."));
+            }
+            let Err(error) = slipway_nested::sync_here(&self.context, &record).await;
+            if !error.transient {
+                return Err(error);
+            }
+            tracing::info!(%error, name, "the syncer will connect again");
+            sleep(PAUSE_AFTER_LOSS).await;
+        }
+    }
+
+    /// Runs every syncer that has no place in its host, until this is dropped.
+    pub async fn keep_syncing(self) {
+        let (mut changes, mut tasks) = (self.changes(), JoinSet::new());
+        let mut running: HashMap<String, (ClusterRecord, AbortHandle)> = HashMap::new();
+        loop {
+            match self.tenants_to_sync() {
+                Ok(wanted) => {
+                    for (_, (_, task)) in running.extract_if(|_, (record, _)| !wanted.contains(record)) {
+                        task.abort();
+                    }
+                    for record in wanted {
+                        let syncing = self.clone().sync_for_good(record.profile.name.clone());
+                        running.entry(record.id.clone()).or_insert_with(|| (record, tasks.spawn(syncing)));
+                    }
+                }
+                Err(error) => tracing::warn!(%error, "could not read which tenants to sync"),
+            }
+            while tasks.try_join_next().is_some() {}
+            changes.next().await;
+        }
+    }
+
+    /// An operation runs the syncer itself where it needs one, and a pause or a deletion must not be undone.
+    fn tenants_to_sync(&self) -> Result<Vec<ClusterRecord>> {
+        let mut wanted = Vec::new();
+        for record in self.store().clusters()?.into_iter().filter(is_synced_here) {
+            let is_due = |last: Operation| {
+                last.state != OperationState::Running
+                    && !matches!(last.kind, OperationKind::Pause | OperationKind::Delete)
+            };
+            if self.latest_operation(&record)?.is_some_and(is_due) {
+                wanted.push(record);
+            }
+        }
+        Ok(wanted)
+    }
+
+    async fn sync_for_good(self, name: String) {
+        loop {
+            let Err(error) = self.sync(&name).await;
+            tracing::warn!(%error, %name, "the syncer has stopped");
+            tokio::select! { () = sleep(PAUSE_AFTER_REFUSAL) => {}, () = self.shared.answered.notified() => {} }
+        }
+    }
+}
+
+fn is_synced_here(record: &ClusterRecord) -> bool {
+    slipway_nested::tenancy(record).is_some_and(|tenancy| tenancy.syncer == SyncerPlace::App)
+}
