@@ -1,0 +1,1 @@
+"""The nested backend, on real lab clusters."""
