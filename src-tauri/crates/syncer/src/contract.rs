@@ -37,6 +37,7 @@ pub struct Settings {
     /// The tenant's release, such as v1.34.3, which its nodes report.
     pub kubernetes: String,
     /// The name at which the tenant's API server finds the syncer. `None` while it runs outside the host.
+    /// If it is an address, the syncer listens on no other.
     pub kubelet_host: Option<String>,
     pub allow: Vec<Allowance>,
     /// Prefixes of the annotations that are copied.

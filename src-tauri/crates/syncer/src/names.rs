@@ -21,11 +21,20 @@ pub fn on_host(namespace: &str, name: &str) -> String {
     let plain = |letter: char| if letter.is_ascii_lowercase() || letter.is_ascii_digit() { letter } else { '-' };
     let readable: String = format!("{name}-{namespace}").chars().map(plain).take(READABLE_LETTERS).collect();
     let lead = if readable.starts_with(|letter: char| letter.is_ascii_lowercase()) { "" } else { "x" };
-    let sum = digest(&SHA256, format!("{namespace}/{name}").as_bytes());
-    format!("{lead}{readable}-{}", hex::encode(&sum.as_ref()[..DIGEST_BYTES]))
+    format!("{lead}{readable}-{}", short_digest(&format!("{namespace}/{name}")))
 }
 
 /// The Secret with a pod's service-account tokens. No object's name has a slash, so no copy can be called the same.
 pub fn tokens_on_host(namespace: &str, pod: &str) -> String {
     on_host(namespace, &format!("{pod}/tokens"))
+}
+
+pub(crate) fn short_digest(text: &str) -> String {
+    hex::encode(&digest(&SHA256, text.as_bytes()).as_ref()[..DIGEST_BYTES])
+}
+
+/// Whether it can be one segment of a URL as it is. Every object's name can, but a pod may refer to any text.
+pub(crate) fn is_plain(name: &str) -> bool {
+    name.starts_with(|letter: char| letter.is_ascii_alphanumeric())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '.'))
 }
