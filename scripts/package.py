@@ -1,5 +1,6 @@
-"""Build a .deb with both programs, in target/release/bundle/."""
+"""Build a .deb with both programs, and the syncer's image, in target/release/bundle/."""
 
+import platform
 import shutil
 import tempfile
 from pathlib import Path
@@ -10,6 +11,7 @@ from scripts.shell import TARGET, options, run, say
 
 BUNDLES = TARGET / "release/bundle"
 LARGEST_DEB_BYTES = 25_000_000
+ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 
 
 def recompress(deb: Path) -> None:
@@ -17,6 +19,12 @@ def recompress(deb: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         run("dpkg-deb", "--raw-extract", deb, f"{folder}/files", quiet=True)
         run("dpkg-deb", "--root-owner-group", "-Zxz", "-z9", "--build", f"{folder}/files", deb, quiet=True)
+
+
+def write_syncer_image() -> None:
+    """For registries, and for computers that are not Linux. The .deb has none: its `slipway` packs itself."""
+    architecture = ARCHITECTURES.get(platform.machine(), platform.machine())
+    run(TARGET / "release/slipway", "sync", "--write-image", BUNDLES / f"slipway-syncer-{architecture}.tar")
 
 
 def package(bundles: str) -> None:
@@ -29,6 +37,7 @@ def package(bundles: str) -> None:
         say(f"{deb} is {size / 1e6:.1f} MB")
         if size >= LARGEST_DEB_BYTES:
             raise SystemExit(f"x: the package must stay under {LARGEST_DEB_BYTES / 1e6:g} MB.")
+    write_syncer_image()
 
 
 def main(arguments: list[str]) -> None:

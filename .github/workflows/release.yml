@@ -43,7 +43,7 @@ jobs:
       - run: |
           mkdir bundles
           shopt -s nullglob
-          cp target/release/bundle/*/*.{deb,rpm,AppImage,dmg,exe} bundles
+          cp target/release/bundle/*/*.{deb,rpm,AppImage,dmg,exe} target/release/bundle/slipway-syncer-*.tar bundles
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
