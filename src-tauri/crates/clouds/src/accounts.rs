@@ -9,7 +9,7 @@ use std::{
 };
 
 use serde::Deserialize;
-use slipway_model::{Error, ProviderInfo, Result, Secret};
+use slipway_model::{BackendKind, Error, ErrorCode, ProviderInfo, Result, Secret};
 use url::Url;
 
 use crate::Cloud;
@@ -130,6 +130,19 @@ pub fn endpoint(text: &str) -> Result<Url> {
         Error::bad_input("The endpoint is not a plain web address.")
             .remedy("Write one such as https://cloud.example.com:8443, with no login and no query.")
     })
+}
+
+/// For an account that a pool names.
+pub fn ensure_machines(provider: &dyn Provider) -> Result<()> {
+    let info = provider.info();
+    if info.machines { Ok(()) } else { Err(no_machines(&info)) }
+}
+
+pub(crate) fn no_machines(provider: &ProviderInfo) -> Error {
+    let backends = BackendKind::AVAILABLE.into_iter().filter(|kind| kind.info().provider == Some(provider.id));
+    let ways: String = backends.map(|kind| format!("Use this account with `backend: {kind}`. ")).collect();
+    Error::new(ErrorCode::Unsupported, format!("Slipway makes no machines at {}.", provider.title))
+        .remedy(format!("{ways}Machines that you make there yourself go under a pool's `hosts`."))
 }
 
 /// Checks the fields against the provider's list first.

@@ -14,7 +14,7 @@ mod order;
 mod providers;
 mod resource;
 
-pub use accounts::{Entry, Fields, MAX_FILE_BYTES, Provider, Source, connect, endpoint};
+pub use accounts::{Entry, Fields, MAX_FILE_BYTES, Provider, Source, connect, endpoint, ensure_machines};
 pub use cloud::{Cloud, FirstLogin, Manners};
 pub use controller::Controller;
 pub use ledger::{Ledger, Line};

@@ -75,6 +75,8 @@ async fn sees_any(cloud: &dyn Cloud, account: &Account, users: &[ClusterRecord])
     for record in users {
         let mut regions: BTreeSet<_> =
             pools_in(&record.profile, account).flat_map(|pool| pool.region.clone()).collect();
+        let site = record.profile.site().filter(|(name, _)| *name == account.name);
+        regions.extend(site.map(|(_, region)| region.to_owned()));
         if regions.is_empty() {
             regions.extend(cloud.regions().await?.into_iter().map(|region| region.id));
         }

@@ -1,5 +1,6 @@
 //! Reading credentials. `tests/clouds` at the project's root runs each provider against a fake.
 
+mod alibaba;
 mod assignments;
 mod aws;
 mod azure;

@@ -1,22 +1,39 @@
 //! Alibaba Cloud. Its accounts serve the ack backend, and Slipway makes no machines there.
 
+mod client;
+mod cloud;
+mod clusters;
+mod files;
+mod network;
+mod refusals;
+pub mod signing;
+
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use slipway_model::{Error, ErrorCode, Field, ProviderInfo, Result};
+pub use client::Client;
+pub use clusters::{Cluster, ClusterResource, Offered, Task};
+pub use network::{Vpc, noun_of};
+use slipway_model::{Field, ProviderInfo, Result};
 use url::Url;
 
 use crate::{Cloud, Entry, Fields, Provider, Source};
 
+const NAME: &str = "Alibaba Cloud";
+
 pub struct Alibaba;
+
+pub fn account(cloud: Arc<dyn Cloud>) -> Result<Arc<Client>> {
+    super::as_provider(cloud, NAME)
+}
 
 impl Provider for Alibaba {
     fn info(&self) -> ProviderInfo {
         ProviderInfo {
             id: "alibaba",
-            title: "Alibaba Cloud",
+            title: NAME,
             files: "An AccessKey's CSV, ~/.aliyun/config.json, or a file that sets ALIBABA_CLOUD_… variables",
             machines: false,
             fields: vec![
@@ -31,15 +48,11 @@ impl Provider for Alibaba {
         vec![home.join(".aliyun/config.json")]
     }
 
-    fn import(&self, _source: &Source) -> Result<Vec<Entry>> {
-        Err(unavailable())
+    fn import(&self, source: &Source) -> Result<Vec<Entry>> {
+        files::entries(source.text())
     }
 
-    fn connect(&self, _fields: &Fields, _endpoint: Option<&Url>) -> Result<Arc<dyn Cloud>> {
-        Err(unavailable())
+    fn connect(&self, fields: &Fields, endpoint: Option<&Url>) -> Result<Arc<dyn Cloud>> {
+        Ok(Arc::new(Client::new(signing::AccessKey::of(fields)?, endpoint)?))
     }
-}
-
-fn unavailable() -> Error {
-    Error::new(ErrorCode::Unsupported, "Alibaba Cloud is not available in this release.")
 }
