@@ -52,6 +52,8 @@ def main(arguments: list[str]) -> None:
     prepare(Needs.BUILD | Needs.LINTERS | Needs.LAB | Needs.TEST_TOOLS)
     if not is_newer(TARGET / "openstack-specs.json", ROOT / "tests/clouds/openstack_specs.py"):
         run(PYTHON, "-m", "clouds.openstack_specs", cwd=ROOT / "tests")
+    if not is_newer(TARGET / "alibaba-specs.json", ROOT / "tests/ack/specs.py"):
+        run(PYTHON, "-m", "ack.specs", cwd=ROOT / "tests")
     pytest = [str(PYTHON), "-m", "pytest", "--verbose"]
     if for_pytest:
         build_everything()
