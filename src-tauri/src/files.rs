@@ -5,7 +5,7 @@
 use std::{collections::HashSet, path::PathBuf};
 
 use serde_json::Value;
-use slipway_model::{Error, Profile, Result, SavedProfile};
+use slipway_model::{Error, Grant, Profile, Result, SavedProfile};
 use tauri::{Manager, State, Window, Wry};
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
 use tokio::sync::Mutex;
@@ -136,6 +136,23 @@ pub async fn export_kubeconfig(window: Window, desktop: State<'_, Desktop>, name
     let dialog = dialog(&window, "Export the kubeconfig").set_file_name(format!("{name}.kubeconfig"));
     let Some(path) = show(dialog, Dialog::blocking_save_file).await? else { return Ok(None) };
     app.export_kubeconfig(&name, &path).await?;
+    Ok(Some(path))
+}
+
+#[tauri::command]
+pub async fn export_issued_kubeconfig(
+    window: Window,
+    desktop: State<'_, Desktop>,
+    name: String,
+    grant: Grant,
+) -> Result<Option<PathBuf>> {
+    let app = desktop.app()?;
+    // Any question or refusal comes up before the file is chosen. This first key is dropped unseen.
+    app.issue_kubeconfig(&name, &grant).await?;
+    let user = grant.user.replace(|letter: char| !letter.is_alphanumeric(), "-");
+    let dialog = dialog(&window, "Save their kubeconfig").set_file_name(format!("{name}-{user}.kubeconfig"));
+    let Some(path) = show(dialog, Dialog::blocking_save_file).await? else { return Ok(None) };
+    app.export_issued_kubeconfig(&name, &grant, &path).await?;
     Ok(Some(path))
 }
 

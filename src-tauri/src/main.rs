@@ -93,6 +93,7 @@ fn run(desktop: Desktop) -> tauri::Result<()> {
             files::import_profile_replacing,
             files::export_profile,
             files::export_kubeconfig,
+            files::export_issued_kubeconfig,
             files::save_support_bundle,
             subscriptions::subscribe,
             subscriptions::unsubscribe,

@@ -46,6 +46,11 @@ def choose_options(window: Window, profile: dict[str, Any]) -> None:
         window.pick("Kubernetes", release)
 
 
+def recorded_profile(slipway: Slipway, name: str = "my-cluster") -> Any:
+    [profile] = [saved["profile"] for saved in slipway.json("profile", "list") if saved["profile"]["name"] == name]
+    return profile
+
+
 def actions(window: Window) -> list[str]:
     """Opens the cluster's menu."""
     window.click("More actions")

@@ -6,18 +6,22 @@ from cluster_api.cloud import IMAGE_ID
 from cluster_api.world import world as cluster_api_world
 from eks.world import world as eks_world
 from kops.world import world as kops_world
-from window.backend_flows import ALLOW, BACKEND, HEADER, actions, choose_machines, choose_options, open_in
+from window.backend_flows import (
+    ALLOW,
+    BACKEND,
+    HEADER,
+    actions,
+    choose_machines,
+    choose_options,
+    open_in,
+    recorded_profile,
+)
 from window.cloud_flows import DIAGRAM, PRICE, delete
 from window.driver import ESCAPE, TAB
 from window.flows import DETAILS, DIALOG, LONG, await_nodes, tiles
 
 RESOURCES = "[aria-label=Resources]"
 OPERATOR = "arn:aws:iam::123456789012:role/operator"
-
-
-def recorded_profile(slipway):
-    [saved] = slipway.json("profile", "list")
-    return saved["profile"]
 
 
 @pytest.mark.slow
@@ -72,7 +76,13 @@ def test_eks_is_created_refreshed_and_deleted(slipway, open_window, tmp_path):
         window.see("There is nothing to do", DIALOG)
         window.click("Cancel")
 
-        assert actions(window) == ["Edit cluster", "Rotate machines…", "Refresh the profile…", "Delete…"]
+        assert actions(window) == [
+            "Edit cluster",
+            "New cluster inside…",
+            "Rotate machines…",
+            "Refresh the profile…",
+            "Delete…",
+        ]
         window.click("Delete…")
         delete(window, "my-cluster")
         window.see("Where should it run?", seconds=LONG)
@@ -188,7 +198,7 @@ def test_an_accounts_eks_cluster_is_imported(slipway, open_window, tmp_path):
         window.click("Import cluster")
         window.see("their-shop", "h1")
         await_nodes(window, 2)
-        assert actions(window) == ["Forget…"]
+        assert actions(window) == ["New cluster inside…", "Forget…"]
         window.press(ESCAPE)
 
         window.click("Accounts")

@@ -2,8 +2,7 @@
 <script lang="ts">
 import { getCurrentWindow } from "@tauri-apps/api/window";
 import { onMount, untrack } from "svelte";
-import { desktop, subscribe } from "$lib/api/client";
-import type { Operation } from "$lib/api/generated";
+import { desktop, subscribe, type Unfinished } from "$lib/api/client";
 import Button from "$lib/components/Button.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import { changed, onEachChange } from "$lib/state/live.svelte";
@@ -20,7 +19,6 @@ import {
   settings,
   watchFleet,
 } from "$lib/state/world.svelte";
-import { operationTitle } from "$lib/status";
 import AccountDialogs from "../screens/accounts/AccountDialogs.svelte";
 import CareDialogs from "../screens/care/CareDialogs.svelte";
 import Dock from "../screens/dock/Dock.svelte";
@@ -29,6 +27,7 @@ import Import from "../screens/import/Import.svelte";
 import Drawer from "./Drawer.svelte";
 import Palette from "./Palette.svelte";
 import Prompts from "./Prompts.svelte";
+import { quitting } from "./quitting";
 import Screen from "./Screen.svelte";
 import Sidebar from "./Sidebar.svelte";
 import { onShortcut } from "./shortcuts";
@@ -51,16 +50,10 @@ $effect(() => {
   void getCurrentWindow().setTheme(theme === "system" ? null : theme);
 });
 
-async function askBeforeClosing(running: Operation[]) {
+async function askBeforeClosing(unfinished: Unfinished) {
   if (askingToClose) return;
   askingToClose = true;
-  const agreed = await confirm({
-    title: "Quit while work is running?",
-    text: "Quitting interrupts this work. What is done stays done, and Slipway offers to resume when it next starts.",
-    items: running.map(operationTitle),
-    action: "Quit anyway",
-    dismiss: "Keep working",
-  });
+  const agreed = await confirm(quitting(unfinished));
   askingToClose = false;
   if (agreed) await desktop.quit();
 }

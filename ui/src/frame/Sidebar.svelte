@@ -3,6 +3,7 @@
 import Status from "$lib/components/Status.svelte";
 import { expiryWarning } from "$lib/expiry";
 import { shortened } from "$lib/format";
+import { underHosts } from "$lib/hosting";
 import { Certificate, Search } from "$lib/icons";
 import { MODIFIER } from "$lib/keyboard";
 import { roughlyNow } from "$lib/state/clock";
@@ -41,18 +42,19 @@ const section = $derived.by(() => {
   {#if clusters.value?.length}
     <h3>Your clusters</h3>
     <div class="clusters">
-      {#each clusters.value as cluster (cluster.id)}
+      {#each underHosts(clusters.value.map((cluster) => ({ cluster }))) as { cluster, depth } (cluster.id)}
         {const here = $derived(at.screen === "cluster" && at.name === cluster.name)}
         {const expiry = $derived(expiryWarning(cluster.expiresAt, backendOf(cluster), roughlyNow()))}
         <button
           type="button"
           class="row item"
+          style:padding-left="{10 + depth * 14}px"
           title={cluster.name}
           aria-current={here ? "page" : undefined}
           onclick={() => go({ screen: "cluster", name: cluster.name })}
         >
           <Status look={clusterLook(cluster, pulses.get(cluster.id))} iconOnly /><span class="grow clip"
-            >{shortened(cluster.name, 19)}</span
+            >{shortened(cluster.name, depth > 0 ? 17 : 19)}</span
           >
           {#if expiry}
             <Status look={{ ...expiry, icon: Certificate }} iconOnly />

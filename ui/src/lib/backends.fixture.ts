@@ -35,4 +35,16 @@ export const KOPS = described(
   "min max",
   ["certificates", "ssh"],
 );
+export const NESTED: BackendInfo = {
+  ...unknownBackend("nested"),
+  creates: true,
+  host: "Host cluster",
+  keys: "name backend addons kubernetes host nested network.services network.domain api.address api.names".split(" "),
+};
+export const ACK: BackendInfo = {
+  ...unknownBackend("ack"),
+  creates: true,
+  provider: "alibaba",
+  keys: "name backend addons kubernetes ack network.services".split(" "),
+};
 export const IMPORTED = described({ kind: "imported", creates: false, roles: [] }, "", "", ["edit", "certificates"]);

@@ -1,6 +1,7 @@
 // How each state looks: always an icon, a word and a colour.
 
 import type {
+  BackendInfo,
   Cluster,
   ClusterState,
   Health,
@@ -11,6 +12,7 @@ import type {
   Pulse,
   StepState,
 } from "./api/generated";
+import { isManaged, isNested } from "./backends";
 import * as icons from "./icons";
 
 export type Tone = "good" | "warn" | "bad" | "busy" | "plain";
@@ -45,6 +47,7 @@ export const CLUSTER: Record<ClusterState, Look> = {
   failed: OPERATION.failed,
   cancelled: OPERATION.cancelled,
   interrupted: OPERATION.interrupted,
+  paused: { word: "Paused", tone: "plain", icon: icons.Hibernate },
 };
 
 export const HEALTH: Record<Health, Look> = {
@@ -66,6 +69,11 @@ export const CORDONED: Look = { word: "Cordoned", tone: "plain", icon: icons.Cor
 /** The higher, the worse. */
 export const SEVERITY: Record<NodeStatus, number> = { ready: 0, pressure: 1, "not-ready": 2, unknown: 3 };
 
+export function backendIcon(backend: BackendInfo): icons.Icon {
+  if (isNested(backend)) return icons.Nested;
+  return isManaged(backend) ? icons.Managed : icons.Backend;
+}
+
 export function healthLook(pulse: Pulse | undefined): Look {
   if (!pulse) return { ...busy("Connecting"), tone: "plain" };
   const asked = pulse.problem?.question?.kind;
@@ -76,6 +84,12 @@ export function healthLook(pulse: Pulse | undefined): Look {
 /** Unfinished work comes first; a finished cluster is as well as its API says. */
 export function clusterLook(cluster: Cluster, pulse: Pulse | undefined): Look {
   return cluster.state === "ready" ? healthLook(pulse) : CLUSTER[cluster.state];
+}
+
+/** While a cluster is built, taken down, paused or woken, an API that does not answer is no news. */
+export function isMeantToBeDown({ state, operation }: Cluster): boolean {
+  if (state === "updating") return operation?.kind === "pause" || operation?.kind === "wake";
+  return state === "creating" || state === "deleting" || state === "paused";
 }
 
 export function operationLook(operation: Operation): Look {
@@ -97,6 +111,8 @@ export const VERBS: Record<OperationKind, { doing: string; done: string }> = {
   installation: { doing: "Run an installation's task on", done: "Ran an installation's task on" },
   refresh: { doing: "Refresh the profile of", done: "Refreshed the profile of" },
   unlock: { doing: "Unlock the state of", done: "Unlocked the state of" },
+  pause: { doing: "Pause", done: "Paused" },
+  wake: { doing: "Wake", done: "Woke" },
 };
 
 export function operationTitle({ kind, cluster }: Pick<Operation, "kind" | "cluster">): string {

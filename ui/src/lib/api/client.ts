@@ -13,6 +13,9 @@ async function command<T>(name: string, input?: Record<string, unknown>): Promis
   }
 }
 
+/** What quitting would stop: operations, and the syncers of these tenants. */
+export type Unfinished = { running: Operation[]; syncing: string[] };
+
 type Input<Name extends keyof Calls> = Record<string, never> extends Calls[Name]["input"] ? [] : [Calls[Name]["input"]];
 
 export function call<Name extends keyof Calls>(name: Name, ...[input]: Input<Name>): Promise<Calls[Name]["output"]> {
@@ -48,10 +51,12 @@ export const desktop = {
   importProfileReplacing: () => command<SavedProfile | null>("import_profile_replacing"),
   exportProfile: (name: string) => command<string | null>("export_profile", { name }),
   exportKubeconfig: (name: string) => command<string | null>("export_kubeconfig", { name }),
+  exportIssuedKubeconfig: (name: string, grant: { user: string; days: number | null }) =>
+    command<string | null>("export_issued_kubeconfig", { name, grant }),
   revealKubeconfig: (name: string) => command<string>("reveal_kubeconfig", { name }),
   close: () => command<void>("close"),
   quit: () => command<void>("quit"),
-  onCloseRequested: (hear: (running: Operation[]) => void) =>
-    listen<Operation[]>("close-requested", (event) => hear(event.payload)),
+  onCloseRequested: (hear: (unfinished: Unfinished) => void) =>
+    listen<Unfinished>("close-requested", (event) => hear(event.payload)),
   onOpenCluster: (hear: (name: string) => void) => listen<string>("open-cluster", (event) => hear(event.payload)),
 };

@@ -3,7 +3,7 @@
 /**
  * What not every backend can do.
  */
-export type Ability = "edit" | "destroy" | "rotate" | "replace-node" | "certificates" | "backups" | "ssh" | "tunnel" | "refresh" | "unlock";
+export type Ability = "edit" | "destroy" | "rotate" | "replace-node" | "certificates" | "backups" | "ssh" | "tunnel" | "refresh" | "unlock" | "drain" | "pause" | "share";
 
 /**
  * Facts about this installation.
@@ -146,6 +146,32 @@ owner: Owner | null, createdAt: number,
  */
 updatedAt: number, };
 
+export type AckSettings = { 
+/**
+ * An account at Alibaba Cloud.
+ */
+account: string, region: string, 
+/**
+ * Where a new VPC gets its vSwitch. Omitted: the region's first zone.
+ */
+zone?: string, 
+/**
+ * The id of a VPC that you have. Omitted: one is made with the cluster.
+ */
+vpc?: string, 
+/**
+ * The ids of vSwitches in `vpc`.
+ */
+vswitches?: Array<string>, 
+/**
+ * The API has no public address, so this computer must be able to reach the VPC. Omitted: false.
+ */
+privateEndpoint?: boolean, 
+/**
+ * The id of a cluster that exists, to take over instead of making one. Deleting then deletes it.
+ */
+adopt?: string, };
+
 export type Action = "add" | "change" | "remove" | "wait";
 
 export type Addon = { 
@@ -260,6 +286,8 @@ listed: boolean, neededBy: Array<string>,
  */
 generated: Array<string>, };
 
+export type Allowance = "privileged" | "node-ports" | "load-balancers" | "tolerations";
+
 export type ApiSettings = { 
 /**
  * Your balancer or DNS name in front of the control planes' port 6443, as `host` or `host:port`. Kubeconfigs name it.
@@ -294,7 +322,7 @@ provider: string | null,
  */
 host: string | null, 
 /**
- * Those that its pools may have.
+ * Those that its pools may have. Empty: it has no pools.
  */
 roles: Array<Role>, 
 /**
@@ -475,7 +503,7 @@ serverGroup?: ServerGroupPolicy, };
 /**
  * Where the cluster's latest operation left it. Live health is in [`ClusterStatus`].
  */
-export type ClusterState = "creating" | "updating" | "deleting" | "ready" | "failed" | "cancelled" | "interrupted";
+export type ClusterState = "creating" | "updating" | "deleting" | "ready" | "failed" | "cancelled" | "interrupted" | "paused";
 
 export type ClusterStatus = { id: string, name: string, state: ClusterState, backend: BackendKind, 
 /**
@@ -1101,6 +1129,44 @@ context: string,
  */
 throughTunnel: boolean, };
 
+export type NestedSettings = { 
+/**
+ * Of etcd, the API server and the controller manager: 1 or 3. Fixed at creation. Omitted: 1.
+ */
+replicas?: number, 
+/**
+ * How this computer gets to the API. Omitted: a node port if the host's nodes can be reached, else port-forward.
+ */
+access?: TenantAccess, 
+/**
+ * How long certificates last, from 1 to 3650. Omitted: 365.
+ */
+certificateDays?: number, 
+/**
+ * The host's class for etcd's data. Fixed at creation. Omitted: its default, or else a folder on a node.
+ */
+storageClass?: string, 
+/**
+ * GiB for each etcd member. Fixed at creation. Omitted: 5.
+ */
+disk?: number, quota?: TenantQuota, 
+/**
+ * What the tenant may do on the host beyond running ordinary pods. Omitted: none of it.
+ */
+allow?: Array<Allowance>, 
+/**
+ * Prefixes of the annotations that are copied to the host. Omitted: none, since a host's add-ons obey them.
+ */
+annotations?: Array<string>, 
+/**
+ * Where the syncer runs. Omitted: in the host if its image can be had there, else in Slipway.
+ */
+syncer?: SyncerPlace, 
+/**
+ * Changes to what Slipway runs for the tenant.
+ */
+templates?: Templates, };
+
 export type Network = { 
 /**
  * Omitted: whatever works for these machines; the plan says which.
@@ -1234,7 +1300,7 @@ cluster: string, kind: OperationKind, state: OperationState, startedAt: number, 
  */
 resumable: boolean, error: Problem | null, };
 
-export type OperationKind = "create" | "update" | "delete" | "adopt" | "renew" | "rotate" | "backup" | "restore" | "drain" | "repair" | "installation" | "refresh" | "unlock";
+export type OperationKind = "create" | "update" | "delete" | "adopt" | "renew" | "rotate" | "backup" | "restore" | "drain" | "repair" | "installation" | "refresh" | "unlock" | "pause" | "wake";
 
 export type OperationState = "running" | "succeeded" | "failed" | "cancelled" | "interrupted";
 
@@ -1484,9 +1550,9 @@ addons?: Array<AddonEntry>,
  */
 catalogues?: Array<string>, 
 /**
- * The cluster that runs this one: for `backend: cluster-api`, the management cluster.
+ * The cluster that runs this one: a nested cluster's host, or for `backend: cluster-api` the management cluster.
  */
-host?: string, eks?: EksSettings, kops?: KopsSettings, clusterApi?: ClusterApiSettings, };
+host?: string, eks?: EksSettings, kops?: KopsSettings, clusterApi?: ClusterApiSettings, nested?: NestedSettings, ack?: AckSettings, };
 
 /**
  * All that a form for a provider's accounts needs.
@@ -1495,7 +1561,11 @@ export type ProviderInfo = { id: string, title: string,
 /**
  * The files that it imports, in words.
  */
-files: string, fields: Array<Field>, };
+files: string, 
+/**
+ * Pools can be made in its accounts. Otherwise they serve only a managed backend.
+ */
+machines: boolean, fields: Array<Field>, };
 
 /**
  * A cluster as it is being watched. There is none until its first answer or failure.
@@ -1737,6 +1807,8 @@ from: string | null,
  */
 to: string | null, };
 
+export type SyncerPlace = "host" | "app";
+
 /**
  * Each is planned, approved and run as an operation.
  */
@@ -1760,7 +1832,75 @@ profile: Profile | null, } | { "kind": "drain", nodes: Array<string>,
 /**
  * Delete pods whatever their disruption budgets say, and those that nothing would recreate.
  */
-force: boolean, } | { "kind": "repair", machine: string, repair: Repair, } | { "kind": "refresh" } | { "kind": "unlock" };
+force: boolean, } | { "kind": "repair", machine: string, repair: Repair, } | { "kind": "refresh" } | { "kind": "unlock" } | { "kind": "pause" } | { "kind": "wake" };
+
+export type Template = { 
+/**
+ * `{version}` in it stands for the Kubernetes release, such as v1.34.3.
+ */
+image?: string, 
+/**
+ * By name, without dashes in front. They go over Slipway's.
+ */
+flags?: { [key in string]: string }, 
+/**
+ * Merged into the pod's template, such as `spec: {priorityClassName: high}`.
+ */
+patch?: { [key in string]: JsonValue }, };
+
+export type Templates = { etcd?: Template, apiServer?: Template, controllerManager?: Template, dns?: Template, 
+/**
+ * Its `image` is where you pushed the one that `slipway sync --write-image` makes.
+ */
+syncer?: Template, 
+/**
+ * The pod that removes etcd's folder from a node. Its image needs `rm`.
+ */
+cleaner?: Template, };
+
+/**
+ * As it was settled when its profile was last applied.
+ */
+export type Tenancy = { 
+/**
+ * The host's namespace with the control plane.
+ */
+rootNamespace: string, 
+/**
+ * The host's namespace with the copies of the tenant's objects.
+ */
+podsNamespace: string, access: TenantAccess, syncer: SyncerPlace, 
+/**
+ * Where etcd's data is, in words.
+ */
+storage: string, 
+/**
+ * Whether the host's network enforces policies, without which tenants reach each other. Null: not known.
+ */
+policiesEnforced: boolean | null, };
+
+export type TenantAccess = "node-port" | "load-balancer" | "port-forward";
+
+/**
+ * The most that all of the tenant's pods and claims may take of the host.
+ */
+export type TenantQuota = { 
+/**
+ * Its DNS counts as one. Omitted: 200.
+ */
+pods?: number, 
+/**
+ * Omitted: no limit.
+ */
+cores?: number, 
+/**
+ * GiB. Omitted: no limit.
+ */
+memory?: number, 
+/**
+ * GiB of all claims. Omitted: no limit.
+ */
+storage?: number, };
 
 export type TerminalSize = { columns: number, rows: number, };
 
@@ -1891,6 +2031,7 @@ export type Calls = {
   releases_for: { input: { profile: Profile }; output: Array<Release> };
   account_clusters: { input: { account: string; region: string | null }; output: AccountClusters };
   import_listed: { input: { account: string; region: string; cluster: string; name: string | null }; output: Cluster };
+  tenancy: { input: { name: string }; output: Tenancy | null };
   addon_catalogue: { input: { folders: Array<string> }; output: Array<AddonOffer> };
   addon_problems: { input: { profile: Profile }; output: Array<Problem> };
   addons: { input: { name: string }; output: Array<AddonStatus> };

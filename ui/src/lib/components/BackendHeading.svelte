@@ -2,13 +2,13 @@
 <script lang="ts">
 import type { Snippet } from "svelte";
 import type { BackendInfo } from "../api/generated";
-import { isManaged } from "../backends";
-import { Backend, Managed, Preview } from "../icons";
+import { Preview } from "../icons";
+import { backendIcon } from "../status";
 import PreviewTag from "./PreviewTag.svelte";
 
 let { backend, children }: { backend: BackendInfo; children?: Snippet } = $props();
 
-const Glyph = $derived(isManaged(backend) ? Managed : Backend);
+const Glyph = $derived(backendIcon(backend));
 </script>
 
 <div>

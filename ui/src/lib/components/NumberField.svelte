@@ -8,6 +8,7 @@ type Props = Omit<ComponentProps<typeof Field>, "children"> & {
   value: number | undefined;
   usual: number | string;
   least?: number;
+  disabled?: boolean;
   /** For a screen reader, where the label alone does not say whose number it is. */
   name?: string;
   set: (value: number | undefined) => void;

@@ -2,8 +2,8 @@
 
 import { SvelteMap } from "svelte/reactivity";
 import { call, subscribe } from "../api/client";
-import type { BackendKind, Pulse } from "../api/generated";
-import { USUAL_BACKEND, unknownBackend } from "../backends";
+import type { BackendInfo, BackendKind, Pulse } from "../api/generated";
+import { isNested, USUAL_BACKEND, unknownBackend } from "../backends";
 import { changed, Live } from "./live.svelte";
 
 export const clusters = new Live(() => call("clusters"));
@@ -17,14 +17,25 @@ export const backends = new Live(() => call("backends"));
 export const secrets = new Live(() => call("secrets_state"));
 
 export const clusterNames = () => clusters.value?.map((cluster) => cluster.name) ?? [];
+/** The clusters that this one runs or manages. */
+export const guestsOf = (name: string) => clusters.value?.filter(({ host }) => host === name) ?? [];
 
 export const accountsOf = (provider: string) => accounts.value?.filter((each) => each.provider === provider) ?? [];
 export const providerTitle = (provider: string) =>
   providers.value?.find(({ id }) => id === provider)?.title ?? provider;
+const hasMachines = (provider: string) => providers.value?.find(({ id }) => id === provider)?.machines !== false;
+export const accountsForPools = () => accounts.value?.filter(({ provider }) => hasMachines(provider)) ?? [];
 
 /** The description of a cluster's or a profile's backend. */
 export const backendOf = ({ backend = USUAL_BACKEND }: { backend?: BackendKind }) =>
   backends.value?.find(({ kind }) => kind === backend) ?? unknownBackend(backend);
+export const nestedBackend = () => backends.value?.find(isNested);
+/** What builds a cluster in this account unless the user says otherwise. */
+export function usualBackendIn(account?: string): BackendInfo {
+  const provider = accounts.value?.find(({ name }) => name === account)?.provider;
+  const only = provider && !hasMachines(provider) && backends.value?.find((each) => each.provider === provider);
+  return only || backendOf({});
+}
 /** Those that can list an account's clusters; with `provider`, only that cloud's. */
 export const listingBackends = (provider?: string) =>
   backends.value?.filter((each) => each.lists && (!provider || each.provider === provider)) ?? [];

@@ -47,7 +47,9 @@ function pick(account: string, use: Use) {
       <AccountForm {provider} {replacing} {use} />
     {:else}
       <Modal wide title="Add a cloud account" text="Which provider is it with?" {close}>
-        <Loaded from={providers}><ProviderTiles choose={(provider) => addAccount({ provider, use })} /></Loaded>
+        <Loaded from={providers}
+          ><ProviderTiles forPools={use !== undefined} choose={(provider) => addAccount({ provider, use })} /></Loaded
+        >
       </Modal>
     {/if}
   {/if}

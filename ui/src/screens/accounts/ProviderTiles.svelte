@@ -4,11 +4,12 @@ import { count } from "$lib/format";
 import { Cloud } from "$lib/icons";
 import { accountsOf, providers } from "$lib/state/world.svelte";
 
-let { choose }: { choose: (provider: string) => void } = $props();
+/** `forPools` leaves out the clouds on which Slipway makes no machines. */
+let { choose, forPools = false }: { choose: (provider: string) => void; forPools?: boolean } = $props();
 </script>
 
 <div class="tiles">
-  {#each providers.value ?? [] as { id, title } (id)}
+  {#each providers.value?.filter(({ machines }) => machines || !forPools) ?? [] as { id, title } (id)}
     {const own = $derived(accountsOf(id))}
     <button type="button" class="card row" data-tone={own.length > 0 ? "busy" : "plain"} onclick={() => choose(id)}>
       <span class="badge"><Cloud /></span>

@@ -14,6 +14,7 @@ const field = (key: string, secret: boolean, required: boolean) => ({
 });
 const PROVIDER: ProviderInfo = {
   id: "nimbus",
+  machines: true,
   title: "Nimbus",
   files: "",
   fields: [field("user", false, true), field("password", true, true), field("domain", false, false)],

@@ -1,20 +1,26 @@
 <!-- @component The task that has been begun, if any. It lives in the frame, so that the palette can open it anywhere. -->
 <script lang="ts">
+import { backendOf, clusters } from "$lib/state/world.svelte";
+import ShareDialog from "../tenants/ShareDialog.svelte";
 import { close, opened } from "./begin.svelte";
 import RotateDialog from "./RotateDialog.svelte";
+import { renewalOf } from "./renewal";
 import TaskDialog from "./TaskDialog.svelte";
 </script>
 
 <!-- A keyed list of one: a dialog that is closing keeps its own cluster while its last calls finish. -->
 {#each [opened() ?? []].flat() as dialog (dialog)}
   {const name = dialog.name}
+  {const cluster = $derived(clusters.value?.find((each) => each.name === name))}
   {#if dialog.kind === "renew"}
     <TaskDialog
       {name}
       {close}
       task={{ kind: "renew" }}
       title="Renew the certificates of {name}?"
-      text="It is done over SSH, so it works even when they have expired. The authorities stay as they are, and workloads run on."
+      text="It is done {renewalOf(
+        backendOf(cluster ?? {}),
+      )}, so it works even when they have expired. The authorities stay as they are, and workloads run on."
       action={{ name: "Renew certificates" }}
     />
   {:else if dialog.kind === "refresh"}
@@ -37,6 +43,28 @@ import TaskDialog from "./TaskDialog.svelte";
       looking="Looking for a lock"
       action={{ name: "Unlock state", danger: true }}
     />
+  {:else if dialog.kind === "pause"}
+    <TaskDialog
+      {name}
+      {close}
+      task={{ kind: "pause" }}
+      title="Pause {name}?"
+      text="Its pods and its API stop. Its objects and volume claims are kept, but not what pods hold in memory or in emptyDir volumes."
+      looking="Looking at the host"
+      action={{ name: "Pause cluster", danger: true }}
+    />
+  {:else if dialog.kind === "wake"}
+    <TaskDialog
+      {name}
+      {close}
+      task={{ kind: "wake" }}
+      title="Wake {name}"
+      text="Its control plane starts with the data that it had, and then its pods."
+      looking="Looking at the host"
+      action={{ name: "Wake cluster" }}
+    />
+  {:else if dialog.kind === "share"}
+    <ShareDialog {name} {close} />
   {:else if dialog.kind === "backup"}
     <TaskDialog
       {name}

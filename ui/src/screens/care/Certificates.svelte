@@ -2,6 +2,7 @@
 <script lang="ts">
 import { call } from "$lib/api/client";
 import type { Cluster } from "$lib/api/generated";
+import { isNested } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Command from "$lib/components/Command.svelte";
 import Failure from "$lib/components/Failure.svelte";
@@ -11,6 +12,7 @@ import { expiryLook } from "$lib/expiry";
 import { count, day, groupBy, moment } from "$lib/format";
 import { Certificate, Laptop, Retry, Server } from "$lib/icons";
 import { roughlyNow } from "$lib/state/clock";
+import { backendOf } from "$lib/state/world.svelte";
 import { busy } from "$lib/status";
 import { renew } from "./begin.svelte";
 import MachineProblems from "./MachineProblems.svelte";
@@ -59,7 +61,7 @@ const first = $derived(certificates[0]);
         <table class="table">
           <thead>
             <tr>
-              <th>Machine</th>
+              <th>{isNested(backendOf(cluster)) ? "Kept in" : "Machine"}</th>
               <th>Certificate</th>
               <th>Expires</th>
               <th>Status</th>
@@ -103,7 +105,7 @@ const first = $derived(certificates[0]);
         </table>
       </div>
     {:else if reading.busy}
-      <div class="card padded stack"><Status look={busy("Reading every machine")} /><Skeleton /></div>
+      <div class="card padded stack"><Status look={busy("Reading the certificates")} /><Skeleton /></div>
     {/if}
     <Command command="slipway certificates {cluster.name}" />
   </div>

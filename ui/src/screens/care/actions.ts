@@ -1,17 +1,66 @@
 // What can be done to a cluster as a whole, for its menu and for the palette.
 
 import type { Ability, Cluster } from "$lib/api/generated";
-import { can } from "$lib/backends";
-import { Backup, Certificate, Change, type Icon, Rebuild, Retry, Unlock } from "$lib/icons";
+import { can, isMachineless } from "$lib/backends";
+import {
+  Backup,
+  Certificate,
+  Change,
+  Hibernate,
+  type Icon,
+  Nested,
+  Rebuild,
+  Retry,
+  Share,
+  Unlock,
+  Wake,
+} from "$lib/icons";
 import { backendOf } from "$lib/state/world.svelte";
-import { editCluster } from "../editor/session.svelte";
-import { backUp, refresh, renew, rotate, unlock } from "./begin.svelte";
+import { createInside, editCluster } from "../editor/session.svelte";
+import { backUp, pause, refresh, renew, rotate, share, unlock, wake } from "./begin.svelte";
 
 /** `sentence` is followed by the cluster's name. */
-type Action = { needs: Ability; name: string; sentence: string; icon: Icon; begin: (cluster: string) => unknown };
+type Action = {
+  needs?: Ability;
+  when?: (cluster: Cluster) => boolean;
+  name: string;
+  sentence: string;
+  icon: Icon;
+  begin: (cluster: string) => unknown;
+};
+
+const hasMachines = (cluster: Cluster) => !isMachineless(backendOf(cluster));
+const isAwake = ({ state }: Cluster) => state !== "paused";
+/** A pause that stopped half way is undone by waking too. */
+const mayBeAsleep = ({ operation }: Cluster) => operation?.kind === "pause" && operation.state !== "running";
 
 const ACTIONS: Action[] = [
-  { needs: "edit", name: "Edit cluster", sentence: "Add machines to", icon: Change, begin: editCluster },
+  {
+    needs: "edit",
+    when: hasMachines,
+    name: "Edit cluster",
+    sentence: "Add machines to",
+    icon: Change,
+    begin: editCluster,
+  },
+  {
+    needs: "edit",
+    when: (cluster) => !hasMachines(cluster),
+    name: "Edit cluster",
+    sentence: "Edit",
+    icon: Change,
+    begin: editCluster,
+  },
+  {
+    when: hasMachines,
+    name: "New cluster inside…",
+    sentence: "Create a cluster inside",
+    icon: Nested,
+    begin: createInside,
+  },
+  { needs: "pause", when: isAwake, name: "Pause…", sentence: "Pause", icon: Hibernate, begin: pause },
+  { needs: "pause", when: mayBeAsleep, name: "Wake…", sentence: "Wake", icon: Wake, begin: wake },
+  { needs: "share", when: isAwake, name: "Share…", sentence: "Share", icon: Share, begin: share },
   { needs: "backups", name: "Back up now…", sentence: "Back up", icon: Backup, begin: backUp },
   {
     needs: "certificates",
@@ -25,9 +74,11 @@ const ACTIONS: Action[] = [
   { needs: "unlock", name: "Unlock the state…", sentence: "Unlock the state of", icon: Unlock, begin: unlock },
 ];
 
-/** Those that its backend can do. */
+/** Those that its backend can do, in the state that it is in. */
 export function actionsFor(cluster: Cluster) {
-  const offered = ACTIONS.filter(({ needs }) => can(backendOf(cluster), needs));
+  const offered = ACTIONS.filter(
+    ({ needs, when }) => (!needs || can(backendOf(cluster), needs)) && (!when || when(cluster)),
+  );
   return offered.map(({ name, sentence, icon, begin }) => ({
     name,
     sentence: `${sentence} ${cluster.name}`,

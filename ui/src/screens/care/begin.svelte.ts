@@ -6,7 +6,7 @@ import { go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 
 type Opened = { name: string } & (
-  | { kind: "renew" | "refresh" | "unlock" }
+  | { kind: "renew" | "refresh" | "unlock" | "pause" | "wake" | "share" }
   | { kind: "rotate"; profile: Profile; pool?: string }
   | { kind: "rebuild"; node: string }
   | { kind: "backup"; to: string }
@@ -24,6 +24,9 @@ export const close = () => show(undefined);
 export const renew = (name: string) => show({ kind: "renew", name });
 export const refresh = (name: string) => show({ kind: "refresh", name });
 export const unlock = (name: string) => show({ kind: "unlock", name });
+export const pause = (name: string) => show({ kind: "pause", name });
+export const wake = (name: string) => show({ kind: "wake", name });
+export const share = (name: string) => show({ kind: "share", name });
 export const rebuild = (name: string, node: string) => show({ kind: "rebuild", name, node });
 export const restore = (name?: string, from?: string) => go({ screen: "restore", name, from });
 

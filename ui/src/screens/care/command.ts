@@ -8,6 +8,8 @@ function flagsOf(name: string, task: Task): string[] {
     case "renew":
     case "refresh":
     case "unlock":
+    case "pause":
+    case "wake":
       return [];
     case "rotate":
       return [...task.only.flatMap((one) => ["--only", one]), ...(task.batch ? ["--batch", `${task.batch}`] : [])];

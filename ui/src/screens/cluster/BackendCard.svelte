@@ -1,7 +1,7 @@
 <!-- @component What built the cluster, the errands that come with that, and why some actions are not on offer. -->
 <script lang="ts">
 import type { Ability, BackendInfo, Cluster } from "$lib/api/generated";
-import { can } from "$lib/backends";
+import { can, isNested } from "$lib/backends";
 import BackendHeading from "$lib/components/BackendHeading.svelte";
 import Button from "$lib/components/Button.svelte";
 import Prose from "$lib/components/Prose.svelte";
@@ -10,6 +10,7 @@ import { Clusters, Retry, Unlock } from "$lib/icons";
 import { go } from "$lib/state/router.svelte";
 import { clusterNames } from "$lib/state/world.svelte";
 import { refresh, unlock } from "../care/begin.svelte";
+import TenancySettings from "../tenants/TenancySettings.svelte";
 
 let { cluster, backend }: { cluster: Cluster; backend: BackendInfo } = $props();
 
@@ -21,6 +22,7 @@ const MISSED: Partial<Record<Ability, string>> = {
   certificates: "Certificates",
   backups: "Backups",
   ssh: "Shells and repairs",
+  drain: "Cordoning and draining",
 };
 
 const missing = $derived(backend.cannot.filter(({ ability }) => MISSED[ability]));
@@ -41,6 +43,9 @@ const disabled = $derived(cluster.operation?.state === "running");
       <Button icon={Clusters} disabled={!known} onclick={() => go({ screen: "cluster", name: host })}>{host}</Button>
     </Setting>
   {/if}
+  {#if isNested(backend)}
+    <TenancySettings {cluster} />
+  {/if}
   {#if can(backend, "refresh")}
     <Setting
       name="Refresh the profile"
@@ -56,7 +61,7 @@ const disabled = $derived(cluster.operation?.state === "running");
   {/if}
   {#if missing.length > 0}
     <div class="padded stack">
-      <h3>Not on offer with {backend.title}</h3>
+      <h3>Not on offer {isNested(backend) ? "inside a cluster" : `with ${backend.title}`}</h3>
       <dl class="facts small">
         {#each missing as { ability, why, remedy } (ability)}
           <dt>{MISSED[ability]}</dt>

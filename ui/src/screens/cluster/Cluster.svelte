@@ -2,7 +2,7 @@
 <script lang="ts">
 import { Tabs } from "bits-ui";
 import { desktop } from "$lib/api/client";
-import { can, isDelegated } from "$lib/backends";
+import { can, isDelegated, isMachineless, isNested } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Code from "$lib/components/Code.svelte";
 import Empty from "$lib/components/Empty.svelte";
@@ -11,10 +11,11 @@ import Menu from "$lib/components/Menu.svelte";
 import Modal from "$lib/components/Modal.svelte";
 import PreviewTag from "$lib/components/PreviewTag.svelte";
 import Status from "$lib/components/Status.svelte";
-import { Add, Clusters, Export, Forget, Merge, Reveal, Trash } from "$lib/icons";
+import { commandLine, shortened } from "$lib/format";
+import { Add, Clusters, Export, Forget, Hibernate, Merge, Nested, Reveal, Trash } from "$lib/icons";
 import { type ClusterTab, go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
-import { backendOf, clusters, pulses } from "$lib/state/world.svelte";
+import { backendOf, clusterNames, clusters, pulses } from "$lib/state/world.svelte";
 import { clusterLook } from "$lib/status";
 import OperationList from "../activity/OperationList.svelte";
 import Addons from "../addons/Addons.svelte";
@@ -35,6 +36,9 @@ import { exportKubeconfig, mergeKubeconfig, warningOf } from "./kubeconfig";
 import NewerRelease from "./NewerRelease.svelte";
 
 let { name, tab = "nodes" }: { name: string; tab?: ClusterTab } = $props();
+
+/** What these show comes from the cluster's API. */
+const LIVE_TABS: ClusterTab[] = ["nodes", "capacity", "addons", "installations", "diagnosis"];
 
 const cluster = $derived(clusters.value?.find((cluster) => cluster.name === name));
 const pulse = $derived(cluster && pulses.get(cluster.id));
@@ -62,6 +66,16 @@ async function reveal() {
       {/if}
       {#if !backend.creates || isDelegated(backend)}
         <span class="tags"><span class="tag">{backend.title}</span><PreviewTag {backend} /></span>
+      {:else if isNested(backend) && cluster.host}
+        {const host = $derived(cluster.host)}
+        <Button
+          compact
+          kind="quiet"
+          icon={Nested}
+          disabled={!clusterNames().includes(host)}
+          onclick={() => go({ screen: "cluster", name: host })}
+          >Inside {shortened(host, 20)}</Button
+        >
       {/if}
       {#if can(backend, "edit") && cluster.kubernetes && cluster.state === "ready"}
         <NewerRelease cluster={name} {backend} version={cluster.kubernetes} />
@@ -69,7 +83,7 @@ async function reveal() {
     {/if}
   {/snippet}
   {#if cluster}
-    {#if can(backend, "edit")}
+    {#if can(backend, "edit") && !isMachineless(backend)}
       <Button icon={Add} disabled={cluster.operation?.state === "running"} onclick={() => editCluster(name)}
         >Add machines</Button
       >
@@ -113,7 +127,16 @@ async function reveal() {
       <Tabs.Trigger class="tab" value="settings">Settings</Tabs.Trigger>
     </Tabs.List>
     <Tabs.Content value={tab} tabindex={-1} style="display: flex; flex: 1; flex-direction: column; min-height: 0">
-      {#if tab === "nodes"}
+      {#if cluster.state === "paused" && LIVE_TABS.includes(tab)}
+        <div class="content">
+          <Empty
+            icon={Hibernate}
+            title="Nothing runs"
+            text="This comes back when the cluster is woken."
+            command={commandLine("slipway", "wake", name)}
+          />
+        </div>
+      {:else if tab === "nodes"}
         <Nodes {cluster} {view} {pulse} />
       {:else if tab === "capacity"}
         <Capacity {pulse} />

@@ -2,7 +2,7 @@
 <script lang="ts">
 import { call } from "$lib/api/client";
 import type { Cluster } from "$lib/api/generated";
-import { can, isDelegated } from "$lib/backends";
+import { can, isDelegated, isNested, isSpecial } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Code from "$lib/components/Code.svelte";
 import Command from "$lib/components/Command.svelte";
@@ -23,6 +23,13 @@ let { cluster, reveal, remove }: Props = $props();
 
 const name = $derived(cluster.name);
 const backend = $derived(backendOf(cluster));
+const tunnel = $derived(
+  isNested(backend) ? { name: "Port-forward", way: "its host's API" } : { name: "SSH tunnel", way: "SSH" },
+);
+const doomed = $derived.by(() => {
+  if (isNested(backend)) return "in the host";
+  return isDelegated(backend) ? "on the cloud" : "on a cloud, and resets your own machines";
+});
 
 const text = live(async () =>
   can(backend, "edit") ? call("profile_text", { profile: await call("cluster_profile", { name }) }) : null,
@@ -77,16 +84,16 @@ const toggleTunnel = () =>
         </Setting>
         {#if can(backend, "tunnel")}
           <Setting
-            name="SSH tunnel"
+            name={tunnel.name}
             text={tunnelOpen
               ? `Open${tunnelServer ? ` at ${tunnelServer}` : ""} until Slipway quits.`
-              : "Holds a stable local port, for an API that this computer reaches only through SSH."}
+              : `Holds a stable local port, for an API that this computer reaches only through ${tunnel.way}.`}
           >
             <button
               type="button"
               class="switch"
               role="switch"
-              aria-label="SSH tunnel"
+              aria-label={tunnel.name}
               aria-checked={tunnelOpen}
               onclick={toggleTunnel}
             ></button>
@@ -94,7 +101,7 @@ const toggleTunnel = () =>
         {/if}
       </section>
 
-      {#if isDelegated(backend)}
+      {#if isSpecial(backend)}
         <BackendCard {cluster} {backend} />
       {/if}
 
@@ -116,11 +123,7 @@ const toggleTunnel = () =>
           ><Button kind="risky" onclick={() => forget(name, !backend.creates)}>Forget…</Button></Setting
         >
         {#if can(backend, "destroy")}
-          <Setting
-            name="Delete this cluster"
-            text="Deletes what Slipway made on {isDelegated(backend)
-              ? "the cloud"
-              : "a cloud, and resets your own machines"}. Every workload is lost."
+          <Setting name="Delete this cluster" text="Deletes what Slipway made {doomed}. Every workload is lost."
             ><Button kind="risky" onclick={remove}>Delete…</Button></Setting
           >
         {/if}

@@ -3,20 +3,23 @@
 import { untrack } from "svelte";
 import { call } from "$lib/api/client";
 import type { Plan } from "$lib/api/generated";
-import { isDelegated } from "$lib/backends";
+import { isNested, isSpecial } from "$lib/backends";
 import Command from "$lib/components/Command.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import Modal from "$lib/components/Modal.svelte";
+import Notice from "$lib/components/Notice.svelte";
 import PlanView from "$lib/components/PlanView.svelte";
 import Status from "$lib/components/Status.svelte";
 import TextField from "$lib/components/TextField.svelte";
-import { commandLine } from "$lib/format";
+import { commandLine, count } from "$lib/format";
+import { Warning } from "$lib/icons";
 import { follow } from "$lib/operations";
 import { live } from "$lib/state/live.svelte";
 import { Task } from "$lib/state/tasks.svelte";
-import { backendOf } from "$lib/state/world.svelte";
+import { backendOf, guestsOf } from "$lib/state/world.svelte";
 import { busy } from "$lib/status";
-import { isOnCloud, machinesOf } from "../editor/draft";
+import { isOnCloud, lookingAt, machinesOf } from "../editor/draft";
+import GuestLinks from "../tenants/GuestLinks.svelte";
 
 let { name, close }: { name: string; close: () => void } = $props();
 
@@ -27,6 +30,9 @@ const deletion = $state({ skipUnreachable: false, deleteVolumes: false });
 let typed = $state("");
 let plan = $state.raw<Plan>();
 
+const backend = $derived(backendOf(profile.value ?? {}));
+const guests = $derived(guestsOf(name));
+const isHost = $derived(guests.length > 0);
 const onCloud = $derived(profile.value?.pools.some(isOnCloud));
 const hasOwn = $derived(!profile.value || machinesOf(profile.value).length > 0);
 const flags = $derived([
@@ -35,7 +41,9 @@ const flags = $derived([
 ]);
 const text = $derived(
   [
-    "Every workload, and all that the cluster stores on its machines, is lost for good.",
+    isNested(backend)
+      ? "Every workload, object and volume claim is lost for good. The host and its other tenants stay as they are."
+      : `Every workload, and all that the cluster stores${profile.value?.ack ? "" : " on its machines"}, is lost for good.`,
     onCloud && "What Slipway made on the cloud is deleted, and nothing else there.",
     hasOwn && `${onCloud ? "Your own" : "The"} machines can then be used again.`,
   ]
@@ -45,7 +53,8 @@ const text = $derived(
 
 function makePlan() {
   plan = undefined;
-  deleting.problem = undefined;
+  planning.problem = deleting.problem = undefined;
+  if (isHost) return planning.abandon();
   void planning.run(
     () => call("plan_deletion", { name, deletion: { ...deletion } }),
     (made) => (plan = made),
@@ -53,7 +62,7 @@ function makePlan() {
 }
 
 $effect(() => {
-  void flags;
+  void [flags, isHost];
   untrack(makePlan);
 });
 
@@ -71,7 +80,13 @@ const run = () =>
   {text}
   action={{ name: "Delete cluster", danger: true, run, busy: deleting.busy, disabled: !plan || typed.trim() !== name }}
 >
-  <TextField label="Type {name} to confirm" bind:value={typed} />
+  {#if isHost}
+    <Notice tone="warn" icon={Warning} title="It runs or manages {count(guests.length, "cluster")}">
+      <p>Delete or forget each of them first.</p>
+      <GuestLinks {guests} leaving={close} />
+    </Notice>
+  {/if}
+  <TextField disabled={isHost} label="Type {name} to confirm" bind:value={typed} />
   {#if onCloud}
     <div>
       <label class="row"><input type="checkbox" bind:checked={deletion.deleteVolumes}>Delete the volumes too</label>
@@ -85,20 +100,24 @@ const run = () =>
       ><input type="checkbox" bind:checked={deletion.skipUnreachable}>Skip machines that cannot be reached, and leave
       them as they are</label
     >
-  {:else if profile.value && isDelegated(backendOf(profile.value)) && (planning.problem || deletion.skipUnreachable)}
+  {:else if isSpecial(backend) && (planning.problem || deletion.skipUnreachable)}
     <div>
       <label class="row"
         ><input type="checkbox" bind:checked={deletion.skipUnreachable}>Skip what cannot be reached, and leave it as it
         is</label
       >
-      <p class="small muted hint">The plan lists what stays. It goes on costing money until you remove it yourself.</p>
+      <p class="small muted hint">
+        The plan lists what stays.
+        {isNested(backend) ? "It keeps its share of the host" : "It goes on costing money"} until you remove it
+        yourself.
+      </p>
     </div>
   {/if}
   <Failure problem={planning.problem ?? deleting.problem} retry={makePlan} />
   {#if plan}
     <PlanView {plan} />
-  {:else if planning.busy}
-    <Status look={busy(onCloud ? "Looking at the cloud" : "Looking at every machine")} />
+  {:else if planning.busy && !isHost}
+    <Status look={busy(profile.value ? lookingAt(profile.value) : "Looking at the cluster")} />
   {/if}
   <Command command={commandLine("slipway", "delete", name, ...flags)} />
 </Modal>

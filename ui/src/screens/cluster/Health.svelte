@@ -3,7 +3,7 @@
 import { call } from "$lib/api/client";
 import type { Cluster, Pulse } from "$lib/api/generated";
 import { questionsOf } from "$lib/api/problems";
-import { can, isManaged } from "$lib/backends";
+import { can, isNested, signsInByAccount } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Notice from "$lib/components/Notice.svelte";
 import OperationButton from "$lib/components/OperationButton.svelte";
@@ -12,21 +12,25 @@ import Status from "$lib/components/Status.svelte";
 import When from "$lib/components/When.svelte";
 import { expiryWarning } from "$lib/expiry";
 import { day } from "$lib/format";
-import { Certificate, Diagnosis, Retry, Wait } from "$lib/icons";
+import { Certificate, Diagnosis, Retry, Wait, Wake } from "$lib/icons";
 import { roughlyNow } from "$lib/state/clock";
 import { go } from "$lib/state/router.svelte";
 import { ask, attempt } from "$lib/state/tasks.svelte";
 import { backendOf } from "$lib/state/world.svelte";
-import { healthLook, operationLook, operationTitle } from "$lib/status";
-import { renew } from "../care/begin.svelte";
+import { CLUSTER, healthLook, isMeantToBeDown, operationLook, operationTitle } from "$lib/status";
+import { renew, wake } from "../care/begin.svelte";
+import { renewalOf } from "../care/renewal";
 import { editCluster } from "../editor/session.svelte";
 import { openImport } from "../import/opening.svelte";
+import Cautions from "../tenants/Cautions.svelte";
+import Guests from "../tenants/Guests.svelte";
 
 let { cluster, pulse, diagnose }: { cluster: Cluster; pulse: Pulse | undefined; diagnose?: () => void } = $props();
 
 const backend = $derived(backendOf(cluster));
 const look = $derived(healthLook(pulse));
-const unfinished = $derived(cluster.state === "ready" ? null : cluster.operation);
+const paused = $derived(cluster.state === "paused");
+const unfinished = $derived(cluster.state === "ready" || paused ? null : cluster.operation);
 const expiry = $derived(
   cluster.operation?.state === "running" ? undefined : expiryWarning(cluster.expiresAt, backend, roughlyNow()),
 );
@@ -36,7 +40,7 @@ function adviceOn(end: string, isPast: boolean): string {
   const validity = `It ${isPast ? "was" : "is"} valid until ${end}.`;
   if (!backend.creates) return `${validity} Get a newer kubeconfig, and import it again.`;
   if (!can(backend, "certificates")) return `${validity} Applying the profile again fetches a new one.`;
-  if (isPast) return `${validity} Renewing works over SSH, without the API.`;
+  if (isPast) return `${validity} Renewing works ${renewalOf(backend)}, without the API.`;
   return `Renew before ${end}, or parts of the cluster will stop trusting each other.`;
 }
 
@@ -52,7 +56,7 @@ async function reconnect() {
     <Button compact {kind} onclick={openImport}>Import again…</Button>
   {:else if can(backend, "certificates")}
     <Button compact {kind} onclick={() => renew(cluster.name)}>{renewal}</Button>
-  {:else if isManaged(backend)}
+  {:else if signsInByAccount(backend)}
     <Button compact {kind} onclick={() => go({ screen: "accounts" })}>Open Accounts</Button>
   {:else}
     <Button compact {kind} onclick={() => editCluster(cluster.name, undefined, "review")}>Apply again…</Button>
@@ -86,8 +90,14 @@ async function reconnect() {
       {/snippet}
     </Notice>
   {/if}
-  <!-- While a cluster is built or taken down, an API that does not answer is no news. -->
-  {#if pulse?.problem && pulse.health !== "absent" && cluster.state !== "creating" && cluster.state !== "deleting"}
+  {#if paused}
+    <Notice icon={CLUSTER.paused.icon} title="It is paused">
+      <p>Its pods and its API are stopped, and its data is kept in {cluster.host}.</p>
+      {#snippet actions()}
+        <Button compact kind="primary" icon={Wake} onclick={() => wake(cluster.name)}>Wake…</Button>
+      {/snippet}
+    </Notice>
+  {:else if pulse?.problem && pulse.health !== "absent" && !isMeantToBeDown(cluster)}
     {const problem = $derived(pulse.problem)}
     <Notice tone={look.tone} icon={look.icon} title={pulse.summary}>
       <ProblemList problems={[problem]} />
@@ -118,6 +128,10 @@ async function reconnect() {
       <h2 class="grow clip">{pulse?.summary ?? "Asking the cluster's API…"}</h2>
     </div>
   {/if}
+  {#if isNested(backend) && !paused}
+    <Cautions {cluster} />
+  {/if}
+  <Guests host={cluster.name} />
 </div>
 
 <style>

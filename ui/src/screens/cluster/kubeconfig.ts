@@ -2,13 +2,13 @@
 
 import { call, desktop } from "$lib/api/client";
 import type { BackendInfo } from "$lib/api/generated";
-import { isManaged } from "$lib/backends";
+import { signsInByAccount } from "$lib/backends";
 import { note } from "$lib/state/prompts.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 
 /** What someone who is shown it should know. */
 export function warningOf(backend: BackendInfo): string {
-  if (isManaged(backend))
+  if (signsInByAccount(backend))
     return "It holds no secret. It gets its tokens from `slipway token`, so it works on this computer only.";
   return backend.creates
     ? "Whoever has this is an administrator of the cluster."

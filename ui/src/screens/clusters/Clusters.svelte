@@ -8,13 +8,14 @@ import Menu from "$lib/components/Menu.svelte";
 import SearchBox from "$lib/components/SearchBox.svelte";
 import SortButton from "$lib/components/SortButton.svelte";
 import { matches, sortedBy } from "$lib/format";
+import { underHosts } from "$lib/hosting";
 import { Add, Adopt, FromCloud, Import, Restore, Search } from "$lib/icons";
 import { arrowKeys } from "$lib/keyboard";
 import { Order } from "$lib/state/order.svelte";
 import { clusters, listingBackends, pulses } from "$lib/state/world.svelte";
 import { importFromService } from "../accounts/opening.svelte";
 import { restore } from "../care/begin.svelte";
-import { adoptCluster, newCluster, onCloud, onMyMachines } from "../editor/session.svelte";
+import { adoptCluster, insideACluster, newCluster, onCloud, onMyMachines } from "../editor/session.svelte";
 import Where from "../editor/Where.svelte";
 import { openImport } from "../import/opening.svelte";
 import FleetRow from "./FleetRow.svelte";
@@ -27,11 +28,13 @@ let search = $state("");
 
 const members = $derived((clusters.value ?? []).map((cluster) => ({ cluster, pulse: pulses.get(cluster.id) })));
 const found = $derived(members.filter(({ cluster }) => matches(search, cluster.name)));
-const shown = $derived(sortedBy(sortedBy(found, KEYS.Name), KEYS[order.column], order.sign));
+const shown = $derived(underHosts(sortedBy(sortedBy(found, KEYS.Name), KEYS[order.column], order.sign)));
 </script>
 
 {#if clusters.value?.length === 0}
-  <div class="content"><Where chooseMachines={onMyMachines} chooseAccount={onCloud} /></div>
+  <div class="content">
+    <Where chooseMachines={onMyMachines} chooseNested={insideACluster} chooseAccount={onCloud} />
+  </div>
 {:else}
   <Header title="Clusters">
     <SearchBox label="Filter clusters" bind:value={search} />
@@ -68,8 +71,8 @@ const shown = $derived(sortedBy(sortedBy(found, KEYS.Name), KEYS[order.column], 
               </tr>
             </thead>
             <tbody>
-              {#each shown as { cluster, pulse } (cluster.id)}
-                <FleetRow {cluster} {pulse} />
+              {#each shown as { cluster, pulse, depth } (cluster.id)}
+                <FleetRow {cluster} {pulse} {depth} />
               {/each}
             </tbody>
           </table>

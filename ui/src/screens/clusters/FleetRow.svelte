@@ -1,12 +1,13 @@
 <!-- @component One cluster of the fleet. While its API is lost, what was last seen is grey and says how old it is. -->
 <script lang="ts">
-import { isDelegated } from "$lib/backends";
+import { isDelegated, isMachineless, isNested } from "$lib/backends";
 import Meter from "$lib/components/Meter.svelte";
 import OpeningRow from "$lib/components/OpeningRow.svelte";
 import Status from "$lib/components/Status.svelte";
 import When from "$lib/components/When.svelte";
 import { expiryLook } from "$lib/expiry";
 import { bytes, cores, count, day, figure, percent, shortened } from "$lib/format";
+import { Guest } from "$lib/icons";
 import { roughlyNow } from "$lib/state/clock";
 import { go } from "$lib/state/router.svelte";
 import { backendOf } from "$lib/state/world.svelte";
@@ -16,14 +17,18 @@ import { STANDINGS } from "../nodes/faces";
 import Mark from "../nodes/Mark.svelte";
 import { type Member, versionOf } from "./fleet";
 
-let { cluster, pulse }: Member = $props();
+/** `depth` is how many hosts stand above it in the list. */
+let { cluster, pulse, depth }: Member & { depth: number } = $props();
 
+const INDENT = 24;
 const MEASURES = [
   ["cpuMillis", cores],
   ["memoryBytes", bytes],
 ] as const;
 const backend = $derived(backendOf(cluster));
 const look = $derived(clusterLook(cluster, pulse));
+const paused = $derived(cluster.state === "paused");
+const summary = $derived(paused ? "Its data is kept until you wake it." : pulse?.summary);
 const open = () => go({ screen: "cluster", name: cluster.name });
 const exceptions = $derived.by(() => {
   const { notReady = 0, unknown = 0, pressure = 0, cordoned = 0 } = pulse?.counts ?? {};
@@ -36,21 +41,30 @@ const exceptions = $derived.by(() => {
 
 <OpeningRow {open} class={{ stale: pulse?.problem }}>
   <td class={{ flagged: look.tone === "bad" || look.tone === "warn" }} data-tone={look.tone}>
-    <div class="row">
+    <div class="row" style:padding-left="{Math.max(0, depth - 1) * INDENT}px">
+      {#if depth > 0}
+        <Guest class="faint" />
+      {/if}
       <button type="button" class="link clip" aria-label={cluster.name} title={cluster.name} onclick={open}>
         {shortened(cluster.name, 30)}
       </button>
       {#if isDelegated(backend)}
         <span class="tag">{backend.title}</span>
+      {:else if isNested(backend)}
+        <span class="tag" title={cluster.host}>In {shortened(cluster.host ?? "", 16)}</span>
       {/if}
     </div>
-    <p class="small muted clip" title={pulse?.problem?.cause ?? pulse?.summary}>
-      {pulse?.summary ?? "Asking its API…"}
+    <p
+      class="small muted clip"
+      style:padding-left="{depth * INDENT}px"
+      title={(!paused && pulse?.problem?.cause) || summary}
+    >
+      {summary ?? "Asking its API…"}
     </p>
   </td>
   <td>
     <Status {look} />
-    {#if pulse?.problem && pulse.seenAt}
+    {#if pulse?.problem && pulse.seenAt && !paused}
       <p class="small muted clip">Seen <When at={pulse.seenAt} /></p>
     {/if}
   </td>
@@ -68,7 +82,7 @@ const exceptions = $derived.by(() => {
         {/each}
       </p>
     {:else}
-      <span class="faint">{backend.creates ? count(cluster.machines, "machine") : "–"}</span>
+      <span class="faint">{backend.creates && !isMachineless(backend) ? count(cluster.machines, "machine") : "–"}</span>
     {/if}
   </td>
   <td class="fades">

@@ -1,20 +1,23 @@
 <!-- @component The whole fleet in four figures. -->
 <script lang="ts">
+import { isNested } from "$lib/backends";
 import { expiryLook } from "$lib/expiry";
 import { bytes, cores, count, figure, sortedBy } from "$lib/format";
 import { roughlyNow } from "$lib/state/clock";
+import { backendOf } from "$lib/state/world.svelte";
 import { KEYS, type Member, totalsOf } from "./fleet";
 
 let { members }: { members: Member[] } = $props();
 
-const totals = $derived(totalsOf(members));
+const totals = $derived(totalsOf(members, (cluster) => isNested(backendOf(cluster))));
+const answering = $derived(totals.silent > 0 ? `${totals.silent} not answering` : "All are answering");
 const first = $derived(sortedBy(members, KEYS.Expiry)[0]?.cluster);
 const expiry = $derived(first?.expiresAt ? expiryLook(first.expiresAt, roughlyNow()) : undefined);
 const figures = $derived([
   {
     name: "Healthy clusters",
-    value: `${totals.healthy} of ${members.length}`,
-    note: totals.silent > 0 ? `${totals.silent} not answering` : "All are answering",
+    value: `${totals.healthy} of ${totals.awake}`,
+    note: totals.paused > 0 ? `${answering}, ${totals.paused} more paused` : answering,
   },
   {
     name: "Nodes that need attention",

@@ -26,5 +26,14 @@ test("the worst cluster comes first", () => {
 });
 
 test("what is only remembered of a lost cluster is not added up", () => {
-  expect(totalsOf(FLEET)).toMatchObject({ healthy: 1, silent: 2, nodes: 30, unwell: 9 });
+  expect(totalsOf(FLEET, () => false)).toMatchObject({ healthy: 1, silent: 2, nodes: 30, unwell: 9 });
+});
+
+test("a tenant's nodes are not counted again, and a paused one is no outage", () => {
+  const paused = member("paused", "unreachable");
+  paused.cluster.state = "paused";
+  const fleet = [member("host", "degraded", 9), member("tenant", "degraded", 9), paused];
+  const totals = totalsOf(fleet, ({ name }) => name !== "host");
+  expect(totals).toMatchObject({ awake: 2, paused: 1, silent: 0, nodes: 10, unwell: 1 });
+  expect(sortedBy(fleet, KEYS.Status).at(-1)).toBe(paused);
 });

@@ -2,6 +2,7 @@
 
 import type { Cluster, Health, NodeCounts, Pulse } from "$lib/api/generated";
 import { naturalKey } from "$lib/format";
+import { isMeantToBeDown } from "$lib/status";
 import { sharesOf } from "../cluster/shares";
 
 export type Member = { cluster: Cluster; pulse: Pulse | undefined };
@@ -14,8 +15,7 @@ export const versionOf = ({ cluster, pulse }: Member) => pulse?.serverVersion ??
 /** The worst is lowest. Of two degraded clusters, that is the one with more of its nodes unwell. */
 function rank({ cluster, pulse }: Member): number {
   if (cluster.state === "failed") return -1;
-  // While a cluster is built or taken down, an API that does not answer is no news.
-  if (!pulse || cluster.state === "creating" || cluster.state === "deleting") return ORDER.indexOf("absent");
+  if (!pulse || isMeantToBeDown(cluster)) return ORDER.indexOf("absent");
   const share = pulse.health === "degraded" ? unwellOf(pulse.counts) / Math.max(1, pulse.counts.total) : 0;
   return ORDER.indexOf(pulse.health) - share / 2;
 }
@@ -36,13 +36,18 @@ export const KEYS = {
 };
 export type Column = keyof typeof KEYS;
 
-/** Nodes and capacity are counted only where they are known now. */
-export function totalsOf(members: Member[]) {
-  const live = members.flatMap(({ pulse }) => (pulse && !pulse.problem ? [pulse] : []));
-  const sum = (of: (pulse: Pulse) => number | undefined) => live.reduce((all, pulse) => all + (of(pulse) ?? 0), 0);
+/** Nodes and capacity are counted only where they are known now, and a tenant's are its host's. */
+export function totalsOf(members: Member[], isTenant: (cluster: Cluster) => boolean) {
+  const awake = members.filter(({ cluster }) => cluster.state !== "paused");
+  const live = awake.flatMap(({ cluster, pulse }) => (pulse && !pulse.problem ? [{ cluster, pulse }] : []));
+  const owners = live.filter(({ cluster }) => !isTenant(cluster));
+  const sum = (of: (pulse: Pulse) => number | undefined) =>
+    owners.reduce((all, { pulse }) => all + (of(pulse) ?? 0), 0);
   return {
-    healthy: live.filter((pulse) => pulse.health === "healthy").length,
-    silent: members.length - live.length,
+    awake: awake.length,
+    paused: members.length - awake.length,
+    healthy: live.filter(({ pulse }) => pulse.health === "healthy").length,
+    silent: awake.length - live.length,
     nodes: sum((pulse) => pulse.counts.total),
     unwell: sum((pulse) => unwellOf(pulse.counts)),
     cpuMillis: sum((pulse) => pulse.capacity?.allocatable.cpuMillis),

@@ -3,7 +3,7 @@
 import { untrack } from "svelte";
 import { desktop } from "$lib/api/client";
 import type { Cluster } from "$lib/api/generated";
-import { can } from "$lib/backends";
+import { can, isNested } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Command from "$lib/components/Command.svelte";
 import Failure from "$lib/components/Failure.svelte";
@@ -31,6 +31,10 @@ const examination = new Examination(
 const saving = new Task();
 const diagnosis = $derived(examination.value);
 const backend = $derived(backendOf(cluster));
+const withoutSsh = $derived.by(() => {
+  if (isNested(backend)) return "for a tenant";
+  return backend.creates ? `with ${backend.title}` : "for an imported cluster";
+});
 const id = $derived(cluster.id);
 const title = $derived(diagnosis?.findings.length ? count(diagnosis.findings.length, "finding") : "Diagnosis");
 
@@ -63,7 +67,7 @@ const save = () =>
           {/if}
           {can(backend, "ssh")
             ? "Every machine is examined over SSH, which works while the API is down."
-            : `SSH is not available ${backend.creates ? `with ${backend.title}` : "for an imported cluster"}, so this is what its API alone can tell.`}
+            : `SSH is not available ${withoutSsh}, so this is what its API alone can tell.`}
         </p>
       </div>
       <Button icon={Retry} busy={examination.busy} onclick={examination.look}>Check again</Button>

@@ -1,7 +1,7 @@
 <!-- @component What builds the cluster, where there is a choice, and the cluster that hosts it, where it needs one. -->
 <script lang="ts">
 import type { BackendKind } from "$lib/api/generated";
-import { isDelegated } from "$lib/backends";
+import { isNested, isSpecial } from "$lib/backends";
 import BackendHeading from "$lib/components/BackendHeading.svelte";
 import Button from "$lib/components/Button.svelte";
 import Notice from "$lib/components/Notice.svelte";
@@ -21,11 +21,16 @@ const { profile, backend } = $derived(session);
 const account = $derived(accounts.value?.find(({ name }) => name === sitesOf(profile)[0]?.account));
 const choices = $derived(session.exists ? [] : backendsFor(profile, backends.value ?? [], account?.provider));
 const hosts = $derived(clusters.value?.filter(({ name }) => name !== profile.name) ?? []);
+const hostsTask = $derived(
+  isNested(backend)
+    ? "The control plane and the pods run on its nodes."
+    : `Slipway installs there what ${backend.title} needs.`,
+);
 
 const choose = (kind: string) => switchBackend(profile, backendOf({ backend: kind as BackendKind }), account?.name);
 </script>
 
-{#if choices.length > 1 || isDelegated(backend)}
+{#if choices.length > 1 || isSpecial(backend)}
   <section class="card padded stack" aria-label="Backend">
     <BackendHeading {backend}>
       {#if choices.length > 1}
@@ -39,7 +44,7 @@ const choose = (kind: string) => switchBackend(profile, backendOf({ backend: kin
     {#if backend.host && (hosts.length > 0 || profile.host)}
       <SelectField
         label={backend.host}
-        hint="Slipway installs there what {backend.title} needs. It must stay for as long as this cluster does."
+        hint="{hostsTask} It must stay for as long as this cluster does."
         disabled={session.exists}
         problem={profile.host ? session.problemAt("host") : undefined}
         value={profile.host}
@@ -50,8 +55,8 @@ const choose = (kind: string) => switchBackend(profile, backendOf({ backend: kin
         set={(host) => (profile.host = host)}
       />
     {:else if backend.host}
-      <Notice tone="warn" icon={Warning} title="{backend.title} needs a {backend.host.toLowerCase()}">
-        <p>Import or create one first. This draft will be here under New cluster.</p>
+      <Notice tone="warn" icon={Warning} title="This needs a {backend.host.toLowerCase()}">
+        <p>Import or create one first. {isNested(backend) ? "" : "This draft will be here under New cluster."}</p>
         {#snippet actions()}
           <Button compact onclick={openImport}>Import a kubeconfig…</Button>
         {/snippet}

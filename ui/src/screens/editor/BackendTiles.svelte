@@ -1,24 +1,20 @@
-<!-- @component A tile for each backend that leaves the making of machines to another system. -->
+<!-- @component A tile for each backend that leaves the making of machines to another system, or needs none. -->
 <script lang="ts">
 import type { BackendInfo } from "$lib/api/generated";
-import { isDelegated, isManaged } from "$lib/backends";
+import { isSpecial } from "$lib/backends";
 import PreviewTag from "$lib/components/PreviewTag.svelte";
-import { Backend, Managed } from "$lib/icons";
-import { accountsOf, backends } from "$lib/state/world.svelte";
+import { accountsOf, backends, clusterNames } from "$lib/state/world.svelte";
+import { backendIcon } from "$lib/status";
 
-let { choose }: { choose: (backend: BackendInfo, provider: string) => void } = $props();
+let { choose }: { choose: (backend: BackendInfo) => void } = $props();
+
+const hasPlace = ({ provider }: BackendInfo) => (provider ? accountsOf(provider) : clusterNames()).length > 0;
 </script>
 
 <div class="tiles">
-  {#each backends.value?.filter((each) => each.creates && isDelegated(each)) ?? [] as backend (backend.kind)}
-    {const provider = $derived(backend.provider ?? "")}
-    {const Glyph = $derived(isManaged(backend) ? Managed : Backend)}
-    <button
-      type="button"
-      class="card"
-      data-tone={accountsOf(provider).length > 0 ? "busy" : "plain"}
-      onclick={() => choose(backend, provider)}
-    >
+  {#each backends.value?.filter((each) => each.creates && isSpecial(each)) ?? [] as backend (backend.kind)}
+    {const Glyph = $derived(backendIcon(backend))}
+    <button type="button" class="card" data-tone={hasPlace(backend) ? "busy" : "plain"} onclick={() => choose(backend)}>
       <span class="row heading">
         <span class="badge"><Glyph /></span>
         <strong class="grow clip">{backend.title}</strong>

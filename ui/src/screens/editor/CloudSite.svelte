@@ -11,12 +11,12 @@ import SelectField from "$lib/components/SelectField.svelte";
 import Status from "$lib/components/Status.svelte";
 import { Cloud, ControlPlane, Etcd, Server, Warning } from "$lib/icons";
 import { ask } from "$lib/state/tasks.svelte";
-import { accounts, accountsOf, providerTitle } from "$lib/state/world.svelte";
+import { accounts, accountsForPools, accountsOf, providerTitle } from "$lib/state/world.svelte";
 import { busy } from "$lib/status";
 import CloudPool from "./CloudPool.svelte";
 import { countMachines } from "./draft";
 import { lastRegion, type Session } from "./session.svelte";
-import { addCloudPool, moveSite, removePools, type Site, setNetwork } from "./sites";
+import { addCloudPool, moveSite, regionOption, removePools, type Site, setNetwork } from "./sites";
 
 let { session, site }: { session: Session; site: Site } = $props();
 
@@ -27,7 +27,7 @@ const ADDITIONS = [
 ] as const;
 
 const { profile, offers, backend } = $derived(session);
-const usable = $derived(backend.provider ? accountsOf(backend.provider) : (accounts.value ?? []));
+const usable = $derived(backend.provider ? accountsOf(backend.provider) : accountsForPools());
 const account = $derived(accounts.value?.find(({ name }) => name === site.account));
 const regions = $derived(offers.regions(site.account));
 const catalogue = $derived(offers.catalogue(site));
@@ -91,10 +91,7 @@ async function retry() {
         label="Region"
         disabled={built || !regions.value}
         value={site.region}
-        options={regions.value?.map(({ id, title }) => ({
-          value: id,
-          name: title && title !== id ? `${id} · ${title}` : id,
-        })) ?? []}
+        options={regions.value?.map(regionOption) ?? []}
         set={(region) => move({ account: site.account, region })}
       />
       <SelectField

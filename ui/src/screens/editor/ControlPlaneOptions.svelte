@@ -1,6 +1,7 @@
 <!-- @component Where etcd runs, and the names by which the API is reached. -->
 <script lang="ts">
 import type { ApiSettings } from "$lib/api/generated";
+import { isNested } from "$lib/backends";
 import Field from "$lib/components/Field.svelte";
 import TextField from "$lib/components/TextField.svelte";
 import { listOf } from "$lib/format";
@@ -45,7 +46,7 @@ const dedicated = $derived(countMachines(profile, "etcd") > 0);
         label="Your balancer or DNS name"
         mono
         placeholder="None"
-        hint="In front of port 6443. Kubeconfigs name it."
+        hint="In front of {isNested(session.backend) ? "its node port or balancer" : "port 6443"}. Kubeconfigs name it."
         value={profile.api?.address ?? ""}
         problem={problemAt("api.address")}
         onchange={({ currentTarget }) => setApi({ address: currentTarget.value.trim() })}

@@ -1,12 +1,12 @@
 <!-- @component The cluster to be, from this computer down to its workers. It follows every edit. -->
 <script lang="ts">
 import type { Pool, Role } from "$lib/api/generated";
-import { can, isDelegated, isManaged } from "$lib/backends";
+import { can, isDelegated, isMachineless, isManaged, isNested } from "$lib/backends";
 import PreviewTag from "$lib/components/PreviewTag.svelte";
 import Status from "$lib/components/Status.svelte";
 import { bytes, count, some } from "$lib/format";
 import { Balancer, Clusters, ControlPlane, Etcd, Laptop, Server, Tunnel } from "$lib/icons";
-import { countMachines, DEFAULT_NETWORK, isOnCloud, loginOf, machinesOf, mostOf, sizeOf } from "./draft";
+import { countMachines, isOnCloud, loginOf, machinesOf, mostOf, sizeOf, usualNetworkOf } from "./draft";
 import Price from "./Price.svelte";
 import type { Session } from "./session.svelte";
 import { sitesOf } from "./sites";
@@ -18,6 +18,9 @@ const shownOf = (pool: Pool) => Math.min(sizeOf(pool), isOnCloud(pool) ? 3 : 8);
 
 const { profile, backend } = $derived(session);
 const managed = $derived(isManaged(backend));
+const machineless = $derived(isMachineless(backend));
+const nested = $derived(isNested(backend));
+const usual = $derived(usualNetworkOf(backend));
 const machines = $derived(machinesOf(profile));
 const pools = $derived(
   profile.pools.filter((pool) => mostOf(pool) > 0).toSorted((a, b) => a.role.localeCompare(b.role)),
@@ -34,6 +37,12 @@ const balanced = $derived(
             session.offers.catalogue(site).value?.balancing.kind !== "unavailable",
         ),
 );
+const way = $derived.by(() => {
+  if (machineless) return profile.ack?.privateEndpoint ? "API, within the VPC" : "API";
+  if (sites.length === 0) return `SSH${login?.user ? ` as ${login.user}` : ""}`;
+  const allow = profile.network?.allow;
+  return `${can(backend, "ssh") ? "SSH and " : ""}API${allow ? ` from ${some(allow, 1)}` : ""}`;
+});
 const systems = $derived([
   ...[...session.probes.reports.values()].flatMap(({ system }) => system ?? []),
   ...profile.pools.flatMap((pool) => {
@@ -68,11 +77,7 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
       {/if}
     </div>
     <div class="wire">
-      <span class="clip"
-        >{sites.length > 0
-          ? `${can(backend, "ssh") ? "SSH and " : ""}API${profile.network?.allow ? ` from ${some(profile.network.allow, 1)}` : ""}`
-          : `SSH${login?.user ? ` as ${login.user}` : ""}`}</span
-      >
+      <span class="clip">{way}</span>
     </div>
     {#if login?.jump && login.jump !== "none"}
       <div class="row card stop"><Tunnel class="muted" /><code class="clip">{login.jump}</code></div>
@@ -88,11 +93,15 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
           <span class="tag">{profile.kubernetes ?? (managed || session.needsImages ? "default" : "stable")}</span>
         {/if}
       </div>
-      {#if managed}
+      {#if managed || nested}
         <div class="pool first">
           <h3>Control plane</h3>
           <div class="row node">
-            {@render glyph("control-plane")}<span class="small grow clip">Run by {backend.title}</span>
+            {@render glyph("control-plane")}<span class="small grow clip"
+              >{nested
+                ? `${count(profile.nested?.replicas ?? 1, "replica")} in the host`
+                : `Run by ${backend.title}`}</span
+            >
           </div>
         </div>
       {/if}
@@ -138,7 +147,22 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
           {/if}
         </div>
       {:else}
-        <p class="pool first small faint vacant">Machines appear here as you add them.</p>
+        {#if machineless}
+          <div class="wire short"></div>
+          <div class="pool">
+            <h3>Pods</h3>
+            <div class="row node">
+              {@render glyph("worker")}
+              <span class="small grow clip"
+                >{nested
+                  ? `On the nodes of ${profile.host ?? "the host"}`
+                  : `Serverless${profile.ack?.region ? ` in ${profile.ack.region}` : ""}`}</span
+              >
+            </div>
+          </div>
+        {:else}
+          <p class="pool first small faint vacant">Machines appear here as you add them.</p>
+        {/if}
       {/each}
       {#if !isDelegated(backend) && countMachines(profile) - countMachines(profile, "etcd") === 1}
         <p class="small muted alone">With no workers, the control plane runs your workloads too.</p>
@@ -158,12 +182,14 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
         {/if}
         <dt>Pods</dt>
         {#if session.takes("network.pods")}
-          <dd class="mono">{profile.network?.pods ?? DEFAULT_NETWORK.pods}</dd>
+          <dd class="mono">{profile.network?.pods ?? usual.pods}</dd>
         {:else}
-          <dd>In the machines' network</dd>
+          <dd>{machineless ? usual.pods : "In the machines' network"}</dd>
         {/if}
         <dt>Services</dt>
-        <dd class="mono">{profile.network?.services ?? DEFAULT_NETWORK.services}</dd>
+        <dd class={{ mono: profile.network?.services || !machineless }}>
+          {profile.network?.services ?? usual.services}
+        </dd>
       </dl>
     </div>
     {#if systems.length > 0}

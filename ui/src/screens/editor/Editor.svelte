@@ -4,6 +4,7 @@ import { untrack } from "svelte";
 import { call } from "$lib/api/client";
 import type { Plan, Profile } from "$lib/api/generated";
 import { asProblem } from "$lib/api/problems";
+import { isMachineless, isNested } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Header from "$lib/components/Header.svelte";
 import { count } from "$lib/format";
@@ -12,7 +13,7 @@ import { follow } from "$lib/operations";
 import { confirm, note } from "$lib/state/prompts.svelte";
 import { go, type Route } from "$lib/state/router.svelte";
 import { attempt, Task } from "$lib/state/tasks.svelte";
-import { profiles } from "$lib/state/world.svelte";
+import { nestedBackend, profiles } from "$lib/state/world.svelte";
 import RestoreDialog from "../care/RestoreDialog.svelte";
 import Adoption from "./Adoption.svelte";
 import Diagram from "./Diagram.svelte";
@@ -36,17 +37,22 @@ const STAGES: Record<Session["purpose"], Stage[]> = {
   profile: ["machines", "options"],
 };
 
-const stages = $derived(STAGES[session.purpose]);
+const machineless = $derived(isMachineless(session.backend));
+const stages = $derived(STAGES[session.purpose].filter((stage) => stage !== "machines" || !machineless));
+/** Where the draft is described, and beyond which it cannot go until it is. */
+const firstForm = $derived(stages.findIndex((stage) => stage !== "where"));
 const index = $derived(stages.indexOf(session.stage));
 const machines = $derived(countMachines(session.profile));
 /** What only the user can choose, and has not. */
 const lacking = $derived.by(() => {
   if (session.backend.host && !session.profile.host) return `a ${session.backend.host.toLowerCase()}`;
+  if (session.takes("ack") && !session.profile.ack?.region) return "a region";
   return session.needsImages && session.profile.pools.some(({ image }) => !image) ? "an image" : undefined;
 });
-const described = $derived(
-  !lacking && session.profile.pools.some((pool) => mostOf(pool) > 0) && session.profile.pools.every(isComplete),
+const hasMachines = $derived(
+  session.profile.pools.some((pool) => mostOf(pool) > 0) && session.profile.pools.every(isComplete),
 );
+const described = $derived(!lacking && (machineless || hasMachines));
 const troubled = $derived([...session.probes.reports.values()].filter((report) => report.problems.length > 0).length);
 const parent: { name: string; route: Route } = $derived.by(() => {
   const { purpose, profile, saved, backup } = session;
@@ -109,7 +115,7 @@ function apply() {
     (id) => {
       finish(session);
       if (id !== null || session.purpose !== "update") return follow(id);
-      note(`Saved ${session.profile.name}. No machine needed changing.`);
+      note(`Saved ${session.profile.name}. ${machineless ? "Nothing else" : "No machine"} needed changing.`);
       go(parent.route);
     },
   );
@@ -152,7 +158,7 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
           type="button"
           class={["row stage", { passed: at < index }]}
           aria-current={at === index ? "step" : undefined}
-          disabled={applying.busy || (!described && at > stages.indexOf("machines"))}
+          disabled={applying.busy || (!described && at > firstForm)}
           onclick={() => (session.stage = stage)}
         >
           <span class="number"
@@ -172,6 +178,7 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
   <div class="content">
     <Where
       chooseMachines={() => session.placeOn()}
+      chooseNested={() => session.placeOn(undefined, nestedBackend())}
       chooseAccount={(account, backend) => session.placeOn(account, backend)}
     />
   </div>
@@ -198,7 +205,8 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
     <Button kind="quiet" icon={File} disabled={applying.busy} onclick={() => (editingYaml = true)}>Edit as YAML</Button>
     <p class="grow small muted clip remark">
       {#if applying.busy}
-        Looking at the {session.takes("pools.hosts") ? "machines" : "cloud"} once more…
+        Looking at the {session.takes("pools.hosts") ? "machines" : isNested(session.backend) ? "host" : "cloud"} once
+        more…
       {:else if session.saved?.text.includes("#")}
         Saving from this form drops the YAML's comments.
       {:else if lacking}

@@ -7,7 +7,7 @@ import Menu from "$lib/components/Menu.svelte";
 import Notice from "$lib/components/Notice.svelte";
 import { some } from "$lib/format";
 import { Add, Cloud, Server, Warning } from "$lib/icons";
-import { accounts } from "$lib/state/world.svelte";
+import { accountsForPools } from "$lib/state/world.svelte";
 import { addAccount, withAccountOf } from "../accounts/opening.svelte";
 import BackendChoice from "./BackendChoice.svelte";
 import CloudSite from "./CloudSite.svelte";
@@ -61,7 +61,7 @@ const use = (account: string) => addSite(session.profile, account);
       text={sites.length > 0 ? "Add another account or region" : "Add machines on a cloud"}
       align="start"
       items={[
-        ...(accounts.value ?? []).map(({ name }) => ({ name, icon: Cloud, run: () => use(name) })),
+        ...accountsForPools().map(({ name }) => ({ name, icon: Cloud, run: () => use(name) })),
         { name: "Add a cloud account…", icon: Add, run: () => addAccount({ use }) },
       ]}
     />

@@ -3,7 +3,7 @@
 import { untrack } from "svelte";
 import { call } from "$lib/api/client";
 import type { Network, NetworkPlugin } from "$lib/api/generated";
-import { isDelegated, isManaged } from "$lib/backends";
+import { isDelegated, isMachineless, isManaged, isSpecial } from "$lib/backends";
 import Failure from "$lib/components/Failure.svelte";
 import Field from "$lib/components/Field.svelte";
 import Notice from "$lib/components/Notice.svelte";
@@ -13,14 +13,17 @@ import { day, listOf } from "$lib/format";
 import { Warning } from "$lib/icons";
 import { Live } from "$lib/state/live.svelte";
 import { Catalogue } from "../addons/catalogue.svelte";
+import AckOptions from "./AckOptions.svelte";
 import AddonOptions from "./AddonOptions.svelte";
+import BackendChoice from "./BackendChoice.svelte";
 import CareOptions from "./CareOptions.svelte";
 import CloudOptions from "./CloudOptions.svelte";
 import ClusterApiOptions from "./ClusterApiOptions.svelte";
 import ControlPlaneOptions from "./ControlPlaneOptions.svelte";
-import { DEFAULT_NETWORK, isOnCloud, patched } from "./draft";
+import { type DEFAULT_NETWORK, isOnCloud, patched, usualNetworkOf } from "./draft";
 import EksOptions from "./EksOptions.svelte";
 import KopsOptions from "./KopsOptions.svelte";
+import NestedOptions from "./NestedOptions.svelte";
 import PoolOptions from "./PoolOptions.svelte";
 import { NAME_TAKEN, type Session } from "./session.svelte";
 import { placeOf } from "./sites";
@@ -29,8 +32,13 @@ let { session }: { session: Session } = $props();
 
 const { profile, backend, takes, problemAt } = $derived(session);
 
-const releases = new Live(() => call("releases_for", { profile: session.snapshot() }));
-const releasesOf = $derived(`${backend.kind} ${placeOf(profile.pools[0] ?? {})}`);
+const machineless = $derived(isMachineless(backend));
+const releases = new Live(async () =>
+  takes("ack") && !profile.ack?.region ? [] : call("releases_for", { profile: session.snapshot() }),
+);
+const releasesOf = $derived(`${backend.kind} ${placeOf(profile.ack ?? profile.pools[0] ?? {})}`);
+/** The cloud goes on supporting a release past its end of life, at a price. */
+const extendsSupport = $derived(isManaged(backend) && !machineless);
 $effect(() => {
   void releasesOf;
   void untrack(releases.refresh);
@@ -54,7 +62,7 @@ const chosen = $derived(
 const listed = $derived(!profile.kubernetes || releases.value?.some(({ version }) => version === profile.kubernetes));
 const upgrading = $derived(
   built
-    ? `A newer release upgrades the cluster, ${isDelegated(backend) ? "one minor at a time" : "node by node"}.`
+    ? `A newer release upgrades the cluster, ${isSpecial(backend) ? "one minor at a time" : "node by node"}.`
     : undefined,
 );
 
@@ -83,13 +91,17 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
       {label}
       mono
       disabled={built}
-      placeholder={DEFAULT_NETWORK[key]}
+      placeholder={usualNetworkOf(backend)[key]}
       value={profile.network?.[key] ?? ""}
       problem={problemAt(`network.${key}`)}
       onchange={({ currentTarget }) => setNetwork({ [key]: currentTarget.value.trim() })}
     />
   {/if}
 {/snippet}
+
+{#if machineless}
+  <BackendChoice {session} />
+{/if}
 
 <section class="card padded stack">
   <h2>Cluster</h2>
@@ -125,7 +137,7 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
           {/if}
           {#each releases.value ?? [] as { version, ended } (version)}
             <option value={version}>
-              {version}{ended ? ` (${isManaged(backend) ? "extended support" : "end of life"})` : ""}
+              {version}{ended ? ` (${extendsSupport ? "extended support" : "end of life"})` : ""}
             </option>
           {/each}
         </select>
@@ -136,7 +148,7 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
     <Failure title="The list of releases could not be read" problem={releases.problem} retry={releases.refresh} />
     {#if chosen?.ended && chosen.endOfLife}
       <Notice tone="warn" icon={Warning}>
-        {#if isManaged(backend)}
+        {#if extendsSupport}
           Standard support for Kubernetes {minorOf(chosen.version)} ended on {day(chosen.endOfLife)}. Extended support
           costs more.
         {:else}
@@ -172,6 +184,12 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
 {#if takes("clusterApi")}
   <ClusterApiOptions {session} />
 {/if}
+{#if takes("nested")}
+  <NestedOptions {session} />
+{/if}
+{#if takes("ack")}
+  <AckOptions {session} />
+{/if}
 
 <section class="card padded stack">
   <div>
@@ -179,7 +197,7 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
     <p class="small muted">
       {session.exists
         ? "These must be what the cluster was created with."
-        : "None of these can be changed later. The ranges must not overlap a network that the machines use."}
+        : `None of these can be changed later.${machineless ? "" : " The ranges must not overlap a network that the machines use."}`}
     </p>
   </div>
   {#if takes("network.plugin")}
@@ -202,15 +220,15 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
     {@render network("Service range", "services")}
     {@render network("DNS domain", "domain")}
   </div>
-  {#if !takes("network.pods")}
+  {#if !takes("network.pods") && !machineless}
     <p class="small faint">Pods take their addresses from the machines' network.</p>
   {/if}
-  {#if !onCloud}
+  {#if !onCloud && takes("network.allow")}
     <TextField
       label="Who may reach the API"
       mono
       placeholder="This computer"
-      hint="Ranges such as 203.0.113.0/24. It matters only on machines that run a firewall."
+      hint="Ranges such as 203.0.113.0/24.{machineless ? "" : " It matters only on machines that run a firewall."}"
       value={profile.network?.allow?.join(", ") ?? ""}
       problem={problemAt("network.allow")}
       onchange={({ currentTarget }) => setNetwork({ allow: listOf(currentTarget.value) })}
@@ -222,5 +240,7 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
 {#if takes("api.names")}
   <ControlPlaneOptions {session} />
 {/if}
-<PoolOptions {session} />
+{#if !machineless}
+  <PoolOptions {session} />
+{/if}
 <CareOptions {session} />

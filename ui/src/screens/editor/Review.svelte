@@ -3,6 +3,7 @@
 import { onMount, untrack } from "svelte";
 import { call } from "$lib/api/client";
 import type { Plan } from "$lib/api/generated";
+import { isMachineless } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Code from "$lib/components/Code.svelte";
 import Command from "$lib/components/Command.svelte";
@@ -18,7 +19,7 @@ import { Adopt, Done, Warning } from "$lib/icons";
 import { countSteps } from "$lib/plan";
 import { Task } from "$lib/state/tasks.svelte";
 import { busy, operationTitle } from "$lib/status";
-import { isOnCloud } from "./draft";
+import { lookingAt } from "./draft";
 import { createFrom, editCluster, type Session } from "./session.svelte";
 
 /** `plan` is set only while it is the plan of the draft as it stands, and may be applied. */
@@ -30,6 +31,7 @@ let text = $state("");
 let wouldUpdate = $state(false);
 let nothingToAdopt = $state(false);
 const name = $derived(session.profile.name);
+const machineless = $derived(isMachineless(session.backend));
 const kind = $derived(
   plan?.kind === "adopt" || session.purpose === "adopt" ? "adopt" : session.addsCluster ? "create" : "update",
 );
@@ -100,17 +102,21 @@ onMount(() => () => {
   <Failure title="There is no plan yet" problem={planning.problem} retry={makePlan} />
 {:else if plan}
   {#if plan.kind === "adopt"}
-    <Notice tone="busy" icon={Adopt} title="These machines are the cluster {name} already">
+    <Notice
+      tone="busy"
+      icon={Adopt}
+      title={machineless ? "This cluster exists already" : `These machines are the cluster ${name} already`}
+    >
       Adopting lets this Slipway look after it too.
     </Notice>
   {:else if plan.changes.length === 0}
-    <Notice tone="good" icon={Done} title="No machine needs changing">Applying only saves the profile.</Notice>
+    <Notice tone="good" icon={Done} title="{machineless ? "Nothing" : "No machine"} needs changing"
+      >Applying only saves the profile.</Notice
+    >
   {/if}
   <PlanView {plan} />
 {:else}
   <div class="card padded stack">
-    <Status
-      look={busy(session.profile.pools.some(isOnCloud) ? "Looking at the cloud" : "Looking at every machine")}
-    /><Skeleton />
+    <Status look={busy(lookingAt(session.profile))} /><Skeleton />
   </div>
 {/if}

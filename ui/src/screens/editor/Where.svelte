@@ -2,7 +2,6 @@
 <script lang="ts">
 import type { BackendInfo } from "$lib/api/generated";
 import SecretsNotice from "$lib/components/SecretsNotice.svelte";
-import { count } from "$lib/format";
 import { Adopt, File, Folder, FromCloud, Import, Next, Restore, Server } from "$lib/icons";
 import { arrowKeys } from "$lib/keyboard";
 import { listingBackends, profiles } from "$lib/state/world.svelte";
@@ -11,11 +10,20 @@ import ProviderTiles from "../accounts/ProviderTiles.svelte";
 import { restore } from "../care/begin.svelte";
 import { openImport } from "../import/opening.svelte";
 import BackendTiles from "./BackendTiles.svelte";
-import { countMachines } from "./draft";
+import { extentOf } from "./draft";
 import { adoptCluster, createFrom, openProfileFile } from "./session.svelte";
 
-type Props = { chooseMachines: () => void; chooseAccount: (account: string, backend?: BackendInfo) => void };
-let { chooseMachines, chooseAccount }: Props = $props();
+type Props = {
+  chooseMachines: () => void;
+  chooseNested: () => void;
+  chooseAccount: (account: string, backend?: BackendInfo) => void;
+};
+let { chooseMachines, chooseNested, chooseAccount }: Props = $props();
+
+function chooseBackend(backend: BackendInfo) {
+  if (backend.provider) withAccountOf(backend.provider, (account) => chooseAccount(account, backend));
+  else chooseNested();
+}
 </script>
 
 <div class="stack where" {@attach arrowKeys("button")}>
@@ -44,16 +52,16 @@ let { chooseMachines, chooseAccount }: Props = $props();
     </button>
   </div>
   <h3>Or on a cloud, where Slipway makes the machines and shows their price first</h3>
-  <ProviderTiles choose={(provider) => withAccountOf(provider, chooseAccount)} />
-  <h3>Or through a system that you know, with the same plan, price and node map</h3>
-  <BackendTiles choose={(backend, provider) => withAccountOf(provider, (account) => chooseAccount(account, backend))} />
+  <ProviderTiles forPools choose={(provider) => withAccountOf(provider, chooseAccount)} />
+  <h3>Or through a system that you know, or inside a cluster that you have</h3>
+  <BackendTiles choose={chooseBackend} />
   {#if profiles.value?.length}
     <h3>Or start from a saved profile</h3>
     <div class="card divided">
       {#each profiles.value as { profile } (profile.name)}
         <button type="button" class="row saved" onclick={() => createFrom(profile)}>
           <File class="muted" /><strong class="grow clip">{profile.name}</strong>
-          <span class="small muted">{count(countMachines(profile), "machine")}</span>
+          <span class="small muted">{extentOf(profile)}</span>
         </button>
       {/each}
     </div>

@@ -1,12 +1,20 @@
 // Edits to a profile. The form works on the profile itself, so keys that it does not show are never lost.
 
-import type { Host, HostDetails, Pool, Problem, Profile, Role, SshSettings } from "$lib/api/generated";
-import { freeName } from "$lib/format";
+import type { BackendInfo, Host, HostDetails, Pool, Problem, Profile, Role, SshSettings } from "$lib/api/generated";
+import { isMachineless, isNested } from "$lib/backends";
+import { count, freeName } from "$lib/format";
 
 /** `path` is where the host stands in the profile, as problems name it. */
 export type Machine = HostDetails & { pool: Pool; path: string };
 
 export const DEFAULT_NETWORK = { pods: "10.244.0.0/16", services: "10.96.0.0/12", domain: "cluster.local" };
+
+/** What a profile that names none gets. Without machines, the ranges are known only once there is a plan. */
+export function usualNetworkOf(backend: BackendInfo): typeof DEFAULT_NETWORK {
+  if (!isMachineless(backend)) return DEFAULT_NETWORK;
+  const [pods, services] = isNested(backend) ? ["The host's", "A slice of the host's"] : ["The VPC's", "Automatic"];
+  return { ...DEFAULT_NETWORK, pods, services };
+}
 
 const detailsOf = (host: Host): HostDetails => (typeof host === "string" ? { address: host } : host);
 
@@ -14,6 +22,12 @@ const detailsOf = (host: Host): HostDetails => (typeof host === "string" ? { add
 export function patched<T extends object>(base: T | undefined, change: Partial<T>): T | undefined {
   const kept = Object.entries({ ...base, ...change }).filter(([, value]) => value !== undefined && value !== "");
   return kept.length > 0 ? (Object.fromEntries(kept) as T) : undefined;
+}
+
+/** `list` with or without `item`; undefined if nothing is left. */
+export function toggled<T>(list: T[] | undefined, item: T, on: boolean): T[] | undefined {
+  const kept = [...(list ?? []).filter((each) => each !== item), ...(on ? [item] : [])];
+  return kept.length > 0 ? kept : undefined;
 }
 
 function shortest(host: HostDetails): Host {
@@ -29,6 +43,18 @@ export const mostOf = (pool: Pool) => Math.max(sizeOf(pool), pool.max ?? 0);
 /** The user's own and those on clouds; with `role`, only those that have it. */
 export function countMachines({ pools }: Pick<Profile, "pools">, role?: Role): number {
   return pools.reduce((sum, pool) => sum + (!role || pool.role === role ? sizeOf(pool) : 0), 0);
+}
+
+/** Its machines, or where it runs without any. */
+export function extentOf(profile: Profile): string {
+  if (profile.pools.length === 0 && profile.host) return `Inside ${profile.host}`;
+  return profile.ack ? `Serverless in ${profile.ack.region}` : count(countMachines(profile), "machine");
+}
+
+/** What planning is busy with. */
+export function lookingAt({ pools, host, ack }: Profile): string {
+  if (ack || pools.some(isOnCloud)) return "Looking at the cloud";
+  return host ? `Looking at ${host}` : "Looking at every machine";
 }
 
 export const hasControlPlane = (profile: Profile) => countMachines(profile, "control-plane") > 0;

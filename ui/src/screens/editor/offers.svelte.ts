@@ -1,7 +1,7 @@
 // What the draft's accounts offer, read once each, and the suggestions that fill in a new pool from that.
 
 import { SvelteMap } from "svelte/reactivity";
-import type { Catalogue, Pool, Prices, Problem, Profile, Region, Size } from "$lib/api/generated";
+import type { AckSettings, Catalogue, Pool, Prices, Problem, Profile, Region, Size } from "$lib/api/generated";
 import { asProblem } from "$lib/api/problems";
 import { isOnCloud } from "./draft";
 import { placeOf, sitesOf, suggestRegion } from "./sites";
@@ -45,12 +45,12 @@ export class Offers {
         const sizes = this.catalogue(site).value?.sizes.map(({ id }) => id);
         if (sizes) read(this.#prices, placeOf(site), () => this.#reader.prices(account, region, sizes));
       } else {
-        const regions = this.regions(account).value?.map(({ id }) => id) ?? [];
-        const suggested = suggestRegion(profile, account, regions, this.#reader.lastRegion(account));
+        const suggested = this.#suggestRegion(profile, account);
         for (const pool of site.pools) pool.region = suggested;
       }
     }
     for (const pool of profile.pools.filter(isOnCloud)) this.#suggestSize(pool);
+    if (profile.ack?.account) this.#followServerless(profile, profile.ack);
   }
 
   /** The size stays as it is from now on. */
@@ -64,6 +64,18 @@ export class Offers {
       for (const [key, { problem }] of answers) if (problem) answers.delete(key);
     }
   };
+
+  #followServerless(profile: Profile, place: AckSettings) {
+    const { account, region } = place;
+    read(this.#regions, account, () => this.#reader.regions(account));
+    if (region) read(this.#catalogues, placeOf(place), () => this.#reader.catalogue(account, region));
+    else place.region = this.#suggestRegion(profile, account) ?? "";
+  }
+
+  #suggestRegion(profile: Profile, account: string): string | undefined {
+    const regions = this.regions(account).value?.map(({ id }) => id) ?? [];
+    return suggestRegion(profile, account, regions, this.#reader.lastRegion(account));
+  }
 
   #suggestSize(pool: Pool) {
     const catalogue = this.catalogue(pool).value;

@@ -94,6 +94,14 @@ test("slow prices hold nothing up, and change only sizes that the user has not c
   expect(await sizes()).toEqual(["plain", "bargain"]);
 });
 
+test("a serverless cluster is given a region, whose zones and networks are then read", async () => {
+  const { profile, offers, sizes } = draft({});
+  Object.assign(profile, { pools: [], ack: { account: "a", region: "" } });
+  await sizes();
+  expect(profile.ack).toEqual({ account: "a", region: "north" });
+  expect(offers.catalogue({ account: "a", region: "north" }).value).toBe(CATALOGUE);
+});
+
 test("what failed is not asked for again until the user says so", async () => {
   let asked = 0;
   const { offers, sizes } = draft({ catalogue: async () => (asked++ ? CATALOGUE : Promise.reject("down")) });

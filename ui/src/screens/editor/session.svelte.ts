@@ -3,14 +3,14 @@
 import { SvelteSet } from "svelte/reactivity";
 import { call, desktop } from "$lib/api/client";
 import type { BackendInfo, BackendKind, BackupSummary, Pool, Problem, Profile, SavedProfile } from "$lib/api/generated";
-import { isDelegated, isManaged, takes } from "$lib/backends";
+import { isMachineless, isManaged, isSpecial, takes } from "$lib/backends";
 import { count, freeName } from "$lib/format";
 import { Fingerprint, Lock, Pending, Server, Unreachable } from "$lib/icons";
 import { confirm } from "$lib/state/prompts.svelte";
 import { remembered } from "$lib/state/remembered.svelte";
 import { go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
-import { backendOf, clusterNames, clusters, profiles } from "$lib/state/world.svelte";
+import { backendOf, clusterNames, clusters, nestedBackend, profiles, usualBackendIn } from "$lib/state/world.svelte";
 import { bad, busy, good, type Look, warn } from "$lib/status";
 import { machinesOf, problemsAt } from "./draft";
 import { Offers } from "./offers.svelte";
@@ -30,7 +30,7 @@ export const lastRegion = (account: string) => remembered<string>(`region.${acco
 
 export class Session {
   profile: Profile;
-  stage: Stage;
+  #stage: Stage;
   /** What is wrong with the profile itself, by the path of the key. */
   problems = $state.raw<Problem[]>([]);
   /** The backends that are known to choose no image themselves. */
@@ -55,7 +55,7 @@ export class Session {
 
   constructor(purpose: Purpose, profile: Profile, stage: Stage, { saved, backup }: Source = {}) {
     this.profile = $state(structuredClone(profile));
-    this.stage = $state(stage);
+    this.#stage = $state(stage);
     this.purpose = purpose;
     this.saved = saved;
     this.backup = backup;
@@ -69,6 +69,15 @@ export class Session {
 
   get backend(): BackendInfo {
     return backendOf(this.profile);
+  }
+
+  /** A backend without machines has no stage for them, however the draft came by it. */
+  get stage(): Stage {
+    return this.#stage === "machines" && isMachineless(this.backend) ? "options" : this.#stage;
+  }
+
+  set stage(stage: Stage) {
+    this.#stage = stage;
   }
 
   /** Whether the form should show this key of the profile. */
@@ -99,16 +108,18 @@ export class Session {
     return formerOf(this.before, this.profile, pool);
   }
 
-  /** On that account, or with none on the user's own machines. */
-  async placeOn(account?: string, backend = backendOf({})) {
+  /** On that account, or with none on the user's own machines or inside a host. */
+  async placeOn(account?: string, backend = usualBackendIn(account)) {
     const own = machinesOf(this.profile).length;
-    if (own > 0 && isDelegated(backend)) {
+    if (own > 0 && isSpecial(backend)) {
       const title = `Drop ${count(own, "machine")} from the draft?`;
-      const text = `${backend.title} makes its own machines, and cannot use yours.`;
+      const text = isMachineless(backend)
+        ? "This kind of cluster has no machines of its own."
+        : `${backend.title} makes its own machines, and cannot use yours.`;
       if (!(await confirm({ title, text, action: "Drop", dismiss: "Keep editing" }))) return;
     }
     switchBackend(this.profile, backend, account);
-    placeOn(this.profile, account, isManaged(backend));
+    if (!isMachineless(backend)) placeOn(this.profile, account, isManaged(backend));
     this.stage = "machines";
   }
 
@@ -139,8 +150,10 @@ export function finish(session: Session) {
   if (unfinished === session) unfinished = undefined;
 }
 
+const hasPlace = ({ pools, host, ack }: Profile) => Boolean(pools.length > 0 || host || ack);
+
 function begin(stage: Stage): Session {
-  const begun = unfinished && unfinished.profile.pools.length > 0 ? unfinished : undefined;
+  const begun = unfinished && hasPlace(unfinished.profile) ? unfinished : undefined;
   const session = begun ?? new Session("create", { name: freeName("my-cluster", clusterNames()), pools: [] }, stage);
   open(session);
   return session;
@@ -149,7 +162,13 @@ function begin(stage: Stage): Session {
 export const newCluster = () => begin(clusters.value?.length ? "where" : "machines");
 export const onMyMachines = () => begin("machines").placeOn();
 export const onCloud = (account: string, backend?: BackendInfo) => begin("machines").placeOn(account, backend);
+export const insideACluster = () => begin("machines").placeOn(undefined, nestedBackend());
 export const createFrom = (profile: Profile) => open(new Session("create", profile, "machines"));
+
+export function createInside(host: string) {
+  const name = freeName("my-tenant", clusterNames());
+  createFrom({ name, backend: nestedBackend()?.kind, host, pools: [] });
+}
 
 export const adoptCluster = () => open(new Session("adopt", { name: "", pools: [] }, "machines"));
 

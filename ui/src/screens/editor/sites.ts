@@ -1,6 +1,6 @@
 // Edits to a profile's cloud pools. Those of one account and region are a site, and share its network.
 
-import type { Pool, Profile, Role } from "$lib/api/generated";
+import type { Pool, Profile, Region, Role } from "$lib/api/generated";
 import { groupBy } from "$lib/format";
 import { addPool, hasControlPlane, isOnCloud, machinesOf, sizeOf } from "./draft";
 
@@ -69,6 +69,10 @@ export function moveSite(profile: Profile, site: Site, to: Pick<Site, "account" 
 
 export function setNetwork(site: Site, network: string | undefined, subnets?: string[]) {
   for (const pool of site.pools) Object.assign(pool, { network, subnets: subnets && [...subnets] });
+}
+
+export function regionOption({ id, title }: Region) {
+  return { value: id, name: title && title !== id ? `${id} · ${title}` : id };
 }
 
 /** The region last chosen for the account, else its first; but not one that the profile has already. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Pool, Profile } from "$lib/api/generated";
-import { EKS, IMPORTED, KOPS, KUBEADM } from "$lib/backends.fixture";
+import { ACK, EKS, IMPORTED, KOPS, KUBEADM, NESTED } from "$lib/backends.fixture";
 import { placeOn } from "./sites";
 import { backendsFor, switchBackend } from "./switching";
 
@@ -80,9 +80,31 @@ test("in another account, a managed cluster starts with two workers", () => {
   expect(profile.pools).toEqual([{ name: "workers", role: "worker", hosts: [], account: "b", count: 2 }]);
 });
 
+test("a tenant keeps no pool, and leaves none of its keys behind", () => {
+  const profile = elaborate();
+  const kept = { name: "demo", api: elaborate().api, addons: ["metrics-server"], pools: [] };
+  switchBackend(profile, NESTED);
+  expect(profile).toEqual({ ...kept, backend: "nested" });
+  Object.assign(profile, { host: "hub", nested: { replicas: 3 } });
+  switchBackend(profile, KUBEADM);
+  expect(profile).toEqual(kept);
+});
+
+test("a serverless cluster has an account and no pool, and forgets another account's network", () => {
+  const profile = elaborate();
+  switchBackend(profile, ACK, "a");
+  const ack = { account: "a", region: "" };
+  expect(profile).toEqual({ name: "demo", backend: "ack", ack, addons: ["metrics-server"], pools: [] });
+  profile.ack = { ...PLACE, vpc: "vpc-1", vswitches: ["vsw-1"] };
+  switchBackend(profile, ACK, "a");
+  expect(profile.ack.vpc).toBe("vpc-1");
+  switchBackend(profile, ACK, "b");
+  expect(profile.ack).toEqual({ account: "b", region: "" });
+});
+
 test("a delegated backend is offered only to one site at its provider", () => {
   const offered = (provider: string, ...pools: Pool[]) =>
-    backendsFor({ name: "demo", pools }, [KUBEADM, EKS, KOPS, IMPORTED], provider).map(({ kind }) => kind);
+    backendsFor({ name: "demo", pools }, [KUBEADM, EKS, KOPS, NESTED, ACK, IMPORTED], provider).map(({ kind }) => kind);
   expect(offered("aws", pool("control"))).toEqual(["kubeadm", "eks", "kops"]);
   expect(offered("hetzner", pool("control"))).toEqual(["kubeadm"]);
   expect(offered("aws", pool("control"), OWN)).toEqual(["kubeadm"]);

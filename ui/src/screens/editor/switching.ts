@@ -1,7 +1,7 @@
 // Giving a draft to another backend. What the new one would refuse is dropped, and the rest is kept.
 
 import type { BackendInfo, Profile } from "$lib/api/generated";
-import { isDelegated, takes, USUAL_BACKEND } from "$lib/backends";
+import { isDelegated, isMachineless, takes, USUAL_BACKEND } from "$lib/backends";
 import { hasControlPlane, machinesOf, patched } from "./draft";
 import { addCloudPool, sitesOf } from "./sites";
 
@@ -15,7 +15,10 @@ function dropRefused(backend: BackendInfo, prefix: string, settings: object | un
 export function switchBackend(profile: Profile, backend: BackendInfo, account?: string) {
   const sites = sitesOf(profile);
   const site = isDelegated(backend) ? sites.find((each) => each.account === account) : sites[0];
+  if (isMachineless(backend)) profile.pools = [];
   if (isDelegated(backend)) profile.pools = site?.pools.filter(({ role }) => backend.roles.includes(role)) ?? [];
+  // The region is left to be suggested.
+  if (takes(backend, "ack") && account && profile.ack?.account !== account) profile.ack = { account, region: "" };
   if ((profile.backend ?? USUAL_BACKEND) === backend.kind) return;
 
   profile.backend = backend.kind === USUAL_BACKEND ? undefined : backend.kind;
@@ -33,6 +36,7 @@ export function switchBackend(profile: Profile, backend: BackendInfo, account?: 
     dropRefused(backend, "pools.", pool, ["hosts"]);
   }
 
+  if (isMachineless(backend)) return;
   if (site && backend.roles.includes("control-plane") && !hasControlPlane(profile)) {
     addCloudPool(profile, site, "control-plane");
   }
@@ -44,5 +48,6 @@ export function switchBackend(profile: Profile, backend: BackendInfo, account?: 
 /** Those that could build the draft without losing a machine's place. `provider` is that of its first account. */
 export function backendsFor(profile: Profile, all: BackendInfo[], provider: string | undefined): BackendInfo[] {
   const hasOneSite = sitesOf(profile).length === 1 && machinesOf(profile).length === 0;
-  return all.filter((each) => each.creates && (!isDelegated(each) || (hasOneSite && each.provider === provider)));
+  const withPools = all.filter((each) => each.creates && !isMachineless(each));
+  return withPools.filter((each) => !isDelegated(each) || (hasOneSite && each.provider === provider));
 }

@@ -78,7 +78,9 @@ onMount(() => {
       <div class="stack top">
         <NodeDiagnosis cluster={record} node={name} status={tile.status} {stale} />
         <div class="row actions">
-          <Scheduling {cluster} nodes={[tile]} />
+          {#if can(backend, "drain")}
+            <Scheduling {cluster} nodes={[tile]} />
+          {/if}
           {#if can(backend, "ssh")}
             <Button compact icon={Terminal} onclick={() => dock.open({ kind: "shell", cluster, node: name })}
               >Shell</Button

@@ -1,6 +1,7 @@
 <!-- @component A cluster's nodes as a map or a table, with the unwell ones or the open one's details beside them. -->
 <script lang="ts">
 import type { Cluster, Pulse } from "$lib/api/generated";
+import { can } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Empty from "$lib/components/Empty.svelte";
 import Failure from "$lib/components/Failure.svelte";
@@ -66,7 +67,7 @@ function onEscape({ key, target, defaultPrevented }: KeyboardEvent) {
         {:else}
           <NodeMap {view} />
         {/if}
-        <SelectionBar {view} />
+        <SelectionBar {view} drains={can(backendOf(cluster), "drain")} />
         <Legend {view} {pulse} />
         {#if backendOf(cluster).creates}
           <Kubectl name={view.cluster} />

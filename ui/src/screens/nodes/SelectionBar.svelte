@@ -7,7 +7,7 @@ import { Close } from "$lib/icons";
 import Scheduling from "./Scheduling.svelte";
 import type { NodeView } from "./view.svelte";
 
-let { view }: { view: NodeView } = $props();
+let { view, drains }: { view: NodeView; drains: boolean } = $props();
 
 const { selected } = $derived(view.choice);
 const nodes = $derived.by(() => {
@@ -29,7 +29,9 @@ const hidden = $derived.by(() => {
         <span class="muted">· {figure(hidden)} hidden by the filter</span>
       {/if}
     </p>
-    <Scheduling cluster={view.cluster} {nodes} />
+    {#if drains}
+      <Scheduling cluster={view.cluster} {nodes} />
+    {/if}
     <CopyButton label="Copy their names" text={() => nodes.map((node) => node.name).join("\n")} />
     <Button kind="quiet" icon={Close} label="Clear the selection" onclick={() => view.choice.select([])} />
   </section>

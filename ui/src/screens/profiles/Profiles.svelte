@@ -7,13 +7,12 @@ import Empty from "$lib/components/Empty.svelte";
 import Header from "$lib/components/Header.svelte";
 import Loaded from "$lib/components/Loaded.svelte";
 import When from "$lib/components/When.svelte";
-import { count } from "$lib/format";
 import { Add, File, Import } from "$lib/icons";
 import { arrowKeys } from "$lib/keyboard";
 import { confirm } from "$lib/state/prompts.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 import { profiles } from "$lib/state/world.svelte";
-import { countMachines } from "../editor/draft";
+import { extentOf } from "../editor/draft";
 import { editProfile } from "../editor/session.svelte";
 import ProfileDetails from "./ProfileDetails.svelte";
 
@@ -52,9 +51,7 @@ async function importProfile() {
             <li>
               <button type="button" aria-current={saved === current} onclick={() => (selected = saved.profile.name)}>
                 <strong class="clip">{saved.profile.name}</strong>
-                <span class="small muted"
-                  >{count(countMachines(saved.profile), "machine")} · <When at={saved.updatedAt} /></span
-                >
+                <span class="small muted">{extentOf(saved.profile)} · <When at={saved.updatedAt} /></span>
               </button>
             </li>
           {/each}
