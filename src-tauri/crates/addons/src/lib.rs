@@ -32,6 +32,7 @@ pub use downloads::{Downloads, checksum_in};
 pub use install::install;
 pub use options::{option_from_text, rename_password};
 pub use parcel::Parcel;
+pub use patch::{Lists, merge};
 pub use recipe::{Recipe, Secrets};
 pub use record::Record;
 pub use remove::remove;

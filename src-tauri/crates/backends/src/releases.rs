@@ -34,6 +34,14 @@ impl Releases {
         Version::try_from(text).map_err(|_| unexpected(&url, "a release's number"))
     }
 
+    /// Refuses a release that the makers do not have. If they cannot be asked, it passes.
+    pub async fn confirm(&self, release: Version) -> Result<()> {
+        match self.text(&format!("{KUBERNETES_DOWNLOADS}/v{release}/bin/linux/amd64/kubeadm.sha256")).await {
+            Ok(None) => Err(no_such_release(&release.to_string())),
+            _ => Ok(()),
+        }
+    }
+
     /// The newest patch of each release that Slipway installs, newest first.
     pub async fn list(&self) -> Result<Vec<Version>> {
         let stable = self.resolve(None).await?;

@@ -135,6 +135,25 @@ impl Api {
         self.request(found(objects.delete(&name.name, &DeleteParams::background()))).await.map(drop)
     }
 
+    /// As [`Self::delete_object`], without waiting for its node to stop it. For a node that will never answer.
+    pub async fn abandon_pod(&self, namespace: &str, pod: &str) -> Result<()> {
+        let Some(pods) = self.objects_like(&ObjectName::new("v1", "Pod", namespace, pod)).await? else { return Ok(()) };
+        self.request(found(pods.delete(pod, &DeleteParams::background().grace_period(0)))).await.map(drop)
+    }
+
+    /// All of that kind in its namespace that have the `labels`.
+    pub async fn delete_objects(&self, like: &ObjectName, labels: &str) -> Result<()> {
+        let Some(objects) = self.objects_like(like).await? else { return Ok(()) };
+        let (how, which) = (DeleteParams::background(), ListParams::default().labels(labels));
+        self.request(objects.delete_collection(&how, &which)).await.map(drop)
+    }
+
+    /// With a JSON merge patch. What is not there stays so.
+    pub async fn amend_object(&self, name: &ObjectName, change: &Value) -> Result<()> {
+        let Some(objects) = self.objects_like(name).await? else { return Ok(()) };
+        self.request(found(objects.patch(&name.name, &PatchParams::default(), &Patch::Merge(change)))).await.map(drop)
+    }
+
     pub async fn serves(&self, api_version: &str, kind: &str) -> Result<bool> {
         Ok(self.kind(api_version, kind).await?.is_some())
     }

@@ -18,6 +18,7 @@ pub mod etcd_service;
 pub mod facts;
 mod firewall;
 mod health;
+pub mod images;
 pub mod layout;
 mod machine;
 mod membership;
@@ -53,7 +54,7 @@ use slipway_cluster::Api;
 use slipway_model::*;
 use slipway_ssh::Tunnel;
 
-pub use self::network::pod_network;
+pub use self::{network::pod_network, situation::tunnel_port};
 pub(crate) use self::{observe::check_hosts, plan::plan};
 use crate::{Backend, Context, Planned, cloud};
 

@@ -286,12 +286,13 @@ async fn first_choices(
 }
 
 /// Below the range that systems hand out for outgoing connections, and no other cluster's.
-fn tunnel_port(context: &Context, cluster_id: &str) -> Result<u16> {
+pub fn tunnel_port(context: &Context, cluster_id: &str) -> Result<u16> {
     let others = context.store.clusters()?;
-    let taken: HashSet<u16> = others.iter().filter_map(|other| Some(Resolved::of(other).ok()??.tunnel_port)).collect();
+    // Every backend that has a tunnel records its port under this key.
+    let taken: HashSet<u64> = others.iter().filter_map(|other| other.resolved["tunnel_port"].as_u64()).collect();
     let first =
         16_443 + cluster_id.bytes().fold(0u16, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into())) % 10_000;
-    Ok((first..).find(|port| !taken.contains(port)).unwrap_or(first))
+    Ok((first..).find(|port| !taken.contains(&u64::from(*port))).unwrap_or(first))
 }
 
 async fn observe_api(api: Api, layout: &Layout, etcd: Option<Etcd>) -> Result<(Api, Live)> {
