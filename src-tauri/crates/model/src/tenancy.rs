@@ -5,6 +5,10 @@ use ts_rs::TS;
 
 use crate::profile::{SyncerPlace, TenantAccess};
 
+pub const MOST_CERTIFICATE_DAYS: u16 = 3650;
+/// Why a paused cluster has no API.
+pub const PAUSED: &str = "The cluster is paused.";
+
 /// As it was settled when its profile was last applied.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]

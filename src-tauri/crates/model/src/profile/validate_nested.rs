@@ -1,8 +1,12 @@
 //! What can be wrong with a cluster inside another, before its host is asked.
 
-use super::{Profile, Template, is_domain, validate::Problems};
+use ipnet::Ipv4Net;
 
-const MOST_CERTIFICATE_DAYS: u16 = 3650;
+use super::{Profile, Template, is_domain, validate::Problems};
+use crate::MOST_CERTIFICATE_DAYS;
+
+/// In a wider range, Kubernetes hands out the first 16 addresses last. Narrower ones are refused for every backend.
+const TOO_NARROW: u8 = 28;
 
 impl Problems {
     pub(super) fn nested(&mut self, profile: &Profile) {
@@ -12,6 +16,12 @@ impl Problems {
             }
             Some(host) if host == profile.name => self.add("host", "A cluster cannot host itself.", "Name another."),
             Some(_) => {}
+        }
+        let services = profile.network.as_ref().and_then(|network| network.services.as_deref());
+        let services = services.and_then(|range| range.parse::<Ipv4Net>().ok());
+        if let Some(range) = services.filter(|range| range.prefix_len() == TOO_NARROW) {
+            let cause = format!("{range} leaves no room beside the addresses that a nested cluster keeps for itself.");
+            self.add("network.services", cause, "Use a /27 or wider.");
         }
         let Some(settings) = &profile.nested else { return };
         if settings.replicas.is_some_and(|replicas| !matches!(replicas, 1 | 3)) {

@@ -36,6 +36,7 @@ fn what_a_backend_cannot_take_is_refused_at_its_key() {
         (profile("backend: kops\nkops: {state: bucket}", 1, "count: 1"), "kops.state"),
         (profile("backend: cluster-api", 1, "count: 1"), "host"),
         ("name: demo\nbackend: nested\nhost: hub\nnested: {replicas: 2}".into(), "nested.replicas"),
+        ("name: demo\nbackend: nested\nhost: hub\nnetwork: {services: 10.97.0.0/28}".into(), "network.services"),
         ("name: demo\nbackend: ack\nack: {account: a, region: r, vpc: v}".into(), "ack"),
     ] {
         let error = Profile::parse(&text).unwrap_err();
