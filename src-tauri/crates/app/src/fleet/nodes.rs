@@ -64,6 +64,10 @@ impl App {
     }
 
     pub async fn set_cordon(&self, name: String, nodes: Vec<String>, cordoned: bool) -> Result<()> {
+        let backend = self.record(&name)?.0.profile.backend().info();
+        if !backend.can(Ability::Drain) {
+            return Err(backend.refusal(Ability::Drain, &name));
+        }
         let api = self.connect(&name).await?;
         let patches = api.named_nodes(&nodes).await?.into_iter().map(|Node { name, .. }| {
             let api = api.clone();

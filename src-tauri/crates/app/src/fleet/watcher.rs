@@ -73,9 +73,11 @@ impl Watcher {
         &self.record.profile.name
     }
 
-    /// An operation is running that is expected to take nodes down.
+    /// An operation is running that is expected to take nodes down, or the cluster was paused.
     pub fn is_changing(&self) -> bool {
-        self.operation.is_some_and(|(_, kind, state)| state == OperationState::Running && !kind.is_errand())
+        self.operation.is_some_and(|(_, kind, state)| {
+            kind == OperationKind::Pause || (state == OperationState::Running && !kind.is_errand())
+        })
     }
 
     /// A new record, or work that has ended, may have mended what a lost cluster is waiting out.

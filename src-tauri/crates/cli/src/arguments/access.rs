@@ -28,7 +28,7 @@ pub enum AccessCommand {
         #[arg(long, value_name = "FILE")]
         to: Option<PathBuf>,
     },
-    /// Hold a local port to an API that is reached only through SSH
+    /// Hold a local port to an API that is reached only through SSH or through its host
     Tunnel { name: String },
     /// Run kubectl against a cluster
     Kubectl {

@@ -55,7 +55,7 @@ pub enum CareCommand {
     },
     /// Show when each of a cluster's certificates expires
     Certificates { name: String },
-    /// Renew a cluster's certificates over SSH, even if they have expired
+    /// Renew a cluster's certificates, even if they have expired
     Renew { name: String },
     /// Drain and rebuild a cluster's machines, or replace them on a cloud, a few at a time
     Rotate {

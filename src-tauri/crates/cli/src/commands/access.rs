@@ -119,7 +119,9 @@ pub fn exec_credential() -> Result<ExitCode> {
 
 fn mention_tunnel(name: &str, access: &Access) {
     if access.through_tunnel {
-        note(&format!("This API is reached through SSH: the kubeconfig works while `slipway tunnel {name}` runs."));
+        note(&format!(
+            "This API is reached through a tunnel: the kubeconfig works while `slipway tunnel {name}` runs."
+        ));
     }
 }
 

@@ -3,11 +3,20 @@
 use std::{collections::HashMap, process::ExitCode};
 
 use futures::{StreamExt, future::try_join_all};
+use serde::Serialize;
 use serde_json::json;
-use slipway_model::{ClusterStatus, PodLogRequest, Result};
+use slipway_model::{ClusterStatus, PodLogRequest, Result, Tenancy};
 
 use super::Cli;
 use crate::{arguments::FleetCommand, progress::waiting, text};
+
+#[derive(Serialize)]
+struct Shown {
+    #[serde(flatten)]
+    status: ClusterStatus,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tenancy: Option<Tenancy>,
+}
 
 impl Cli {
     pub async fn fleet(&self, command: FleetCommand) -> Result<ExitCode> {
@@ -73,7 +82,11 @@ impl Cli {
     async fn status(&self, name: &str, requests: bool) -> Result<ExitCode> {
         let look = async || waiting("Asking the cluster", self.app.status_with(name.to_owned(), requests)).await;
         let status = self.asker.report(look, |status| status.live.problem.iter_mut().collect()).await?;
-        self.output.result(&status, || text::status(&status))
+        let shown = Shown { status, tenancy: self.app.tenancy(name.to_owned()).await? };
+        self.output.result(&shown, || {
+            let tenancy = shown.tenancy.as_ref().map(|tenancy| text::tenancy(&shown.status.cluster, tenancy));
+            text::status(&shown.status) + &tenancy.unwrap_or_default()
+        })
     }
 
     async fn endpoint(&self, name: &str, namespace: &str) -> Result<ExitCode> {

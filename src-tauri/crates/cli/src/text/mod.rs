@@ -7,6 +7,7 @@ mod fleet;
 mod installations;
 mod plans;
 mod tables;
+mod tenants;
 
 pub use accounts::*;
 pub use addons::*;
@@ -19,6 +20,7 @@ pub use plans::{gather, leftovers, plan, title, verbs};
 use serde::Serialize;
 use slipway_model::{Error, Millis};
 pub use tables::*;
+pub use tenants::tenancy;
 
 /// Machines and files supply much of what is printed, and must not be able to drive the terminal.
 pub fn plain(text: &str) -> String {

@@ -145,6 +145,7 @@ fn is_schedulable(node: &Node) -> bool {
 
 fn without_api(problem: &Error) -> (Health, &'static str) {
     match problem.code {
+        ErrorCode::NotFound if problem.cause == PAUSED => (Health::Absent, PAUSED),
         ErrorCode::NotFound => (Health::Absent, "The cluster has no API yet."),
         ErrorCode::SecretsUnavailable => (Health::Unauthorised, "Slipway cannot read its credential for this cluster."),
         ErrorCode::Forbidden => (Health::Unauthorised, "This user may not see the cluster's nodes."),
