@@ -1,4 +1,4 @@
-"""Measure the window's start, creation beside kubeadm's manual steps, how soon a fault shows, and a large fleet.
+"""Measure the window's start, creation beside kubeadm by hand, how soon a fault shows, a large fleet, and tenants.
 
 SLIPWAY_BIN names a folder of programs to measure instead of a release build.
 """
@@ -13,7 +13,7 @@ from scripts.build import build_programs
 from scripts.setup import Needs, prepare
 from scripts.shell import PYTHON, in_lab, options
 
-PARTS = ("window", "creation", "cable", "fleet")
+PARTS = ("window", "creation", "cable", "fleet", "tenants", "syncing")
 
 
 def within(least: int, most: int) -> Callable[[str], int]:

@@ -11,6 +11,8 @@ from bench.cable import tile_delays
 from bench.creation import KUBERNETES, with_baseline, with_slipway
 from bench.fleet import Durations, fleet_table
 from bench.report import spread
+from bench.syncing import syncing_table
+from bench.tenants import tenants_table
 from bench.window import start_and_memory
 from support.cli import BINARIES
 from support.lab import interrupt_once
@@ -53,6 +55,8 @@ def main() -> None:
         "creation": lambda: creation_table(runs, chosen["sizes"]),
         "cable": lambda: cable_table(runs),
         "fleet": lambda: fleet_table(runs, chosen["nodes"], chosen["pods"], durations),
+        "tenants": lambda: tenants_table(runs),
+        "syncing": lambda: syncing_table(runs),
     }
     cores = len(os.sched_getaffinity(0))
     lines = ["", f"{BINARIES}, Kubernetes {KUBERNETES}, {cores} cores. Median (range) of {runs}."]

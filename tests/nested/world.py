@@ -13,7 +13,7 @@ from support.lab import Machine, booted, kubectl, run
 
 HOST = "host"
 NAME = "team"
-ADDRESS = "10.77.14.11"
+ADDRESS = "10.77.40.11"
 
 
 @dataclass
@@ -36,6 +36,15 @@ class Api:
         cache = self.kubeconfig.with_name("cache")
         listed = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})
         run("kubectl", "--kubeconfig", self.kubeconfig, "--cache-dir", cache, "apply", "-f", "-", stdin=listed)
+
+    def user_of(self, token: str) -> str | None:
+        """Whom this API takes the token for."""
+        review = {"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview", "spec": {"token": token}}
+        path = "/apis/authentication.k8s.io/v1/tokenreviews"
+        answer = run(
+            "kubectl", "--kubeconfig", self.kubeconfig, "create", "--raw", path, "-f-", stdin=json.dumps(review)
+        )
+        return json.loads(answer)["status"].get("user", {}).get("username")
 
 
 @dataclass
@@ -67,6 +76,9 @@ class World:
 
     def tenant(self, name: str = NAME) -> Api:
         return Api(self.cli.kubeconfig(name))
+
+    def plan(self, name: str = NAME, **settings: Any) -> Any:
+        return self.cli.json("plan", self.write(name, **settings))
 
     def tenancy(self, name: str = NAME) -> Any:
         """With `rootNamespace` and `podsNamespace`."""
