@@ -56,7 +56,7 @@ impl Syncer {
         let original = self.tenant.read(kind, key).await?.filter(|original| needs_copy(kind, original));
         match (original, copy) {
             (None, Some(stranger)) if !self.is_ours(&stranger) => Ok(Pair::Neither),
-            (Some(_), Some(stranger)) if !self.is_ours(&stranger) => Err(taken(&stranger)),
+            (Some(_), Some(stranger)) if !self.is_ours(&stranger) => Err(name_is_taken()),
             (None, None) => Ok(Pair::Neither),
             (Some(original), None) => Ok(Pair::Uncopied(original)),
             (Some(original), Some(copy)) if belong_together(kind, &original, &copy) => Ok(Pair::Both(original, copy)),
@@ -70,8 +70,8 @@ impl Syncer {
     }
 }
 
-pub fn taken(stranger: &Value) -> Fault {
-    Fault::Refused(format!("The host's {} is in the way, and is not this tenant's.", Key::of(stranger)))
+pub fn name_is_taken() -> Fault {
+    Fault::Refused("Its name in the host belongs to an object that is not this tenant's.".into())
 }
 
 fn needs_copy(kind: Kind, original: &Value) -> bool {

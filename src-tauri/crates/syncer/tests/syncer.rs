@@ -1,12 +1,14 @@
-//! Names and archives. What needs an API server is in the repository's tests/syncer/.
+//! Names, rights and archives. What needs an API server is in the repository's tests/syncer/.
 
 use std::{collections::HashSet, fs::File, path::Path};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use slipway_model::ErrorCode;
 use slipway_syncer::{
+    cluster_rules,
     image::{Image, REPOSITORY, Source},
     names::{on_host, tokens_on_host},
+    namespace_rules,
 };
 
 #[test]
@@ -27,6 +29,12 @@ fn names_that_read_alike_stay_apart_and_suit_a_service() {
         assert!(name.len() <= 63 && name.starts_with(|first: char| first.is_ascii_lowercase()), "{name}");
         assert!(name.chars().all(|each| each.is_ascii_lowercase() || each.is_ascii_digit() || each == '-'), "{name}");
     }
+}
+
+#[test]
+fn the_end_to_end_tests_grant_exactly_the_syncers_rights() {
+    let granted: Value = serde_json::from_str(include_str!("../../../../tests/syncer/rights.json")).unwrap();
+    assert_eq!(granted, json!({"namespace": namespace_rules(), "cluster": cluster_rules()}));
 }
 
 fn put_archive(folder: &Path, reference: &str, architecture: &str) {

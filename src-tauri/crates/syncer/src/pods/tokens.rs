@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Syncer,
-    copies::{marks, taken},
+    copies::{marks, name_is_taken},
     json::{annotation, carry, each_at, items, name, seconds_until, set, take, text, uid},
     kinds::{Key, Kind},
     names::{UID, tokens_on_host},
@@ -69,7 +69,7 @@ pub async fn keep(syncer: &Syncer, key: &Key, pod: &Value) -> Outcome<Option<Dur
     wanted["metadata"]["name"] = secret_key.name.into();
     let written = match known {
         None => syncer.host.create(Kind::Secret, &wanted).await?,
-        Some(stranger) if !syncer.is_ours(&stranger) => return Err(taken(&stranger)),
+        Some(stranger) if !syncer.is_ours(&stranger) => return Err(name_is_taken()),
         Some(known) => {
             let mut next = known.clone();
             carry(&wanted, &mut next, &["data"]);

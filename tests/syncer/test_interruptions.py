@@ -1,0 +1,126 @@
+"""Kills and outages: afterwards each original has one copy, and each copy an original."""
+
+import random
+import time
+
+import pytest
+
+from syncer.space import MARK, TOKEN_VOLUME, maybe, path, pod_spec, soon
+from syncer.world import COPIES
+
+BODIES = {
+    "configmaps": {"data": {"a": "1"}},
+    "services": {"spec": {"ports": [{"port": 80}]}},
+    "pods": {"spec": pod_spec(volumes=[TOKEN_VOLUME])},
+}
+
+
+def has_converged(space):
+    def copied(kind):
+        return sorted(each["metadata"]["annotations"][f"{MARK}uid"] for each in space.copies(kind))
+
+    def originals(kind):
+        return sorted(each["metadata"]["uid"] for each in space.tenant.get(path(space.name, kind))["items"])
+
+    return all(copied(kind) == originals(kind) for kind in BODIES) and copied("secrets") == originals("pods")
+
+
+def toggle(space, kind, name):
+    if space.get(kind, name):
+        space.delete(kind, name)
+    else:
+        space.make(kind, name, **BODIES[kind])
+
+
+def test_what_changed_while_it_was_down_is_caught_up(space, world):
+    for kind in BODIES:
+        for name in ("kept", "deleted", "replaced"):
+            toggle(space, kind, name)
+    soon("all is copied", lambda: has_converged(space))
+    kept = [space.copy(kind, "kept")["metadata"]["uid"] for kind in BODIES]
+    world.kill()
+    for kind in BODIES:
+        for name in ("deleted", "replaced", "replaced", "new"):
+            toggle(space, kind, name)
+    world.start()
+    soon("it has caught up", lambda: has_converged(space))
+    assert [space.copy(kind, "kept")["metadata"]["uid"] for kind in BODIES] == kept
+
+
+@pytest.mark.slow
+def test_it_converges_however_often_it_is_killed(space, world):
+    dice = random.Random(8)
+    for _ in range(12):
+        for _ in range(dice.randrange(5, 40)):
+            toggle(space, dice.choice(list(BODIES)), f"name-{dice.randrange(15)}")
+        world.kill()
+        for _ in range(dice.randrange(10)):
+            toggle(space, dice.choice(list(BODIES)), f"name-{dice.randrange(15)}")
+        world.start()
+    soon("it has converged", lambda: has_converged(space))
+    assert space.copies("pods")
+
+
+def test_a_new_syncer_rewrites_nothing(space, world):
+    for kind in BODIES:
+        toggle(space, kind, "web")
+    space.run("web")
+    soon("all is copied", lambda: has_converged(space))
+    world.kill()
+    since = time.time()
+    world.start()
+    # Each kind's queue is worked in order, so these come after all that was there.
+    for kind in BODIES:
+        toggle(space, kind, "last")
+        space.copy(kind, "last")
+    assert [each for each in world.writes(since) if not each.startswith("create")] == []
+
+
+def test_what_is_not_its_own_is_never_touched(space, world):
+    space.make("configmaps", "settings", data={"a": "1"})
+    where = space.on_host("configmaps", "settings")
+    world.kill()
+    space.host.patch(where, {"metadata": {"labels": {f"{MARK}id": "another"}}, "data": {"a": "theirs"}})
+    world.start()
+    space.change("configmaps", "settings", {"data": {"a": "2"}})
+    space.delete("configmaps", "settings")
+    space.make("configmaps", "settings", data={"a": "3"})
+    assert "is not this tenant's" in space.event("settings", "NotSynced")["message"]
+    assert space.host.get(where)["data"] == {"a": "theirs"}
+
+
+@pytest.mark.slow
+def test_a_tenant_that_does_not_answer_is_not_an_empty_one(space, world):
+    space.make("configmaps", "settings", data={"a": "1"})
+    uid = space.copy("configmaps", "settings")["metadata"]["uid"]
+    world.tenant.stop()
+    soon("the syncer has noticed", lambda: "cannot be watched" in world.log())
+    world.tenant.start()
+    space.make("configmaps", "after-outage")
+    space.copy("configmaps", "after-outage")
+
+    world.tenant.stop()
+    world.launch()
+    soon("the syncer waits", lambda: "waiting for" in world.log())
+    assert not world.is_ready()
+    world.tenant.start()
+    space.make("configmaps", "after-start")
+    space.copy("configmaps", "after-start")
+    name = space.copy("configmaps", "settings")["metadata"]["name"]
+    assert maybe(world.host, path(COPIES, "configmaps", name))["metadata"]["uid"] == uid
+
+
+@pytest.mark.usefixtures("space")
+def test_it_ends_cleanly_on_sigterm(world):
+    world.process.terminate()
+    assert world.process.wait(60) == 0
+    world.kill()
+
+
+@pytest.mark.parametrize(("contents", "words"), [(None, "cannot be read"), ("{}", "not the syncer's settings")])
+def test_bad_settings_are_named(slipway, tmp_path, contents, words):
+    if contents:
+        (tmp_path / "settings.json").write_text(contents)
+    said = slipway.run("sync", "--config", tmp_path, status=2).text
+    assert words in said
+    assert "settings.json" in said
