@@ -111,6 +111,7 @@ pub(super) async fn new_place(
     pool: &Pool,
     others: &[&Place],
 ) -> Result<Place> {
+    slipway_clouds::ensure_machines(slipway_clouds::provider(&account.provider)?)?;
     let region = pool.region.clone().unwrap_or_default();
     let (catalogue, mut ranges) = (context.catalogue(account, &region).await?, Ranges::of(&record.profile)?);
     if !record.profile.backend().info().takes("network.pods") {
