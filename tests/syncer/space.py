@@ -42,6 +42,10 @@ def condition(pod: Object, kind: str) -> Object:
     return next((each for each in pod["status"].get("conditions", []) if each["type"] == kind), {})
 
 
+def is_ungated(pod: Object) -> bool:
+    return not pod["spec"].get("schedulingGates")
+
+
 class Space:
     """`kind` is a plural, as in a URL."""
 
@@ -87,11 +91,14 @@ class Space:
         events = f"{path(self.name, 'events')}?fieldSelector=involvedObject.name={name},reason={reason}"
         return soon(f"{name} has the event {reason}", lambda: self.tenant.get(events)["items"])[0]
 
+    def schedule(self, name: str, node: str = NODE) -> None:
+        copy = self.copy("pods", name, is_ungated)["metadata"]["name"]
+        binding = {"metadata": {"name": copy}, "target": {"kind": "Node", "name": node}}
+        self.host.post(path(COPIES, "pods", f"{copy}/binding"), binding)
+
     def run(self, name: str, node: str = NODE) -> Any:
         """Schedules and starts the copy. Returns the original once it says so."""
-        copy = self.on_host("pods", name)
-        binding = {"metadata": {"name": copy.rpartition("/")[2]}, "target": {"kind": "Node", "name": node}}
-        self.host.post(f"{copy}/binding", binding)
+        self.schedule(name, node)
         self.report(name, "Running", {"running": {"startedAt": stamp()}})
         return self.original("pods", name, lambda pod: pod["status"]["phase"] == "Running")
 

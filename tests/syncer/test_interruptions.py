@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from syncer.space import MARK, TOKEN_VOLUME, maybe, path, pod_spec, soon
+from syncer.space import MARK, TOKEN_VOLUME, condition, is_ungated, maybe, path, pod_spec, soon
 from syncer.world import COPIES
 
 BODIES = {
@@ -59,6 +59,36 @@ def test_it_converges_however_often_it_is_killed(space, world):
         world.start()
     soon("it has converged", lambda: has_converged(space))
     assert space.copies("pods")
+
+
+def test_a_pod_that_ran_and_was_removed_unseen_does_not_run_again(space, world):
+    space.make("pods", "job", spec=pod_spec(restartPolicy="Never"))
+    uid = space.copy("pods", "job", is_ungated)["metadata"]["uid"]
+    world.kill()
+    assert condition(space.get("pods", "job"), f"{MARK}Released")["message"] == uid
+    space.schedule("job")
+    space.report("job", "Succeeded", {"terminated": {"exitCode": 0}})
+    space.remove_copy("job")
+    world.start()
+    assert (
+        space.original("pods", "job", lambda pod: pod["status"]["phase"] == "Failed")["status"]["reason"] == "Evicted"
+    )
+    assert space.copies("pods") == []
+
+
+def test_a_pod_whose_copy_was_refused_still_runs_later(space):
+    def enforce(level):
+        labels = {"pod-security.kubernetes.io/enforce": level}
+        space.host.patch(f"/api/v1/namespaces/{COPIES}", {"metadata": {"labels": labels}})
+
+    container = {"securityContext": {"capabilities": {"add": ["NET_ADMIN"]}}}
+    space.make("pods", "job", spec=pod_spec(container, restartPolicy="Never"))
+    space.event("job", "NotSynced")
+    enforce("privileged")
+    try:
+        assert space.run("job")["status"]["phase"] == "Running"
+    finally:
+        enforce("baseline")
 
 
 def test_a_new_syncer_rewrites_nothing(space, world):

@@ -4,6 +4,7 @@ from syncer.space import MARK, maybe, path, soon
 from syncer.world import API_ADDRESS, COPIES, ID, KUBELET_PORT, NODE
 
 PORTS = [{"name": "http", "port": 80}]
+SELECTING = {"selector": {"app": "web"}}
 CLASSES = "/apis/storage.k8s.io/v1/storageclasses"
 
 
@@ -55,8 +56,8 @@ def test_the_hosts_ports_and_balancers_come_back_where_they_are_allowed(space, w
     world.start(allow=["node-ports", "load-balancers"])
     taken = {"type": "NodePort", "clusterIP": "10.96.99.1", "ports": [{"port": 80, "nodePort": 30001}]}
     space.host.post(path("default", "services"), {"metadata": {"name": "taken"}, "spec": taken})
-    space.make("services", "free", spec={"type": "NodePort", "ports": [{"port": 80, "nodePort": 30002}]})
-    space.make("services", "web", spec={"type": "LoadBalancer", "ports": [{"port": 80, "nodePort": 30001}]})
+    space.make("services", "free", spec=SELECTING | {"type": "NodePort", "ports": [{"port": 80, "nodePort": 30002}]})
+    space.make("services", "web", spec=SELECTING | {"type": "LoadBalancer", "ports": [{"port": 80, "nodePort": 30001}]})
     assert node_port(space.copy("services", "free")) == 30002
     given = node_port(space.copy("services", "web"))
     space.original("services", "web", lambda service: node_port(service) == given != 30001)
@@ -64,6 +65,24 @@ def test_the_hosts_ports_and_balancers_come_back_where_they_are_allowed(space, w
     balancer = {"ingress": [{"hostname": "web.example"}]}
     space.host.patch(f"{space.on_host('services', 'web')}/status", {"status": {"loadBalancer": balancer}})
     space.original("services", "web", lambda service: service["status"]["loadBalancer"] == balancer)
+
+
+def test_a_service_with_written_endpoints_is_never_exposed(space, world):
+    world.start(allow=["node-ports", "load-balancers"])
+    for name, kind in {"port": "NodePort", "balancer": "LoadBalancer"}.items():
+        space.make("services", name, spec={"type": kind, "ports": PORTS})
+        copy = space.copy("services", name)
+        assert (copy["spec"]["type"], node_port(copy)) == ("ClusterIP", None)
+        assert "from a selector" in space.event(name, "SyncedInPart")["message"]
+
+    space.make("services", "web", spec=SELECTING | {"type": "NodePort", "ports": PORTS})
+    assert node_port(space.copy("services", "web"))
+    fields = {"addressType": "IPv4", "endpoints": [{"addresses": ["192.0.2.9"]}], "ports": PORTS}
+    space.make("endpointslices", "written", {"labels": {"kubernetes.io/service-name": "web"}}, **fields)
+    space.copy("endpointslices", "written")
+    assert space.copy_now("services", "web")["spec"]["type"] == "ClusterIP"
+    space.delete("endpointslices", "written")
+    space.copy("services", "web", node_port)
 
 
 def test_endpoints_are_copied_unless_a_controller_makes_them(space):
@@ -86,6 +105,7 @@ def test_the_tenants_own_service_leads_to_its_api_and_is_not_copied(space, world
 
 
 def test_a_claim_is_bound_to_a_stand_in_that_goes_with_it(space, world):
+    space.host.post(CLASSES, {"metadata": {"name": "fast"}, "provisioner": "example.com/disks"})
     size = {"storage": "1Gi"}
     spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": size}, "storageClassName": "fast"}
     space.make("persistentvolumeclaims", "data", spec=spec | {"selector": {"matchLabels": {"of": "another"}}})

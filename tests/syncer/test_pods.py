@@ -9,6 +9,7 @@ from syncer.space import MARK, POD_ADDRESS, TOKEN_VOLUME, Space, condition, path
 from syncer.world import API_ADDRESS, COPIES, DNS_ADDRESS, ID, NODE
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+ELSEWHERE = {"host": "elsewhere.example", "port": 80}
 
 
 def variables(copy):
@@ -67,6 +68,14 @@ def test_a_pod_finds_the_tenants_api_dns_and_services(space):
     assert (spec["automountServiceAccountToken"], spec["enableServiceLinks"]) == (False, False)
     assert (spec["dnsPolicy"], spec["dnsConfig"]["nameservers"], spec["hostname"]) == ("None", [DNS_ADDRESS], "web-one")
     assert spec["dnsConfig"]["searches"][0] == f"{space.name}.svc.cluster.local"
+
+
+def test_service_links_cost_seven_variables_unless_they_are_turned_off(space):
+    space.make("services", "db", spec={"ports": [{"port": 5432}]})
+    space.copy("services", "db")
+    for name, links, count in (("linked", True, 7), ("lean", False, 0)):
+        space.make("pods", name, spec=pod_spec(enableServiceLinks=links))
+        assert sum(not each.startswith("KUBERNETES_") for each in variables(space.copy("pods", name))) == count
 
 
 def test_a_token_opens_only_the_tenant_and_is_renewed_when_due(space, world):
@@ -132,6 +141,11 @@ def test_a_pod_is_placed_among_its_own_and_never_past_the_scheduler(space):
         (pod_spec({"securityContext": {"privileged": True}}), "`nested.allow` lacks `privileged`"),
         (pod_spec(volumes=[{"name": "v", "hostPath": {"path": "/data"}}]), "`hostPath`"),
         (pod_spec(hostNetwork=True), "`hostNetwork`"),
+        (pod_spec({"livenessProbe": {"httpGet": ELSEWHERE}}), "`httpGet.host`"),
+        (pod_spec({"readinessProbe": {"tcpSocket": ELSEWHERE}}), "`tcpSocket.host`"),
+        (pod_spec({"startupProbe": {"httpGet": ELSEWHERE}}), "`httpGet.host`"),
+        (pod_spec({"lifecycle": {"postStart": {"httpGet": ELSEWHERE}}}), "`httpGet.host`"),
+        (pod_spec({"lifecycle": {"preStop": {"httpGet": ELSEWHERE}}}), "`httpGet.host`"),
         (pod_spec(volumes=[{"name": "v", "nfs": {"server": "files.example", "path": "/"}}]), "`nfs`"),
         (pod_spec(volumes=[{"name": "v", "secret": {"secretName": "web/tokens"}}]), "No Secret can be called"),
         (pod_spec({"securityContext": {"capabilities": {"add": ["SYS_ADMIN"]}}}), 'pods "web" is forbidden'),

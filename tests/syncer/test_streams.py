@@ -9,7 +9,7 @@ import pytest
 
 from support.json_client import RefusedError
 from syncer.kubelet import LOG
-from syncer.space import maybe, path, pod_spec, soon
+from syncer.space import MARK, maybe, path, pod_spec, soon
 from syncer.world import COPIES, KUBELET_CLIENT, KUBELET_PORT, NODE
 
 STREAMS = {"input": ["1"], "output": ["1"]}
@@ -110,3 +110,29 @@ def test_only_the_api_server_is_served_and_only_with_the_tenants_pods(space, wor
         space.tenant.get(f"/api/v1/nodes/{NODE}/proxy/stats/summary")
     assert len(world.kubelet.asked) == asked
     assert ask_syncer(world, server, log) == 200
+
+
+def test_only_the_originals_own_containers_are_served(space, world, copy):
+    def status(container, part="containerLogs"):
+        return ask_syncer(world, server, f"/{part}/{space.name}/web/{container}")
+
+    server, sidecar = world.authority.client(KUBELET_CLIENT), {"name": "sidecar", "image": "example.com/mesh:1"}
+    world.kill()
+    # As the host's admission would have made it.
+    injected = space.copy("pods", "web")
+    injected["metadata"] = {key: injected["metadata"][key] for key in ("name", "labels", "annotations")}
+    injected["spec"]["containers"].append(sidecar)
+    space.remove_copy("web")
+    space.host.post(path(COPIES, "pods"), injected)
+    world.start()
+    asked = len(world.kubelet.asked)
+    assert [status("sidecar", part) for part in ("containerLogs", "exec", "attach")] == [404] * 3
+    with pytest.raises(RefusedError, match="has no container"):
+        space.tenant.get(f"/api/v1/nodes/{NODE}/proxy/containerLogs/{space.name}/web/sidecar")
+    assert len(world.kubelet.asked) == asked
+    assert status("main") == 200
+
+    where = path(COPIES, "pods", copy)
+    space.host.patch(where, {"metadata": {"annotations": {f"{MARK}uid": "of-an-earlier-pod"}}})
+    soon("the copy is leaving", lambda: space.host.get(where)["metadata"].get("deletionTimestamp"))
+    assert status("main") == 404

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::{
-    Settings, Syncer,
-    copies::{Pair, marks, relabelled, shell},
+    Settings, Syncer, classes,
+    copies::{Pair, STORE, marks, relabelled, shell},
     events,
     json::{annotation, carry, is_leaving, name, pick, take, text, uid},
     kinds::{Key, Kind},
@@ -22,6 +22,9 @@ pub async fn reconcile(syncer: &Syncer, key: &Key) -> Outcome {
         Pair::Uncopied(original) if !is_leaving(&original) => create(syncer, &original, &volume_key).await,
         Pair::Both(original, copy) => {
             let mut next = relabelled(&copy, &shell(&syncer.settings, &original));
+            if annotation(&copy, STORE).is_empty() {
+                next["metadata"]["annotations"][STORE] = syncer.store().await?.into();
+            }
             if copy["status"]["phase"] == "Bound" {
                 if is_clear {
                     bind(syncer, &original, &copy, &volume_key).await?;
@@ -45,7 +48,9 @@ async fn create(syncer: &Syncer, original: &Value, volume_key: &Key) -> Outcome 
         events::warn(syncer, Kind::Claim, original, "ClaimLost", why).await;
         return Ok(());
     }
-    let copy = translate(&syncer.settings, original);
+    let mut copy = translate(&syncer.settings, original);
+    classes::settle(syncer, &mut copy).await?;
+    copy["metadata"]["annotations"][STORE] = syncer.store().await?.into();
     syncer.host.create(Kind::Claim, &copy).await?;
     for key in ["volumeName", "selector", "dataSourceRef"] {
         if !spec[key].is_null() && copy["spec"][key].is_null() {

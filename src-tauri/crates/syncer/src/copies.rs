@@ -13,6 +13,8 @@ use crate::{
 
 /// An annotation with the keys that came from the tenant. What the host's add-ons put beside them is left alone.
 const COPIED_KEYS: &str = "tenant.slipway.dev/keys";
+/// An annotation of a claim's copy, with [`Syncer::store`] as it was when the copy was made.
+pub const STORE: &str = "tenant.slipway.dev/store";
 
 pub enum Pair {
     Neither,
@@ -49,6 +51,13 @@ impl Syncer {
         }
     }
 
+    /// The UID of the tenant's `kube-system`, which cannot be deleted. So it changes only if etcd has lost everything.
+    pub async fn store(&self) -> Outcome<String> {
+        let found = self.tenant.read(Kind::Namespace, &Key::new("", "kube-system")).await?;
+        let found = found.ok_or_else(|| Fault::Failed("the tenant has no namespace kube-system yet".into()))?;
+        Ok(uid(&found).to_owned())
+    }
+
     /// Deletes a copy that has outlived its original.
     pub async fn live_pair(&self, kind: Kind, key: &Key) -> Outcome<Pair> {
         // The copy first: an original is older than its copy, so one that is missing afterwards has really gone.
@@ -60,14 +69,29 @@ impl Syncer {
             (None, None) => Ok(Pair::Neither),
             (Some(original), None) => Ok(Pair::Uncopied(original)),
             (Some(original), Some(copy)) if belong_together(kind, &original, &copy) => Ok(Pair::Both(original, copy)),
-            (_, Some(copy)) => {
+            (original, Some(copy)) => {
                 if !is_leaving(&copy) {
+                    // Read after the original, so that an etcd that was lost in between shows too.
+                    if kind == Kind::Claim && self.store().await? != annotation(&copy, STORE) {
+                        return keep_data(key, &copy, original.is_some());
+                    }
                     self.host.delete(kind, &copy, None).await?;
                 }
                 Ok(Pair::Leaving)
             }
         }
     }
+}
+
+/// Nobody deleted this copy's claim: the tenant has forgotten it.
+fn keep_data(key: &Key, copy: &Value, is_in_the_way: bool) -> Outcome<Pair> {
+    if is_in_the_way {
+        let why = "The host keeps a claim of this name from before the cluster's etcd was replaced. \
+                   Save its data and delete it in the host, or use another name.";
+        return Err(Fault::Refused(why.into()));
+    }
+    tracing::warn!("the copy {} of the claim {key} is kept: the tenant's etcd has been replaced since", Key::of(copy));
+    Ok(Pair::Neither)
 }
 
 pub fn name_is_taken() -> Fault {

@@ -7,6 +7,7 @@
 //! Objects are plain JSON, so fields of newer releases pass through, and kube's generics are compiled once.
 
 mod claims;
+mod classes;
 mod contract;
 mod copies;
 mod events;

@@ -10,7 +10,7 @@ use crate::{
     side::Outcome,
 };
 
-const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
+pub const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
 /// Not `parameters`, which can name the host's secrets and storage.
 const OF_CLASS: [&str; 5] =
     ["provisioner", "reclaimPolicy", "volumeBindingMode", "allowVolumeExpansion", "allowedTopologies"];

@@ -43,7 +43,13 @@ async fn bring_up_to_date(syncer: &Syncer, kind: Kind, key: &Key, known: Option<
         // Live, so that an old cache never undoes what was just copied for a pod.
         _ => {}
     }
-    match syncer.live_pair(kind, key).await? {
+    let pair = syncer.live_pair(kind, key).await?;
+    if kind == Kind::Slice
+        && let Pair::Uncopied(slice) | Pair::Both(slice, _) = &pair
+    {
+        ensure_unexposed(syncer, &service_of(slice)).await?;
+    }
+    match pair {
         Pair::Neither => {}
         Pair::Leaving => return Ok(false),
         Pair::Uncopied(original) => {
@@ -54,6 +60,16 @@ async fn bring_up_to_date(syncer: &Syncer, kind: Kind, key: &Key, known: Option<
         }
     }
     Ok(true)
+}
+
+/// A slice takes its Service's node ports away, and waits until they are gone.
+async fn ensure_unexposed(syncer: &Syncer, service: &Key) -> Outcome {
+    match syncer.host.read(Kind::Service, &syncer.key_on_host(service)).await? {
+        Some(copy) if copy["spec"]["type"] != "ClusterIP" => {
+            Err(Fault::Stale(format!("the Service {service} is still open to the outside")))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn contents(kind: Kind) -> &'static [&'static str] {
@@ -88,7 +104,7 @@ fn amended(settings: &Settings, kind: Kind, original: &Value, copy: &Value) -> V
     next
 }
 
-fn service_of(slice: &Value) -> Key {
+pub fn service_of(slice: &Value) -> Key {
     Key::new(text(&slice["metadata"]["namespace"]), label(slice, SERVICE_NAME))
 }
 

@@ -12,6 +12,7 @@ use crate::{
     json::{carry, each_at, fields, items, pick, set, take, text},
     kinds::{Key, Kind},
     names::{NAMESPACE, RESERVED, TENANT},
+    plain::service_of,
     side::{Fault, Outcome},
 };
 
@@ -33,7 +34,8 @@ pub async fn reconcile(syncer: &Syncer, key: &Key) -> Outcome {
         Pair::Both(original, copy) => (original, Some(copy)),
     };
     check_address(&syncer.settings, text(&original["spec"]["clusterIP"]))?;
-    let mut wanted = translate(&syncer.settings, &original);
+    let is_by_hand = has_written_endpoints(syncer, key, &original);
+    let mut wanted = translate(&syncer.settings, &original, is_by_hand);
     let copy = match write(syncer, &wanted, copy.as_ref()).await {
         // The tenant's API picks node ports without knowing the host's. Left out, a port is kept or picked there.
         Err(Fault::Refused(why)) if why.contains("nodePort") => {
@@ -46,7 +48,7 @@ pub async fn reconcile(syncer: &Syncer, key: &Key) -> Outcome {
         }
         written => written?,
     };
-    if let Some(why) = withheld(&original, &wanted) {
+    if let Some(why) = withheld(&syncer.settings, &original, &wanted) {
         events::warn(syncer, Kind::Service, &original, events::IN_PART, &why).await;
     }
     bring_back(syncer, &original, &copy).await
@@ -61,16 +63,27 @@ fn check_address(settings: &Settings, address: &str) -> Outcome {
     Err(Fault::Refused(format!("Its address {address} is not one of this cluster's. Give it one in {range}.")))
 }
 
-fn translate(settings: &Settings, original: &Value) -> Value {
-    let asked = &original["spec"];
-    let mut spec = pick(asked, &ALWAYS);
-    spec["clusterIP"] = asked["clusterIP"].clone();
-    let is_exposed = match text(&asked["type"]) {
+/// They can be any pod of the host, and what comes through a node port comes from a node, past the network policies.
+fn has_written_endpoints(syncer: &Syncer, key: &Key, original: &Value) -> bool {
+    let is_its_own = |slice: &Value| service_of(slice) == *key;
+    fields(&original["spec"]["selector"]).is_empty()
+        || (may_expose(&syncer.settings, &original["spec"])
+            && syncer.tenant.cached_in(Kind::Slice, &key.namespace).iter().any(is_its_own))
+}
+
+fn may_expose(settings: &Settings, spec: &Value) -> bool {
+    match text(&spec["type"]) {
         "NodePort" => settings.allows(Allowance::NodePorts),
         "LoadBalancer" => settings.allows(Allowance::LoadBalancers),
         _ => false,
-    };
-    if is_exposed {
+    }
+}
+
+fn translate(settings: &Settings, original: &Value, is_by_hand: bool) -> Value {
+    let asked = &original["spec"];
+    let mut spec = pick(asked, &ALWAYS);
+    spec["clusterIP"] = asked["clusterIP"].clone();
+    if may_expose(settings, asked) && !is_by_hand {
         carry(asked, &mut spec, &WHEN_EXPOSED);
         carry(asked, &mut spec, &["type", "loadBalancerClass"]);
     } else {
@@ -108,9 +121,14 @@ async fn write(syncer: &Syncer, wanted: &Value, copy: Option<&Value>) -> Outcome
     syncer.host.update(Kind::Service, "", copy, next).await
 }
 
-fn withheld(original: &Value, wanted: &Value) -> Option<String> {
+fn withheld(settings: &Settings, original: &Value, wanted: &Value) -> Option<String> {
     let spec = &original["spec"];
     if spec["type"] != wanted["spec"]["type"] {
+        if may_expose(settings, spec) {
+            return Some(
+                "It has only its cluster address, because its endpoints do not all come from a selector.".into(),
+            );
+        }
         let allowance = if spec["type"] == "NodePort" { "node-ports" } else { "load-balancers" };
         return Some(format!("It has only its cluster address, because `nested.allow` lacks `{allowance}`."));
     }

@@ -21,7 +21,7 @@ use crate::{
     json::{name, take},
     kinds::{Key, Kind},
     names::{TENANT, tokens_on_host},
-    plain::{MANAGED_BY, SLICE_CONTROLLER, SLICE_MANAGER},
+    plain::{MANAGED_BY, SLICE_CONTROLLER, SLICE_MANAGER, service_of},
     side::{Cache, REQUEST_DEADLINE, Side, parse},
     working::Queues,
 };
@@ -161,6 +161,9 @@ impl Watch<'_> {
     fn wake(&self, object: &Value) {
         let is_copy = self.kind == Kind::Volume || (self.side.is_host && Kind::COPIED.contains(&self.kind));
         let Some(key) = (if is_copy { origin(object) } else { Some(Key::of(object)) }) else { return };
+        if self.kind == Kind::Slice && !is_copy {
+            self.queues.wake(Kind::Service, service_of(object), Duration::ZERO);
+        }
         let kind = match self.kind {
             Kind::Volume => Kind::Claim,
             Kind::Secret if is_copy && name(object) == tokens_on_host(&key.namespace, &key.name) => Kind::Pod,

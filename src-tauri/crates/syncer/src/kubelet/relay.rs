@@ -12,12 +12,17 @@ use tokio::{
     time::timeout,
 };
 
-use super::{Caller, route::route};
+use super::{
+    Caller,
+    route::{Route, route},
+};
 use crate::{
     Syncer,
     events::in_tenant_words,
-    json::text,
+    json::{annotation, text, uid},
     kinds::Kind,
+    names::UID,
+    pods::share_container,
     side::{REQUEST_DEADLINE, parse},
 };
 
@@ -73,10 +78,10 @@ pub async fn answer(syncer: &Syncer, caller: &mut Caller, head: Head) -> io::Res
         let why = "A nested cluster's nodes serve only logs, exec, attach and port-forward.";
         return refuse(caller, StatusCode::NOT_FOUND, why).await;
     };
-    let copy = syncer.key_on_host(&route.pod);
-    if syncer.host.cached(Kind::Pod, &copy).is_none() {
-        return refuse(caller, StatusCode::NOT_FOUND, &format!("The pod {} is not in the host.", route.pod)).await;
+    if let Some(why) = why_not_served(syncer, &route) {
+        return refuse(caller, StatusCode::NOT_FOUND, &why).await;
     }
+    let copy = syncer.key_on_host(&route.pod);
     let method = if head.method == "GET" { Method::GET } else { Method::POST };
     let request = Request::builder().method(method).uri(Kind::Pod.path(&copy) + &route.rest);
     let mut request = request.body(Body::empty()).map_err(io::Error::other)?;
@@ -101,6 +106,19 @@ pub async fn answer(syncer: &Syncer, caller: &mut Caller, head: Head) -> io::Res
             refuse(caller, status, &in_tenant_words(syncer, &route.pod, &why)).await
         }
     }
+}
+
+/// Through `nodes/NAME/proxy`, the tenant's API server passes on any path without a look at the pod.
+fn why_not_served(syncer: &Syncer, route: &Route) -> Option<String> {
+    let original = syncer.tenant.cached(Kind::Pod, &route.pod);
+    let copy = syncer.host.cached(Kind::Pod, &syncer.key_on_host(&route.pod));
+    let Some((original, copy)) = original.zip(copy).filter(|(original, copy)| annotation(copy, UID) == uid(original))
+    else {
+        return Some(format!("The pod {} is not in the host.", route.pod));
+    };
+    let container = route.container.as_deref()?;
+    (!share_container(&original, &copy, container))
+        .then(|| format!("The pod {} has no container {container:?}.", route.pod))
 }
 
 pub async fn refuse(caller: &mut Caller, status: StatusCode, why: &str) -> io::Result<()> {

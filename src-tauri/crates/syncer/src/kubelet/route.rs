@@ -10,6 +10,8 @@ const OF_LOGS: [&str; 8] =
 pub struct Route {
     /// The original.
     pub pod: Key,
+    /// `None` for a forwarded port.
+    pub container: Option<String>,
     /// What follows the copy's path, such as `/log?container=web`.
     pub rest: String,
 }
@@ -43,5 +45,6 @@ pub fn route(target: &str) -> Option<Route> {
         };
         passed.append_pair(key, &value);
     }
-    Some(Route { pod: Key::new(namespace, pod), rest: format!("/{part}?{}", passed.finish()) })
+    let container = container.map(str::to_owned);
+    Some(Route { pod: Key::new(namespace, pod), container, rest: format!("/{part}?{}", passed.finish()) })
 }

@@ -2,6 +2,7 @@
 
 mod downward;
 mod environment;
+mod once;
 mod placement;
 mod references;
 mod status;
@@ -14,6 +15,7 @@ use std::time::Duration;
 use futures::{FutureExt, future::try_join_all};
 use serde_json::{Value, json};
 
+pub use self::translate::share_container;
 use self::translate::{Surroundings, translate};
 use crate::{
     Syncer,
@@ -54,7 +56,11 @@ async fn without_copy(syncer: &Syncer, key: &Key, original: &Value) -> Outcome {
     if !items(&original["spec"]["schedulingGates"]).is_empty() {
         return Ok(());
     }
-    if status::was_placed(original) && !can_run_again(syncer, original) {
+    if (status::was_placed(original) || once::released(original).is_some()) && !can_run_again(syncer, original) {
+        // Another syncer may have made and released the copy between the two reads.
+        if syncer.host.read(Kind::Pod, &syncer.key_on_host(key)).await?.is_some() {
+            return Err(Fault::Stale("its copy has just been made".into()));
+        }
         return status::fail(syncer, original, "Evicted", "The host has removed the pod.").await.map(drop);
     }
     let created = create(syncer, key, original).await;
@@ -81,6 +87,7 @@ async fn create(syncer: &Syncer, key: &Key, original: &Value) -> Outcome {
     let mut copy = prepare(syncer, key, original).await?;
     // They cannot be given at creation.
     take(&mut copy["spec"], "ephemeralContainers");
+    once::gate(&mut copy);
     syncer.host.create(Kind::Pod, &copy).await.map(drop)
 }
 
@@ -117,6 +124,8 @@ async fn with_copy(syncer: &Syncer, key: &Key, original: Value, copy: &Value) ->
         if live.is_some_and(|live| !status::is_finished(&live) && !is_leaving(&live)) {
             syncer.host.delete(Kind::Pod, copy, None).await?;
         }
+    } else if once::is_gated(copy) && !is_leaving(copy) {
+        return once::release(syncer, &original, copy).await.and(Ok(None));
     } else if node_of(&original).is_empty() && !node_of(copy).is_empty() {
         let binding = json!({
             "metadata": {"name": name(&original), "uid": uid(&original)},

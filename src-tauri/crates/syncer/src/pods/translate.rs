@@ -48,6 +48,9 @@ const KEPT: [&str; 23] = [
 const VOLUME_KINDS: [&str; 8] =
     ["configMap", "secret", "emptyDir", "downwardAPI", "projected", "persistentVolumeClaim", "ephemeral", "image"];
 const PROJECTED_KINDS: [&str; 4] = ["configMap", "secret", "downwardAPI", "serviceAccountToken"];
+/// What a kubelet does for a container. With a `host`, it dials that from the node, where no network policy holds.
+const HANDLERS: [&str; 5] =
+    ["/livenessProbe", "/readinessProbe", "/startupProbe", "/lifecycle/postStart", "/lifecycle/preStop"];
 const LONGEST_HOSTNAME: usize = 63;
 const MOST_NAMESERVERS: usize = 3;
 
@@ -66,6 +69,12 @@ pub fn containers(pod: &Value) -> Vec<&Value> {
     CONTAINER_LISTS.into_iter().flat_map(|list| items(&pod["spec"][list])).collect()
 }
 
+/// Not one that the host has added. The list counts: a tenant can give an ephemeral container a sidecar's name.
+pub fn share_container(original: &Value, copy: &Value, container: &str) -> bool {
+    let has = |pod: &Value, list: &str| find(&pod["spec"][list], "name", container).is_some();
+    CONTAINER_LISTS.into_iter().any(|list| has(original, list) && has(copy, list))
+}
+
 /// All that is found at `path` in any container.
 pub fn in_containers<'a>(spec: &'a mut Value, path: &str) -> Vec<&'a mut Value> {
     let lists = spec.as_object_mut().into_iter().flatten().filter(|(key, _)| CONTAINER_LISTS.contains(&key.as_str()));
@@ -81,6 +90,15 @@ pub fn check(settings: &Settings, pod: &Value) -> Outcome {
         ["hostNetwork", "hostPID", "hostIPC"].into_iter().filter(|key| spec[*key] == true).collect();
     if containers(pod).iter().any(|container| container["securityContext"]["privileged"] == true) {
         privileges.push("privileged");
+    }
+    for container in containers(pod) {
+        for handler in HANDLERS.into_iter().filter_map(|place| container.pointer(place)) {
+            for (action, field) in [("httpGet", "httpGet.host"), ("tcpSocket", "tcpSocket.host")] {
+                if !text(&handler[action]["host"]).is_empty() {
+                    privileges.push(field);
+                }
+            }
+        }
     }
     for volume in items(&spec["volumes"]) {
         for kind in fields(volume).keys() {
