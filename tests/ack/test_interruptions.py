@@ -55,3 +55,25 @@ def test_a_lost_request_is_sent_again_with_its_token(owner):
     owner.fake.before_create = lambda request: tokens.append(request.json()["client_token"]) or len(tokens) > 1
     assert owner.apply() == ["CreateCluster"]
     assert tokens == [tokens[0]] * 2
+
+
+@pytest.mark.slow
+def test_a_refusal_after_a_lost_request_does_not_forget_that_request(planner):
+    def lose_the_first(_):
+        was_denied, planner.fake.denied = bool(planner.fake.denied), {"CreateCluster"}
+        return was_denied
+
+    planner.fake.before_create = lose_the_first
+    assert planner.failed("apply", planner.profile())["code"] == "forbidden"
+    changes = planner.slipway.json("delete", NAME, "--yes")["changes"]
+    assert any("an unanswered request" in change["summary"] for change in changes)
+
+
+def test_a_deletion_that_may_skip_is_not_resumed_while_the_cloud_is_away(planner):
+    kill_after_its_change(planner, "apply", planner.profile())
+    kill_after_its_change(planner, "delete", NAME, "--skip-unreachable")
+    planner.fake.denied = {"DescribeClusterDetail", "DescribeClustersForRegion"}
+    assert "A cloud cannot be reached" in planner.refused("resume", NAME)["cause"]
+    planner.fake.denied = set()
+    planner.slipway.run("resume", NAME, "--yes")
+    planner.check_nothing_is_left()

@@ -101,6 +101,15 @@ def test_what_ack_keeps_is_listed_and_what_it_overlooks_stops_the_deletion(owner
     assert owner.made() == {"vpc": 1, "vsw": 1, "ngw": 1}
 
 
+def test_volumes_that_cannot_be_listed_are_not_passed_over_in_silence(owner):
+    owner.apply()
+    owner.world.server.stop()
+    assert "--skip-unreachable" in owner.refused("delete", NAME, "--delete-volumes")["remedy"]
+    plan = owner.slipway.json("delete", NAME, "--yes")
+    assert "neither listed nor deleted" in plan["warnings"][0]["cause"]
+    assert ["disks of its volume claims" in each["what"] for each in plan["left"]] == [True]
+
+
 def test_a_protected_cluster_is_refused_before_anything_goes(owner):
     owner.apply()
     owner.cluster.fields["deletion_protection"] = True

@@ -8,6 +8,7 @@ use slipway_backends::{
     kubeadm::wind_down,
 };
 use slipway_clouds::alibaba::{Cluster, noun_of};
+use slipway_cluster::Api;
 use slipway_engine::{Step, StepContext};
 use slipway_model::*;
 
@@ -16,10 +17,12 @@ use crate::{
     ledger::{Companion, Line, OpenTask},
 };
 
+const REMOVE: &str = "ack-remove";
 const BY_HAND: &str = "Remove what is in the way in Alibaba's console, and then resume.";
 
 pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned> {
     let (name, mut graph, mut left, mut api) = (record.profile.name.clone(), Graph::default(), Vec::new(), None);
+    let mut warnings = Vec::new();
     // Without a line, nothing was ever asked of ACK, or it refused.
     if let Some(line) = Line::read(context, &record.id)? {
         match observe(context, &record).await {
@@ -37,6 +40,15 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
                 }
                 if let Some(api) = api.clone() {
                     left = wind_down::add_steps(&mut graph, &name, api, deletion).await;
+                }
+                // One that never gave a kubeconfig has had no claims.
+                if let Sighting::Own(cluster) = &sighting
+                    && (line.server.is_some() || line.is_adopted)
+                    && !lists_volumes(api.as_ref()).await
+                {
+                    warnings.push(unlisted_volumes(cluster, deletion)?);
+                    let what = format!("Any disks of its volume claims in {}, which may cost money.", line.region);
+                    left.push(Leftover { subject: name.clone(), what });
                 }
                 // What has outlived the cluster is left too, if the user has said so.
                 let gives_up = deletion.skip_unreachable && matches!(sighting, Sighting::Gone);
@@ -67,8 +79,35 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
     let (all, summary) = (graph.keys(), "Remove the cluster's record from this computer");
     graph.add(&name, forget.expect(Duration::from_millis(100)), all, when(true, Action::Remove, summary));
     let mut planned = Planned::new(record, OperationKind::Delete, graph);
-    (planned.plan.left, planned.plan.warnings) = (left, lease.conflict().into_iter().collect());
+    warnings.extend(lease.conflict());
+    (planned.plan.left, planned.plan.warnings) = (left, warnings);
     Ok(Planned { lease: Some(lease), ..planned })
+}
+
+/// Whether `plan` leaves the cluster, since ACK cannot be reached, though its deletion is among the `approved`.
+pub fn abandons_cluster(context: &Context, cluster_id: &str, approved: &[Change], plan: &Plan) -> Result<bool> {
+    if !approved.iter().any(|change| change.step.rsplit('/').next() == Some(REMOVE)) {
+        return Ok(false);
+    }
+    let left = Line::read(context, cluster_id)?.map(|line| line.leftovers()).unwrap_or_default();
+    Ok(left.first().is_some_and(|cluster| plan.left.contains(cluster)))
+}
+
+async fn lists_volumes(api: Option<&Api>) -> bool {
+    match api {
+        Some(api) => api.volumes().await.is_ok(),
+        None => false,
+    }
+}
+
+/// The warning, or a refusal if they were to be deleted. Once ACK is deleting the cluster, its API will not be back.
+fn unlisted_volumes(cluster: &Cluster, deletion: Deletion) -> Result<Error> {
+    let cause = "The cluster's API does not answer, so its volumes can be neither listed nor deleted.";
+    let error = Error::new(ErrorCode::Unreachable, cause).about(&cluster.id);
+    if deletion.delete_volumes && !deletion.skip_unreachable && !cluster.state.starts_with("delet") {
+        return Err(error.remedy("Try again once it answers. To leave the volumes, pass --skip-unreachable."));
+    }
+    Ok(error.remedy("Look for its disks, and its Services' balancers, in Alibaba's console."))
 }
 
 /// For a creation that failed, before the next. Returns a warning for each thing that ACK keeps of it.
@@ -144,7 +183,7 @@ fn add_removal(graph: &mut Graph, job: &Arc<Job>, sighting: &Sighting, companion
     effects.extend(
         going.map(|each| (Action::Remove, format!("Delete the {} {}, which ACK made for it", each.noun(), each.id))),
     );
-    let step = job.step("ack-remove", "Delete the cluster", remove);
+    let step = job.step(REMOVE, "Delete the cluster", remove);
     job.append(graph, step.deadline(60 * MINUTE).expect(3 * MINUTE), effects);
 }
 

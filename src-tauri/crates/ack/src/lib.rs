@@ -21,6 +21,7 @@ use slipway_addons::Facts;
 use slipway_backends::{Backend, Context, Planned, no_api_yet, plan_common_task};
 use slipway_model::*;
 
+pub use crate::delete::abandons_cluster;
 use crate::ledger::Line;
 
 pub struct Ack;

@@ -64,7 +64,8 @@ pub async fn create(job: Arc<Job>, order: Order, step: StepContext) -> Result<()
         Sighting::Unmarked(_) | Sighting::Gone => return Ok(()),
     }
     let mut line = Line { asked_at: now(), has_new_vpc: order.has_new_vpc(), ..job.line()? };
-    if line.token.is_empty() {
+    let is_first = line.token.is_empty();
+    if is_first {
         line.token = new_id();
     }
     job.write(&line)?;
@@ -78,9 +79,11 @@ pub async fn create(job: Arc<Job>, order: Order, step: StepContext) -> Result<()
             job.write(&Line { asked_at: now(), ..line })?;
             Err(error)
         }
-        // Nothing was made, so all of the profile may still be changed.
         Err(error) => {
-            Line::strike(&job.context, &job.record.id)?;
+            // Nothing was made, so all of the profile may still be changed; unless an earlier request went unanswered.
+            if is_first {
+                Line::strike(&job.context, &job.record.id)?;
+            }
             Err(closed::suggest(closed::explain(error)))
         }
     }
