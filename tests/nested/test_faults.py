@@ -143,6 +143,24 @@ def test_three_replicas_with_settings_of_their_own_outlive_a_member(lab):
     eventually("two members take a write", lambda: tenant.apply(thing("ConfigMap", "kept", "default")) is None)
 
 
+def test_a_renewal_goes_on_without_a_member_that_has_lost_its_data(lab):
+    def members() -> set[str]:
+        return {lab.host.get("pod", name, "-n", root)["metadata"]["uid"] for name in ("etcd-0", "etcd-1")}
+
+    root = lab.tenancy("trio")["rootNamespace"]
+    mark, before = lab.host.get("namespace", root)["metadata"]["labels"]["slipway.dev/cluster"], members()
+    # A file in place of its folder of data keeps it from ever starting.
+    lab.machines[0].run(f"""
+        data=$(find /var/lib/slipway-tenants/{mark}/etcd-2 -type d -name member)
+        rm -r "$data" && touch "$data"
+    """)
+    lab.host.kubectl("scale", "statefulset", "etcd", "-n", root, "--replicas=3")
+    lab.cli.run("renew", "trio", "--yes")
+    assert "etcd-2 is not coming" in lab.cli.run("logs", "trio").stdout
+    assert members().isdisjoint(before)
+    assert lab.tenant("trio").get("configmap", "kept")
+
+
 def test_without_its_host_a_tenant_is_only_listed(lab):
     root = lab.tenancy("trio")["rootNamespace"]
     operate("cut", *lab.machines)

@@ -1,5 +1,7 @@
 """Two tenants on one host. The lab's network enforces no policies, so those are only read."""
 
+import json
+
 import pytest
 
 from nested.workloads import SHOP, TOKEN, assert_serves, eventually, in_shop, open_shop, pod, summaries, thing, warnings
@@ -120,6 +122,21 @@ def test_the_policies_close_other_pods_and_the_link_local_range(lab, red):
     assert {each["metadata"]["name"] for each in in_root} == {"apiserver", "etcd", "syncer"}
 
 
+def test_an_exposed_tenant_admits_every_address(lab, red):
+    lab.create("red", nested={"allow": ["privileged", "node-ports"]})
+    [policy] = lab.host.items("networkpolicies", "-n", lab.tenancy("red")["podsNamespace"])
+    assert {"ipBlock": {"cidr": "0.0.0.0/0"}} in policy["spec"]["ingress"][0]["from"]
+
+
+def test_a_host_whose_pod_range_is_unknown_is_warned_of(lab):
+    known = {each["name"] for each in lab.cli.json("list")}
+    lab.cli.run("import", lab.host.kubeconfig)
+    [theirs] = {each["name"] for each in lab.cli.json("list")} - known
+    assert "pod range is not declared" in warnings(lab.plan("green", host=theirs))
+    assert "pod range is not declared" not in warnings(lab.plan("green"))
+    lab.cli.run("forget", theirs, "--yes")
+
+
 def test_a_namespace_without_the_mark_is_left_alone(lab, red):
     namespace = lab.tenancy("red")["podsNamespace"]
     mark = lab.host.get("namespace", namespace)["metadata"]["labels"]["slipway.dev/cluster"]
@@ -135,7 +152,14 @@ def test_deleting_one_leaves_the_other_and_their_image(lab, red, blue):
     claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
     red.apply(thing("PersistentVolumeClaim", "orders", spec=claim))
     eventually("the claim is copied", lambda: copies(lab, "red", "persistentvolumeclaims"))
+    source = {"hostPath": {"path": "/var/tmp/orders"}, "persistentVolumeReclaimPolicy": "Delete"}
+    spec = {"accessModes": claim["accessModes"], "capacity": {"storage": "1Gi"}, **source}
+    lab.host.apply({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "orders"}, "spec": spec})
+    eventually("the host binds the claim", lambda: lab.host.get("pv", "orders")["status"]["phase"] == "Bound")
+    assert "with its data" in lab.cli.run("delete", "red", "--delete-volumes", status=None).text
     plan = lab.cli.json("delete", "red", "--yes")
+    assert [each["subject"] for each in plan["left"]] == ["orders"]
+    assert lab.host.get("pv", "orders")["spec"]["persistentVolumeReclaimPolicy"] == "Retain"
     assert f"{SHOP}/orders" in [change["subject"] for change in plan["changes"] if change["action"] == "remove"]
     assert "slipway.invalid/syncer" in lab.machines[0].run("ctr -n k8s.io images ls -q")
     assert_serves(blue, "blue")
@@ -154,9 +178,24 @@ def test_with_no_way_in_and_no_syncer_in_the_host_slipway_stands_in_for_both(lab
     lab.cli.start("tunnel", "blue")
     eventually("the tunnel leads to the tenant", lambda: tunnelled.get("namespace", SHOP))
     tunnelled.apply(pod("late"))
-    lab.cli.start("sync", "blue")
+    syncing = lab.cli.start("sync", "blue")
     eventually(
         "`slipway sync` runs the pod",
         lambda: tunnelled.get("pod", "late", "-n", SHOP)["status"],
         lambda status: status["phase"] == "Running",
     )
+
+    # It follows the record, and so ends once the host has a syncer again.
+    lab.create("blue", nested={**settings, "syncer": "host"})
+    assert syncing.wait(300) != 0
+
+
+def test_an_add_on_comes_up_with_the_syncer_in_slipway(lab):
+    labels = {"app": "extra"}
+    template = {"metadata": {"labels": labels}, "spec": pod("extra")["spec"]}
+    deployment = thing(
+        "Deployment", "extra", "default", spec={"selector": {"matchLabels": labels}, "template": template}
+    )
+    (manifest := lab.cli.folder / "extra.yaml").write_text(json.dumps(deployment))
+    lab.create("green", nested={"syncer": "app"}, addons=[{"name": "extra", "manifest": str(manifest)}])
+    assert lab.tenant("green").get("deployment", "extra", "-n", "default")["status"]["availableReplicas"] == 1

@@ -5,9 +5,22 @@ import subprocess
 
 import pytest
 
-from nested.workloads import SHOP, TOKEN, assert_serves, eventually, in_shop, inventory, open_shop, summaries, warnings
+from nested.workloads import (
+    SHOP,
+    TOKEN,
+    assert_serves,
+    eventually,
+    in_shop,
+    inventory,
+    open_shop,
+    pod,
+    summaries,
+    thing,
+    warnings,
+)
 from nested.world import HOST, NAME, Api, World
-from support.cluster import problems
+from support.cli import APPROVE
+from support.cluster import Cluster, problems
 from support.lab import run
 from support.leaks import leaks_below
 
@@ -24,7 +37,7 @@ def at_first(lab: World) -> set[str]:
 def test_the_plan_says_what_a_bare_host_lacks_and_changes_nothing(lab, at_first):
     plan = lab.plan()
     assert "tenants can reach each other" in warnings(plan)
-    assert f"/var/lib/slipway/tenants on {lab.machines[1].name}" in warnings(plan)
+    assert f"/var/lib/slipway-tenants on {lab.machines[1].name}" in warnings(plan)
     assert "claims stay Pending" in warnings(plan)
     # The window approves one plan and runs the next, in which a new cluster has another id.
     assert lab.plan()["changes"] == plan["changes"]
@@ -114,6 +127,9 @@ def test_renewing_replaces_all_but_the_authorities(lab):
     authorities, leaves = expiries()
     assert set(authorities) == {"ca", "etcd-ca", "front-proxy-ca"}
     assert round((leaves["admin"] - lab.cli.json("status", NAME)["createdAt"]) / DAY) == 365
+    # The tenant's administrators cannot keep its owner out.
+    held = {"holderIdentity": "ada", "leaseDurationSeconds": 60, "renewTime": "2999-01-01T00:00:00.000000Z"}
+    lab.tenant().apply(thing("Lease", "slipway", "kube-system", spec=held) | {"apiVersion": "coordination.k8s.io/v1"})
     lab.cli.run("renew", NAME, "--yes")
     same, renewed = expiries()
     assert same == authorities
@@ -135,9 +151,12 @@ def test_what_is_the_hosts_or_fixed_is_refused(lab):
 
 def test_a_pause_stops_every_pod_and_waking_brings_them_back(lab):
     tenancy = lab.tenancy()
+    tenant = lab.tenant()
+    tenant.apply(pod("done", container={"command": ["echo", "finished"]}, restartPolicy="Never"))
+    eventually("the pod ends", lambda: tenant.get("pod", "done", "-n", SHOP)["status"]["phase"] == "Succeeded")
     lab.cli.run("pause", NAME, "--yes")
-    for namespace in (tenancy["rootNamespace"], tenancy["podsNamespace"]):
-        assert lab.host.items("pods", "-n", namespace) == []
+    assert lab.host.items("pods", "-n", tenancy["rootNamespace"]) == []
+    assert [each["status"]["phase"] for each in lab.host.items("pods", "-n", tenancy["podsNamespace"])] == ["Succeeded"]
     status = lab.cli.json("status", NAME)
     assert (status["state"], status["summary"]) == ("paused", "The cluster is paused.")
     assert "slipway wake" in problems(lab.cli, "renew", NAME, "--yes", status=2)[0]["remedy"]
@@ -146,7 +165,26 @@ def test_a_pause_stops_every_pod_and_waking_brings_them_back(lab):
     lab.cli.run("wake", NAME, "--yes")
     assert lab.cli.json("status", NAME)["state"] == "ready"
     assert_serves(lab.tenant(), "hello")
+    assert lab.tenant().kubectl("logs", "-n", SHOP, "done").strip() == "finished"
     assert summaries(lab.plan()) == []
+
+
+def test_the_node_with_etcds_folder_is_not_removed_and_may_be_rebuilt(lab):
+    worker = lab.machines[1].name
+    keeps = f"The tenant {NAME} keeps etcd's data in a folder on {worker}"
+    [problem] = problems(lab.cli, "plan", Cluster(lab.cli, HOST, lab.machines[:1]).profile(), status=1)
+    assert keeps in problem["cause"]
+
+    lab.cli.run("pause", NAME, "--yes")
+    lab.host.kubectl("delete", "pods", "--all", "-n", lab.tenancy()["podsNamespace"])
+    assert keeps in warnings(lab.cli.json("rotate", HOST, "--only", worker, *APPROVE))
+    load = f"Load the syncer's image onto {worker}"
+    assert load in summaries(lab.plan())
+    # Waking keeps the syncer as it is, and asks no node. Without --yes it only shows its plan.
+    unapproved = lab.cli.run("wake", NAME, status=None).text
+    assert "Wake the syncer" in unapproved
+    assert load not in unapproved
+    assert_serves(lab.create(), "hello")
 
 
 def test_after_deleting_the_host_is_as_it_was(lab, at_first):

@@ -91,7 +91,7 @@ def inventory(lab: World) -> set[str]:
     found = {f"{each['kind']} {each['metadata'].get('namespace', '')}/{each['metadata']['name']}" for each in lasting}
     script = """
         shopt -s nullglob
-        printf '%s\\n' /var/lib/slipway/tenants/* /var/lib/slipway/image-*
+        printf '%s\\n' /var/lib/slipway-tenants/* /var/lib/slipway/image-*
         ctr -n k8s.io images ls -q | grep '^slipway' || true
     """
     return found | {f"{machine.name} {line}" for machine in lab.machines for line in machine.run(script).split()}

@@ -99,6 +99,7 @@ def test_a_tenant_is_created_shared_paused_and_deleted(slipway, open_window, tmp
 
         window.click("More actions")
         window.click("Delete…")
+        window.see("Delete the volumes too", DIALOG)
         delete(window, NAME)
         window.see(f"Deleted {NAME}", seconds=LONG)
         assert lab.host.get("namespace", root) is None

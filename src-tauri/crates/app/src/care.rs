@@ -66,7 +66,12 @@ impl App {
             (None, Task::Rotate { only, .. }) => self.rotation_so_far(&record, only)?,
             (None, _) => Value::Null,
         };
-        self.context.backend(record.profile.backend())?.plan_task(&self.context, record, task, progress).await
+        let backend = self.context.backend(record.profile.backend())?;
+        let mut planned = backend.plan_task(&self.context, record, task, progress).await?;
+        if matches!(task, Task::Rotate { .. } | Task::Restore { .. }) {
+            slipway_nested::guard_tenants(&self.context, &planned.record, &mut planned.plan)?;
+        }
+        Ok(planned)
     }
 
     /// A restore may bring a cluster that this computer has never known.

@@ -86,9 +86,9 @@ impl App {
             // Approving a deletion approves all that it turns out to need.
             let Request { skip_unreachable, delete_volumes, .. } = request;
             let prepared = self.prepare_deletion(name, Deletion { skip_unreachable, delete_volumes }).await?;
-            if removals.iter().any(cloud::is_removal)
-                && cloud::skips_a_site(&self.context, &record.id, prepared.plan())?
-            {
+            let skips_a_site = removals.iter().any(cloud::is_removal)
+                && cloud::skips_a_site(&self.context, &record.id, prepared.plan())?;
+            if skips_a_site || slipway_ack::abandons_cluster(&self.context, &record.id, &removals, prepared.plan())? {
                 let cause = "A cloud cannot be reached, and the deletion was to remove what is there.";
                 let remedy =
                     "Resume once it answers. To leave all that is there, delete again with --skip-unreachable.";
@@ -219,6 +219,7 @@ impl App {
         let record = self.record_for(profile)?;
         let last = self.last_unless_deleting(&record)?;
         let mut planned = self.context.backend(record.profile.backend())?.plan(&self.context, record).await?;
+        slipway_nested::guard_tenants(&self.context, &planned.record, &mut planned.plan)?;
         let backend = planned.record.profile.backend().info();
         if let Some(why) = backend.preview.filter(|_| planned.plan.kind == OperationKind::Create) {
             let cause = format!("The {} backend is a preview. {why}", backend.title);

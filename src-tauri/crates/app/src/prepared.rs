@@ -101,6 +101,7 @@ impl Prepared {
             }
         }
         let removals = plan.changes.into_iter().filter(|change| change.action == Action::Remove).collect();
+        let syncer = app.syncer_beside(&record, plan.kind);
         let job = Job {
             input: serde_json::to_value(Approval { profile: record.profile, request, removals, progress })
                 .map_err(Error::internal)?,
@@ -109,7 +110,8 @@ impl Prepared {
             kind: plan.kind,
             steps,
             concurrency: app.store().settings()?.concurrency as usize,
-            companion: lease.map(Lease::keep),
+            // A tenant has no Lease.
+            companion: lease.map(Lease::keep).or(syncer),
         };
         let running = slipway_engine::start(app.store(), lock, job)?;
         locked(&app.shared.started).insert(running.id());

@@ -4,6 +4,7 @@ use std::{collections::HashMap, convert::Infallible, path::Path, time::Duration}
 
 use futures::StreamExt;
 use slipway_cluster::write_private;
+use slipway_engine::Companion;
 use slipway_model::{profile::SyncerPlace, *};
 use tokio::{
     task::{AbortHandle, JoinSet},
@@ -12,6 +13,7 @@ use tokio::{
 
 use crate::App;
 
+const PAUSE_IN_OPERATION: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_LOSS: Duration = Duration::from_secs(3);
 /// Logging in with what was refused, again and again, gets an address banned.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(60);
@@ -31,16 +33,25 @@ impl App {
         write_private(path, text.expose()).map(|()| access)
     }
 
-    /// Runs one tenant's syncer here. It waits out an outage, and ends with any other error.
+    /// Runs one tenant's syncer here. It follows the record, waits out an outage, and ends with any other error.
     pub async fn sync(&self, name: &str) -> Result<Infallible> {
         loop {
+            let mut changes = self.changes();
             let (record, _) = self.record(name)?;
             if !is_synced_here(&record) {
                 return Err(Error::new(ErrorCode::Unsupported, "This cluster needs no syncer on this computer.")
                     .about(name)
                     .remedy("Only a nested cluster whose host cannot get the syncer's image does."));
             }
-            let Err(error) = slipway_nested::sync_here(&self.context, &record).await;
+            let outdated = async {
+                while self.record(name).is_ok_and(|(now, _)| now == record) {
+                    changes.next().await;
+                }
+            };
+            let Err(error) = tokio::select! {
+                ended = slipway_nested::sync_here(&self.context, &record) => ended,
+                () = outdated => continue,
+            };
             if !error.transient {
                 return Err(error);
             }
@@ -71,14 +82,36 @@ impl App {
         }
     }
 
-    /// An operation runs the syncer itself where it needs one, and a pause or a deletion must not be undone.
+    /// For the whole of an operation, in the process that runs it.
+    pub(crate) fn syncer_beside(&self, record: &ClusterRecord, kind: OperationKind) -> Option<Companion> {
+        if !is_synced_here(record) || stops_pods(kind) {
+            return None;
+        }
+        let syncing = self.clone().sync_through_outages(record.clone());
+        let companion: Companion = Box::new(|ended| {
+            Box::pin(async move {
+                ended.run_until_cancelled(syncing).await;
+                Ok(())
+            })
+        });
+        Some(companion)
+    }
+
+    /// No error is final, since the steps may be what makes the API, or the credential for it.
+    async fn sync_through_outages(self, record: ClusterRecord) {
+        loop {
+            let Err(error) = slipway_nested::sync_here(&self.context, &record).await;
+            tracing::info!(%error, name = %record.profile.name, "the operation's syncer will connect again");
+            let is_refused = error.question.is_some() || error.code == ErrorCode::Unauthorised;
+            sleep(if is_refused { PAUSE_AFTER_REFUSAL } else { PAUSE_IN_OPERATION }).await;
+        }
+    }
+
+    /// An operation has a syncer of its own.
     fn tenants_to_sync(&self) -> Result<Vec<ClusterRecord>> {
         let mut wanted = Vec::new();
         for record in self.store().clusters()?.into_iter().filter(is_synced_here) {
-            let is_due = |last: Operation| {
-                last.state != OperationState::Running
-                    && !matches!(last.kind, OperationKind::Pause | OperationKind::Delete)
-            };
+            let is_due = |last: Operation| last.state != OperationState::Running && !stops_pods(last.kind);
             if self.latest_operation(&record)?.is_some_and(is_due) {
                 wanted.push(record);
             }
@@ -93,6 +126,11 @@ impl App {
             tokio::select! { () = sleep(PAUSE_AFTER_REFUSAL) => {}, () = self.shared.answered.notified() => {} }
         }
     }
+}
+
+/// A syncer would undo these.
+fn stops_pods(kind: OperationKind) -> bool {
+    matches!(kind, OperationKind::Pause | OperationKind::Delete)
 }
 
 fn is_synced_here(record: &ClusterRecord) -> bool {

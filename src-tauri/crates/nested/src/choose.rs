@@ -13,6 +13,7 @@ use crate::{
     design::{API_SERVICE, Design, Fixed, Resolved, Storage, root_namespace},
     host::{Host, is_leaving, namespace},
     placing::{self, Placing},
+    plan::Purpose,
     range, release,
     secrets::AUTHORITIES,
 };
@@ -20,7 +21,12 @@ use crate::{
 const DEFAULT_DISK: u32 = 5;
 
 /// With the image that is to be loaded onto the host's nodes, if one is.
-pub async fn choose(context: &Context, host: &Host, record: &ClusterRecord) -> Result<(Design, Option<SyncerImage>)> {
+pub async fn choose(
+    context: &Context,
+    host: &Host,
+    record: &ClusterRecord,
+    purpose: Purpose,
+) -> Result<(Design, Option<SyncerImage>)> {
     let (profile, root, before) = (&record.profile, root_namespace(record), Resolved::of(record)?);
     let (settings, network) = (profile.nested.clone().unwrap_or_default(), profile.network.clone().unwrap_or_default());
     let given = network.services.as_deref().map(str::parse::<Ipv4Net>).transpose().map_err(Error::internal)?;
@@ -47,16 +53,20 @@ pub async fn choose(context: &Context, host: &Host, record: &ClusterRecord) -> R
     };
     let templates = settings.templates.clone().unwrap_or_default();
     let is_in_registry = templates.syncer.is_some_and(|template| template.image.is_some());
-    let (syncer, to_load) = match settings.syncer {
-        Some(SyncerPlace::App) => (SyncerPlace::App, None),
-        _ if is_in_registry => (SyncerPlace::Host, None),
-        forced => match placing.syncer_image(before.as_ref().and_then(|before| before.loaded.as_ref())).await? {
-            Some(found) => (SyncerPlace::Host, Some(found)),
+    let had = before.as_ref().and_then(|before| before.loaded.clone());
+    let settled = before.as_ref().filter(|_| purpose != Purpose::Apply).map(|before| before.tenancy.syncer);
+    let (syncer, loaded, image) = match (settled, settings.syncer) {
+        (Some(place), _) => (place, had, None),
+        (None, Some(SyncerPlace::App)) => (SyncerPlace::App, None, None),
+        _ if is_in_registry => (SyncerPlace::Host, None, None),
+        (None, forced) => match placing.syncer_image(had.as_ref()).await? {
+            Some((loaded, image)) => (SyncerPlace::Host, Some(loaded), Some(image)),
+            // The nodes still have the one from before.
+            None if had.is_some() => (SyncerPlace::Host, had, None),
             None if forced.is_some() => return Err(placing::no_image(host)),
-            None => (SyncerPlace::App, None),
+            None => (SyncerPlace::App, None, None),
         },
     };
-    let (loaded, image) = to_load.unzip();
     let tenancy = Tenancy {
         pods_namespace: format!("{root}-pods"),
         root_namespace: root,
@@ -145,7 +155,7 @@ fn enforces_policies(host: &ClusterRecord) -> Option<bool> {
     Some(matches!(plugin, NetworkPlugin::Calico | NetworkPlugin::Canal | NetworkPlugin::Cilium))
 }
 
-fn declared_pods(host: &ClusterRecord) -> Option<Ipv4Net> {
+pub fn declared_pods(host: &ClusterRecord) -> Option<Ipv4Net> {
     let given = host.profile.network.as_ref().and_then(|network| network.pods.as_deref());
     let usual = host.profile.backend().info().takes("network.pods").then_some(DEFAULT_PODS);
     given.or(usual)?.parse().ok()

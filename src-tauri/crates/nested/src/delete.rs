@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use slipway_backends::{
     Context, Planned,
     graph::{Graph, when},
@@ -64,11 +64,11 @@ fn reached<T>(found: Result<T>, skips: bool) -> Result<Option<T>> {
     }
 }
 
-pub async fn plan(context: &Context, record: ClusterRecord, skips: bool) -> Result<Planned> {
+pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned> {
     let (mut graph, mut left) = (Graph::default(), Vec::new());
     if !record.resolved.is_null() {
-        left = match reached(Work::open(context, &record).await, skips)? {
-            Some(work) => add_steps(&mut graph, &work, skips).await?,
+        left = match reached(Work::open(context, &record).await, deletion.skip_unreachable)? {
+            Some(work) => add_steps(&mut graph, &work, deletion).await?,
             None => leftovers(context, &record)?,
         };
     }
@@ -85,7 +85,8 @@ pub async fn plan(context: &Context, record: ClusterRecord, skips: bool) -> Resu
 }
 
 /// Returns what stays.
-async fn add_steps(graph: &mut Graph, work: &Arc<Work>, skips: bool) -> Result<Vec<Leftover>> {
+async fn add_steps(graph: &mut Graph, work: &Arc<Work>, deletion: Deletion) -> Result<Vec<Leftover>> {
+    let (skips, keeps) = (deletion.skip_unreachable, !deletion.delete_volumes);
     let (design, host, api) = (&work.design, work.host.name(), work.host.api().await?);
     let nodes = api.objects("v1", "Node", "", "").await?;
     let dead: Vec<String> =
@@ -118,18 +119,27 @@ async fn add_steps(graph: &mut Graph, work: &Arc<Work>, skips: bool) -> Result<V
     });
     work.add(graph, step, &["stop"], effects);
 
+    let claims = api.objects("v1", "PersistentVolumeClaim", design.pods(), "").await?;
+    if keeps {
+        left.extend(doomed_volumes(work).await?.iter().map(retained));
+    }
+    let summary = "Set the volumes of the cluster's claims to Retain, so that the host keeps them";
+    let effects = when(keeps && !claims.is_empty(), Action::Change, summary);
+    work.add(graph, work.step("retain", "Keep the volumes", retain), &["stop"], effects);
+
     let step = work.step("namespaces", "Delete the namespaces", move |work, step| clear(work, dead.clone(), step));
     let (key, step) = (step.key().to_owned(), step.deadline(DEADLINE).expect(Duration::from_secs(30)));
     let summary = format!("Delete both namespaces in {host}, with all the cluster's pods, objects and keys");
-    work.add(graph, step, &["folders"], when(true, Action::Remove, summary));
-    for claim in api.objects("v1", "PersistentVolumeClaim", design.pods(), "").await? {
+    work.add(graph, step, &["folders", "retain"], when(true, Action::Remove, summary));
+    let loss = if keeps { "Delete this claim, but not its volume" } else { "Delete this claim, with its data" };
+    for claim in claims {
         let namespace = claim["metadata"]["labels"][NAMESPACE].as_str().unwrap_or(design.pods());
         let name = claim["metadata"]["annotations"][NAME].as_str().unwrap_or(name_of(&claim));
-        graph.itemise(&key, &format!("{namespace}/{name}"), Action::Remove, "Delete this claim, with its data");
+        graph.itemise(&key, &format!("{namespace}/{name}"), Action::Remove, loss);
     }
 
     let step = work.step("prove", "Check that nothing is left", prove).deadline(DEADLINE);
-    let summary = "Delete its volumes and the syncer's rights, and check that nothing with its mark is left";
+    let summary = "Delete etcd's volumes and the syncer's rights, and check that nothing with its mark is left";
     work.add(graph, step, &["namespaces"], when(true, Action::Remove, summary));
 
     let mut to_remove = Vec::new();
@@ -163,12 +173,35 @@ async fn what_stays(work: &Work) -> Result<Vec<Leftover>> {
             left.push(Leftover { subject: name.into(), what });
         }
     }
-    for volume in volumes(work).await?.iter().filter(|volume| !goes(work, volume)) {
-        let what =
-            "The host keeps this volume when its claim is deleted. It has the cluster's data, and may cost money.";
-        left.push(Leftover { subject: name_of(volume).into(), what: what.into() });
-    }
+    left.extend(volumes(work).await?.iter().filter(|volume| !goes(work, volume)).map(retained));
     Ok(left)
+}
+
+fn retained(volume: &Value) -> Leftover {
+    let what = "The host keeps this volume when its claim is deleted. It has the cluster's data, and may cost money.";
+    Leftover { subject: name_of(volume).into(), what: what.into() }
+}
+
+/// Those that the host would erase with the tenant's own claims. etcd's are not among them.
+async fn doomed_volumes(work: &Work) -> Result<Vec<Value>> {
+    let pods = work.design.pods();
+    let is_ours = work.host.api().await?.object(&namespace(pods)).await?.is_some_and(|it| work.host.is_marked(&it));
+    let mut all = volumes(work).await?;
+    all.retain(|volume| {
+        let is_bound = volume["spec"]["claimRef"]["namespace"] == pods && volume["status"]["phase"] == "Bound";
+        is_ours && is_bound && goes(work, volume)
+    });
+    Ok(all)
+}
+
+async fn retain(work: Arc<Work>, step: StepContext) -> Result<()> {
+    let change = json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}});
+    for volume in doomed_volumes(&work).await? {
+        let name = ObjectName::new("v1", "PersistentVolume", "", name_of(&volume));
+        work.host.api().await?.amend_object(&name, &change).await?;
+        step.log(&format!("The host keeps the {name}."));
+    }
+    Ok(())
 }
 
 /// Those of the claims in the tenant's namespaces.

@@ -17,8 +17,8 @@ pub const COMPONENT: &str = "slipway.dev/component";
 /// The host's Service in front of the API servers.
 pub const API_SERVICE: &str = "api";
 pub const API_PORT: u16 = 6443;
-/// On a node. Below it, each tenant has a folder named after its id.
-pub const FOLDERS: &str = "/var/lib/slipway/tenants";
+/// On a node. Below it, each tenant has a folder named after its id. A machine's reset erases `/var/lib/slipway`.
+pub const FOLDERS: &str = "/var/lib/slipway-tenants";
 const DEFAULT_CERTIFICATE_DAYS: u16 = 365;
 
 /// Kept in the cluster's record.

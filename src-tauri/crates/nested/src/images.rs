@@ -79,8 +79,10 @@ async fn all_lacking(work: &Work) -> Result<Vec<Member>> {
     Ok(try_join_all(looks).await?.into_iter().flatten().collect())
 }
 
+/// With no image to load, no node is logged in to.
 pub async fn add_load(graph: &mut Graph, work: &Arc<Work>, image: Option<Image>) -> Result<()> {
-    let nodes: Vec<String> = all_lacking(work).await?.into_iter().map(|machine| machine.node).collect();
+    let lacking = if image.is_some() { all_lacking(work).await? } else { Vec::new() };
+    let nodes: Vec<String> = lacking.into_iter().map(|machine| machine.node).collect();
     let effects = when(!nodes.is_empty(), Action::Add, format!("Load the syncer's image onto {}", nodes.join(", ")));
     let step = work.step("image", "Load the syncer's image", move |work, step| load(work, image.clone(), step));
     work.add(graph, step.deadline(Duration::from_secs(30 * 60)).expect(Duration::from_secs(10)), &[], effects);

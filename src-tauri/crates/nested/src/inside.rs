@@ -5,14 +5,14 @@ use std::{sync::Arc, time::Duration};
 use slipway_backends::graph::{Graph, when};
 use slipway_cluster::{Api, ObjectName, rollout::Hindrance};
 use slipway_engine::StepContext;
-use slipway_model::{Action, Error, ErrorCode, Result};
+use slipway_model::{Action, ErrorCode, Result};
 use slipway_syncer::names::NAMESPACE;
 use tokio::sync::Mutex;
 
 use crate::{
     access,
     host::{differs, is_ready},
-    render, sync_here,
+    render,
     work::{Work, passing, until},
 };
 
@@ -72,10 +72,10 @@ enum Awaited {
     Dns,
 }
 
-/// Where the host has no syncer, one runs here for as long as the wait lasts.
+/// Where the host has no syncer, the app runs one beside the operation.
 async fn await_synced(work: Arc<Work>, awaited: Awaited, step: StepContext) -> Result<()> {
     let api = Mutex::new(access::connect(&work.context, &work.record).await?);
-    let waiting = until(&step, || async {
+    until(&step, || async {
         let mut api = api.lock().await;
         if api.is_lost() {
             *api = access::connect(&work.context, &work.record).await?;
@@ -84,15 +84,8 @@ async fn await_synced(work: Arc<Work>, awaited: Awaited, step: StepContext) -> R
             Awaited::Nodes => why_no_nodes(&api).await,
             Awaited::Dns => why_no_dns(&work, &api).await,
         }
-    });
-    if work.design.syncs_in_host() {
-        return waiting.await;
-    }
-    let syncing = async {
-        let Err(error) = sync_here(&work.context, &work.record).await;
-        Err::<(), Error>(error)
-    };
-    tokio::select! { ended = waiting => ended, failed = syncing => failed }
+    })
+    .await
 }
 
 async fn why_no_nodes(api: &Api) -> Result<Option<Hindrance>> {

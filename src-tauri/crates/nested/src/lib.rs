@@ -11,12 +11,14 @@ mod design;
 mod folders;
 mod forward;
 mod host;
+mod hosting;
 mod images;
 mod inside;
 mod pause;
 mod pki;
 mod placing;
 mod plan;
+mod quorum;
 mod range;
 mod release;
 mod remarks;
@@ -35,6 +37,7 @@ use slipway_model::*;
 use slipway_ssh::Tunnel;
 pub use slipway_syncer::{image::Image as SyncerImage, run_in_pod};
 
+pub use crate::hosting::guard_tenants;
 use crate::{design::Design, host::Host, plan::Purpose};
 
 pub struct Nested;
@@ -60,7 +63,11 @@ impl Backend for Nested {
     }
 
     async fn plan_delete(&self, context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned> {
-        delete::plan(context, record, skip_unreachable).await
+        delete::plan(context, record, Deletion { skip_unreachable, delete_volumes: false }).await
+    }
+
+    async fn plan_deletion(&self, context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned> {
+        delete::plan(context, record, deletion).await
     }
 
     async fn plan_task(

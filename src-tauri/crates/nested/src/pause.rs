@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use slipway_backends::{
     Context, Planned,
     graph::{Graph, when},
@@ -13,8 +13,9 @@ use slipway_model::*;
 use slipway_syncer::names::TENANT;
 
 use crate::{
-    design::{Component, Design},
-    work::Work,
+    design::Component,
+    host::{is_leaving, name_of},
+    work::{Work, passing, until},
 };
 
 pub fn is_paused(context: &Context, record: &ClusterRecord) -> Result<bool> {
@@ -30,8 +31,11 @@ pub fn refuse_if_paused(context: &Context, record: &ClusterRecord) -> Result<()>
     Err(Error::new(ErrorCode::NotFound, PAUSED).about(name).remedy(format!("Wake it with `slipway wake {name}`.")))
 }
 
-fn copies(design: &Design) -> String {
-    format!("{TENANT}={}", design.id)
+/// A finished one uses nothing, and has the pod's logs and an outcome that the tenant may not have heard yet.
+async fn unfinished_copies(work: &Work) -> Result<Vec<Value>> {
+    let mut copies = work.host.pods(work.design.pods(), &format!("{TENANT}={}", work.design.id)).await?;
+    copies.retain(|pod| is_leaving(pod) || !matches!(pod["status"]["phase"].as_str(), Some("Succeeded" | "Failed")));
+    Ok(copies)
 }
 
 pub async fn plan(context: &Context, record: ClusterRecord) -> Result<Planned> {
@@ -40,7 +44,7 @@ pub async fn plan(context: &Context, record: ClusterRecord) -> Result<Planned> {
     // An operation has to end for the cluster to count as paused, even if all was stopped by hand.
     let mut is_needed = !is_paused(context, &record)?;
     is_needed |= !work.host.pods(design.root(), &work.host.mark()).await?.is_empty();
-    is_needed |= !work.host.pods(design.pods(), &copies(design)).await?.is_empty();
+    is_needed |= !unfinished_copies(&work).await?.is_empty();
 
     let stopping = |component: Component| {
         let title = format!("Stop {}", component.words());
@@ -73,7 +77,14 @@ async fn stop(work: Arc<Work>, component: Component, step: StepContext) -> Resul
 }
 
 async fn stop_pods(work: Arc<Work>, step: StepContext) -> Result<()> {
-    let (namespace, copies) = (work.design.pods(), copies(&work.design));
-    work.host.api().await?.delete_objects(&ObjectName::new("v1", "Pod", namespace, ""), &copies).await?;
-    work.await_no_pods(namespace, &copies, &[], &step).await
+    until(&step, || async {
+        let (api, pods) = (work.host.api().await?, unfinished_copies(&work).await?);
+        for pod in &pods {
+            if !is_leaving(pod) {
+                api.delete_object(&ObjectName::new("v1", "Pod", work.design.pods(), name_of(pod))).await?;
+            }
+        }
+        Ok(pods.first().map(|pod| passing(format!("the pod {} to stop", name_of(pod)))))
+    })
+    .await
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 use slipway_backends::{
-    Context, Lease, Planned, addons,
+    Context, Planned, addons,
     graph::{Effects, Graph, when},
 };
 use slipway_cluster::ObjectName;
@@ -42,7 +42,7 @@ pub async fn plan(context: &Context, mut record: ClusterRecord, purpose: Purpose
         Purpose::Wake => OperationKind::Wake,
     };
     let host = Host::connect(context, &record).await?;
-    let (design, image) = choose(context, &host, &record).await?;
+    let (design, image) = choose(context, &host, &record, purpose).await?;
     (record.kubernetes, record.resolved) = (Some(design.resolved.kubernetes.to_string()), json!(design.resolved));
     let work = Arc::new(Work { context: context.clone(), record: record.clone(), design, host });
     let design = &work.design;
@@ -61,7 +61,9 @@ pub async fn plan(context: &Context, mut record: ClusterRecord, purpose: Purpose
         true => rollout::add(&mut graph, &work, Component::Syncer, &due, &["image", "etcd", "apiserver"]).await?,
         false => rollout::add_syncers_removal(&mut graph, &work).await?,
     };
-    images::add_tidying(&mut graph, &work)?;
+    if purpose == Purpose::Apply {
+        images::add_tidying(&mut graph, &work)?;
+    }
 
     // Whatever keeps it from answering, the steps may be what mends that.
     let api = match servers {
@@ -74,8 +76,14 @@ pub async fn plan(context: &Context, mut record: ClusterRecord, purpose: Purpose
     let mut planned = Planned::new(record, kind, graph);
     (planned.plan.choices, planned.plan.warnings) = (remarks::choices(&work), remarks::warnings(&work, kind, &due)?);
     planned.resources = delete::ledger_lines(design);
-    planned.lease = Some(Lease::observe(context, &work.record, api, 0).await?);
-    if purpose == Purpose::Renew { Ok(planned) } else { addons::extend(context, planned).await }
+    // No Lease is taken: it would be in the tenant, whose administrators could hold it against the owner.
+    if purpose != Purpose::Renew {
+        let mut graph = Graph::continuing(&mut planned);
+        let warnings = addons::add_steps(context, &mut graph, &work.record, api.as_ref()).await?;
+        planned.plan.warnings.extend(warnings);
+        (planned.steps, planned.plan.changes) = (graph.steps, graph.changes);
+    }
+    Ok(planned)
 }
 
 fn limit_range(design: &Design) -> ObjectName {

@@ -6,6 +6,7 @@ use slipway_store::now;
 
 use crate::{
     certificates::Due,
+    choose::declared_pods,
     design::{FOLDERS, Storage},
     pause::is_paused,
     work::Work,
@@ -61,6 +62,11 @@ pub fn warnings(work: &Work, kind: OperationKind, due: &Due) -> Result<Vec<Error
                 "Slipway cannot tell whether its network enforces policies. If not, tenants can reach each other.";
             all.push(warning(cause.into(), remedy));
         }
+    }
+    if resolved.tenancy.policies_enforced != Some(false) && declared_pods(&work.host.record).is_none() {
+        let cause = "Its pod range is not declared, so policies may not keep the tenant's pods and other pods apart.";
+        let remedy = "Slipway goes by the nodes' `podCIDRs`. Check that those hold the address of every pod.";
+        all.push(warning(cause.into(), remedy));
     }
     if !design.syncs_in_host() {
         let cause = format!(

@@ -15,6 +15,7 @@ use crate::{
     certificates::{Due, secret_of},
     design::Component,
     host::{is_ready, items, name_of},
+    quorum::{self, Quorum},
     release, render, secrets,
     work::{USUAL_WAIT, Work, passing, until},
 };
@@ -88,11 +89,11 @@ async fn roll(work: Arc<Work>, component: Component, step: StepContext) -> Resul
     if component == Component::ApiServer {
         // It stops every 20 s while etcd is away, which says nothing about it.
         let began = Instant::now();
-        until(&step, || hindrance(&work, Component::Etcd, began)).await?;
+        until(&step, || hindrance(&work, Component::Etcd, began, &step)).await?;
     }
     end_back_off(&work, component, &step).await?;
     let began = Instant::now();
-    until(&step, || hindrance(&work, component, began)).await
+    until(&step, || hindrance(&work, component, began, &step)).await
 }
 
 /// What a pod lacked may be there now, and its kubelet would wait up to five minutes to try again.
@@ -109,7 +110,7 @@ async fn end_back_off(work: &Work, component: Component, step: &StepContext) -> 
     Ok(())
 }
 
-async fn hindrance(work: &Work, component: Component, began: Instant) -> Result<Option<Hindrance>> {
+async fn hindrance(work: &Work, component: Component, began: Instant, step: &StepContext) -> Result<Option<Hindrance>> {
     let (api, name) = (work.host.api().await?, work.design.set(component));
     let Some(set) = api.object(&name).await?.filter(|set| set["spec"]["replicas"] != 0) else {
         return Ok(Some(passing(format!("{} to be started", component.words()))));
@@ -122,5 +123,9 @@ async fn hindrance(work: &Work, component: Component, began: Instant) -> Result<
     if began.elapsed() < USUAL_WAIT {
         return Ok(Some(passing(format!("{} ({why})", component.words()))));
     }
-    api.hindrance(&name, None).await
+    match quorum::go_on(work, component, &set, began.elapsed(), step).await? {
+        Quorum::Reached => Ok(None),
+        Quorum::Restarting => Ok(Some(passing(format!("the two replicas of {} that are left", component.words())))),
+        Quorum::NotEnough => api.hindrance(&name, None).await,
+    }
 }

@@ -3,7 +3,7 @@
 import { untrack } from "svelte";
 import { call } from "$lib/api/client";
 import type { Plan } from "$lib/api/generated";
-import { isNested, isSpecial } from "$lib/backends";
+import { isMachineless, isNested, isSpecial } from "$lib/backends";
 import Command from "$lib/components/Command.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import Modal from "$lib/components/Modal.svelte";
@@ -42,7 +42,7 @@ const flags = $derived([
 const text = $derived(
   [
     isNested(backend)
-      ? "Every workload, object and volume claim is lost for good. The host and its other tenants stay as they are."
+      ? "Every workload and object is lost for good. The host and its other tenants stay as they are."
       : `Every workload, and all that the cluster stores${profile.value?.ack ? "" : " on its machines"}, is lost for good.`,
     onCloud && "What Slipway made on the cloud is deleted, and nothing else there.",
     hasOwn && `${onCloud ? "Your own" : "The"} machines can then be used again.`,
@@ -87,11 +87,13 @@ const run = () =>
     </Notice>
   {/if}
   <TextField disabled={isHost} label="Type {name} to confirm" bind:value={typed} />
-  {#if onCloud}
+  {#if onCloud || isMachineless(backend)}
     <div>
       <label class="row"><input type="checkbox" bind:checked={deletion.deleteVolumes}>Delete the volumes too</label>
       <p class="small muted hint">
-        The cloud disks of its volume claims, with their data. Those that stay go on costing money.
+        {isNested(backend)
+          ? "The host's volumes behind its volume claims, with their data. Those that stay may cost money."
+          : "The cloud disks of its volume claims, with their data. Those that stay go on costing money."}
       </p>
     </div>
   {/if}

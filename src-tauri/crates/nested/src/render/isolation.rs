@@ -87,7 +87,8 @@ pub fn policies(design: &Design) -> Vec<Value> {
 
     let mut callers = vec![own_pods.clone(), api_servers.clone()];
     if is_exposed(design) {
-        callers.push(outside.clone());
+        // On an overlay, what comes through another node's port has that node's address in the pods' range.
+        callers.push(json!({"ipBlock": {"cidr": "0.0.0.0/0"}}));
     }
     let tenant = json!({
         "podSelector": {},
