@@ -67,7 +67,7 @@ class Scene:
     def new(self, kind: str) -> list[str]:
         """The names of what the account has gained."""
         now = self.world.account.resources()
-        return sorted(now[key]["name"] for key in now.keys() - self.at_first.keys() if key.startswith(f"{kind}/"))
+        return sorted(now[key]["name"] or key for key in now.keys() - self.at_first if key.startswith(f"{kind}/"))
 
     def scaling_group(self, group: str) -> str:
         return next(name for name in self.new("scaling-group") if name.startswith(f"{group}."))

@@ -75,6 +75,7 @@ def test_a_missing_bucket_or_terraform_is_refused_with_a_remedy(scene):
     error = scene.refusal("plan", scene.file)
     assert (error["code"], error["subject"]) == ("bad-input", "kops.state")
     scene.profile["kops"] = {"program": "terraform"}
+    scene.slipway.environment["PATH"] = scene.world.environment["PATH"].split(os.pathsep)[0]
     assert "program: opentofu" in scene.refusal("plan", scene.file)["remedy"]
 
 
@@ -157,7 +158,7 @@ def test_a_removal_that_appears_after_the_approval_is_not_made(scene):
 def test_the_users_bucket_and_vpc_stay_and_kops_sweeps_what_terraform_never_knew(scene):
     account = scene.world.account
     network, s3, ec2 = account.add_strangers(), account.client("s3"), account.client("ec2")
-    s3.create_bucket(Bucket="ours", CreateBucketConfiguration={"LocationConstraint": "eu-central-1"})
+    s3.create_bucket(Bucket="ours", CreateBucketConfiguration={"LocationConstraint": account.region})
     s3.put_object(Bucket="ours", Key="kops/other.k8s.local/config", Body=b"kind: Cluster")
     scene.at_first = account.resources()
     scene.profile["kops"] = {"state": "s3://ours/kops"}

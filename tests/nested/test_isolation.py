@@ -149,11 +149,14 @@ def test_a_namespace_without_the_mark_is_left_alone(lab, red):
 
 
 def test_deleting_one_leaves_the_other_and_their_image(lab, red, blue):
-    claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    disks = {"metadata": {"name": "disks"}, "provisioner": "example.com/disks"}
+    lab.host.apply({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", **disks})
+    kind = {"accessModes": ["ReadWriteOnce"], "storageClassName": "disks"}
+    claim = {**kind, "resources": {"requests": {"storage": "1Gi"}}}
     red.apply(thing("PersistentVolumeClaim", "orders", spec=claim))
     eventually("the claim is copied", lambda: copies(lab, "red", "persistentvolumeclaims"))
     source = {"hostPath": {"path": "/var/tmp/orders"}, "persistentVolumeReclaimPolicy": "Delete"}
-    spec = {"accessModes": claim["accessModes"], "capacity": {"storage": "1Gi"}, **source}
+    spec = {**kind, "capacity": {"storage": "1Gi"}, **source}
     lab.host.apply({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "orders"}, "spec": spec})
     eventually("the host binds the claim", lambda: lab.host.get("pv", "orders")["status"]["phase"] == "Bound")
     assert "with its data" in lab.cli.run("delete", "red", "--delete-volumes", status=None).text
