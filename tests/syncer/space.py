@@ -35,7 +35,8 @@ def maybe(server: ApiServer, where: str) -> Any:
 
 
 def pod_spec(container: Object | None = None, **spec: Any) -> Object:
-    return {"containers": [{"name": "main", "image": "example.com/app:1", **(container or {})}], **spec}
+    main = {"name": "main", "image": "example.com/app:1", **(container or {})}
+    return {"containers": [main], "serviceAccountName": "default", **spec}
 
 
 def condition(pod: Object, kind: str) -> Object:

@@ -7,7 +7,6 @@ import ssl
 
 import pytest
 
-from support.json_client import RefusedError
 from syncer.kubelet import LOG
 from syncer.space import MARK, maybe, path, pod_spec, soon
 from syncer.world import COPIES, KUBELET_CLIENT, KUBELET_PORT, NODE
@@ -49,12 +48,14 @@ def asking_tenant(world, request, *headers):
         yield stream, head
 
 
-def ask_syncer(world, client, target):
+def ask_syncer(world, client, target, saying=""):
     context = tls(world.authority, client)
     connection = http.client.HTTPSConnection(world.address, KUBELET_PORT, timeout=90, context=context)
     with contextlib.closing(connection):
         connection.request("GET", target)
-        return connection.getresponse().status
+        answer = connection.getresponse()
+        assert saying in answer.read().decode()
+        return answer.status
 
 
 def test_logs_arrive_whole_and_with_their_options(space, world, copy):
@@ -106,8 +107,7 @@ def test_only_the_api_server_is_served_and_only_with_the_tenants_pods(space, wor
     server = world.authority.client(KUBELET_CLIENT)
     for other in ("/pods", "/metrics", f"/containerLogs/{COPIES}/{copy}/main", f"{log}/more"):
         assert ask_syncer(world, server, other) == 404
-    with pytest.raises(RefusedError, match="serve only logs"):
-        space.tenant.get(f"/api/v1/nodes/{NODE}/proxy/stats/summary")
+    assert ask_syncer(world, server, "/stats/summary", saying="serve only logs") == 404
     assert len(world.kubelet.asked) == asked
     assert ask_syncer(world, server, log) == 200
 
@@ -127,8 +127,7 @@ def test_only_the_originals_own_containers_are_served(space, world, copy):
     world.start()
     asked = len(world.kubelet.asked)
     assert [status("sidecar", part) for part in ("containerLogs", "exec", "attach")] == [404] * 3
-    with pytest.raises(RefusedError, match="has no container"):
-        space.tenant.get(f"/api/v1/nodes/{NODE}/proxy/containerLogs/{space.name}/web/sidecar")
+    assert ask_syncer(world, server, f"/containerLogs/{space.name}/web/sidecar", saying="has no container") == 404
     assert len(world.kubelet.asked) == asked
     assert status("main") == 200
 
