@@ -1,5 +1,6 @@
 """Kills and outages: afterwards each original has one copy, and each copy an original."""
 
+import contextlib
 import random
 import time
 
@@ -15,14 +16,22 @@ BODIES = {
 }
 
 
-def has_converged(space):
+def await_convergence(space):
+    """Each pod also has one Secret, with its token."""
+
     def copied(kind):
-        return sorted(each["metadata"]["annotations"][f"{MARK}uid"] for each in space.copies(kind))
+        marks = [each["metadata"]["annotations"] for each in space.copies(kind)]
+        return sorted((each[f"{MARK}name"], each[f"{MARK}uid"]) for each in marks)
 
     def originals(kind):
-        return sorted(each["metadata"]["uid"] for each in space.tenant.get(path(space.name, kind))["items"])
+        listed = space.tenant.get(path(space.name, kind))["items"]
+        return sorted((each["metadata"]["name"], each["metadata"]["uid"]) for each in listed)
 
-    return all(copied(kind) == originals(kind) for kind in BODIES) and copied("secrets") == originals("pods")
+    pairs = [(kind, kind) for kind in BODIES] + [("secrets", "pods")]
+    with contextlib.suppress(TimeoutError):
+        soon("it has converged", lambda: all(copied(copy) == originals(kind) for copy, kind in pairs))
+    for copy, kind in pairs:
+        assert copied(copy) == originals(kind), copy
 
 
 def toggle(space, kind, name):
@@ -36,14 +45,14 @@ def test_what_changed_while_it_was_down_is_caught_up(space, world):
     for kind in BODIES:
         for name in ("kept", "deleted", "replaced"):
             toggle(space, kind, name)
-    soon("all is copied", lambda: has_converged(space))
+    await_convergence(space)
     kept = [space.copy(kind, "kept")["metadata"]["uid"] for kind in BODIES]
     world.kill()
     for kind in BODIES:
         for name in ("deleted", "replaced", "replaced", "new"):
             toggle(space, kind, name)
     world.start()
-    soon("it has caught up", lambda: has_converged(space))
+    await_convergence(space)
     assert [space.copy(kind, "kept")["metadata"]["uid"] for kind in BODIES] == kept
 
 
@@ -57,7 +66,7 @@ def test_it_converges_however_often_it_is_killed(space, world):
         for _ in range(dice.randrange(10)):
             toggle(space, dice.choice(list(BODIES)), f"name-{dice.randrange(15)}")
         world.start()
-    soon("it has converged", lambda: has_converged(space))
+    await_convergence(space)
     assert space.copies("pods")
 
 
@@ -95,7 +104,7 @@ def test_a_new_syncer_rewrites_nothing(space, world):
     for kind in BODIES:
         toggle(space, kind, "web")
     space.run("web")
-    soon("all is copied", lambda: has_converged(space))
+    await_convergence(space)
     world.kill()
     since = time.time()
     world.start()

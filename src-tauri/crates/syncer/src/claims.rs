@@ -6,7 +6,7 @@ use crate::{
     Settings, Syncer, classes,
     copies::{Pair, STORE, marks, relabelled, shell},
     events,
-    json::{annotation, carry, is_leaving, name, pick, take, text, uid},
+    json::{annotation, carry, is_half_deleted, is_leaving, name, pick, take, text, uid},
     kinds::{Key, Kind},
     names::{UID, on_host},
     side::{Fault, Outcome},
@@ -89,7 +89,7 @@ async fn remove_old_stand_in(syncer: &Syncer, key: &Key, volume_key: &Key) -> Ou
     let mut released = volume.clone();
     released["status"]["phase"] = "Released".into();
     tenant.update(Kind::Volume, "/status", &volume, released).await?;
-    if !is_leaving(&volume) {
+    if !is_leaving(&volume) || is_half_deleted(&volume) {
         tenant.delete(Kind::Volume, &volume, None).await?;
     }
     Ok(false)

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     Settings, Syncer,
-    json::{annotation, fields, is_leaving, items, label, name, set, take, text, uid},
+    json::{annotation, fields, is_half_deleted, is_leaving, items, label, name, set, take, text, uid},
     kinds::{Key, Kind},
     names::{NAME, NAMESPACE, RESERVED, TENANT, UID, on_host},
     plain,
@@ -70,7 +70,7 @@ impl Syncer {
             (Some(original), None) => Ok(Pair::Uncopied(original)),
             (Some(original), Some(copy)) if belong_together(kind, &original, &copy) => Ok(Pair::Both(original, copy)),
             (original, Some(copy)) => {
-                if !is_leaving(&copy) {
+                if !is_leaving(&copy) || is_half_deleted(&copy) {
                     // Read after the original, so that an etcd that was lost in between shows too.
                     if kind == Kind::Claim && self.store().await? != annotation(&copy, STORE) {
                         return keep_data(key, &copy, original.is_some());

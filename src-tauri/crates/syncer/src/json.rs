@@ -35,6 +35,11 @@ pub fn is_leaving(object: &Value) -> bool {
     !object["metadata"]["deletionTimestamp"].is_null()
 }
 
+/// The API marks an object and then removes it. If the caller is killed in between, only another request ends it.
+pub fn is_half_deleted(object: &Value) -> bool {
+    object["metadata"]["deletionGracePeriodSeconds"] == 0 && items(&object["metadata"]["finalizers"]).is_empty()
+}
+
 /// The item of a list whose `key` is `value`.
 pub fn find<'a>(list: &'a Value, key: &str, value: &str) -> Option<&'a Value> {
     items(list).iter().find(|item| item[key] == value)

@@ -49,6 +49,10 @@ impl Kind {
         self.words().1
     }
 
+    pub fn plural(self) -> &'static str {
+        self.words().2
+    }
+
     pub fn api_version(self) -> String {
         match self.words().0 {
             "" => "v1".into(),

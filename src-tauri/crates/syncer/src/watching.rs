@@ -98,7 +98,7 @@ impl Watch<'_> {
             };
             // A version that has expired, and a server that asks for patience, are routine.
             if !matches!(code, Some(410 | 429)) {
-                let cause = format!("The {}'s {}s cannot be watched: {why}.", self.side.title(), self.kind.name());
+                let cause = format!("The {}'s {} cannot be watched: {why}.", self.side.title(), self.kind.plural());
                 if on_loss == OnLoss::End {
                     return lost(code, cause);
                 }

@@ -131,7 +131,7 @@ fn with_no_keyring_nothing_seems_saved() {
 fn each_provider_lists_its_fields() {
     let site = Site::new();
     let providers = site.json("account providers", 0);
-    assert_eq!(providers.as_array().unwrap().len(), 7);
+    assert_eq!(providers.as_array().unwrap().len(), 8);
     for provider in providers.as_array().unwrap() {
         let shown = site.run(&format!("account providers {}", provider["id"].as_str().unwrap()), 0).stdout;
         assert_has(&shown, &[provider["fields"][0]["key"].as_str().unwrap(), "secret"]);

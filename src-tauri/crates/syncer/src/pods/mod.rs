@@ -21,7 +21,7 @@ use crate::{
     Syncer,
     copies::Pair,
     events,
-    json::{is_leaving, items, name, seconds_until, take, text, uid},
+    json::{is_half_deleted, is_leaving, items, name, seconds_until, take, text, uid},
     kinds::{Key, Kind},
     plain,
     side::{Fault, Outcome},
@@ -45,7 +45,7 @@ async fn without_copy(syncer: &Syncer, key: &Key, original: &Value) -> Outcome {
         let original = status::fail(syncer, original, "Deleted", "The pod was deleted.").await?;
         tokens::remove(syncer, key).await?;
         // At zero, only finalizers hold it.
-        if grace_of(&original) == Some(0) {
+        if grace_of(&original) == Some(0) && !is_half_deleted(&original) {
             return Ok(());
         }
         return syncer.tenant.delete(Kind::Pod, &original, Some(0)).await;
@@ -111,6 +111,9 @@ async fn prepare(syncer: &Syncer, key: &Key, original: &Value) -> Outcome<Value>
 }
 
 async fn with_copy(syncer: &Syncer, key: &Key, original: Value, copy: &Value) -> Outcome<Option<Duration>> {
+    if is_half_deleted(copy) {
+        return syncer.host.delete(Kind::Pod, copy, Some(0)).await.and(Ok(None));
+    }
     // A deletion is never taken back, so a cache that shows one is as good as a live read.
     if is_leaving(&original) {
         // Never at once: the copy's end is what says that its containers have stopped.
