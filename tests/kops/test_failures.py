@@ -70,12 +70,14 @@ def test_every_key_is_rendered_as_the_real_crds_want_it(scene):
     assert schemas.problems(cluster)
 
 
-def test_a_missing_bucket_or_terraform_is_refused_with_a_remedy(scene):
+def test_a_missing_bucket_or_an_old_terraform_is_refused_with_a_remedy(scene):
     scene.profile["kops"] = {"state": "s3://nobody-has-this"}
     error = scene.refusal("plan", scene.file)
     assert (error["code"], error["subject"]) == ("bad-input", "kops.state")
     scene.profile["kops"] = {"program": "terraform"}
-    scene.slipway.environment["PATH"] = scene.world.environment["PATH"].split(os.pathsep)[0]
+    too_old = Path(scene.world.environment["PATH"].split(os.pathsep)[0], "terraform")
+    too_old.write_text("#!/bin/sh\necho Terraform v1.5.7\n")
+    too_old.chmod(0o755)
     assert "program: opentofu" in scene.refusal("plan", scene.file)["remedy"]
 
 
@@ -128,7 +130,8 @@ def test_cancelling_lets_go_of_the_lock_and_a_crash_is_explained_and_unlocked(sc
     assert scene.json("unlock", NAME, "--yes")["changes"] == []
 
     scene.json("resume", NAME, "--yes")
-    assert [len(scene.new(kind)) for kind in ("bucket", "vpc", "balancer", "volume")] == [1, 1, 1, 2]
+    assert [len(scene.new(kind)) for kind in ("bucket", "vpc", "balancer")] == [1, 1, 1]
+    assert [each["Size"] for each in scene.world.account.client("ec2").describe_volumes()["Volumes"]].count(20) == 2
     scene.delete()
 
 

@@ -169,7 +169,7 @@ def test_deleting_keeps_a_claims_disk_and_nothing_else(scene):
     tags = [{"Key": f"kubernetes.io/cluster/{name}", "Value": "owned"}, {"Key": "CSIVolumeName", "Value": "pvc-1"}]
     marked = [{"ResourceType": "volume", "Tags": tags}]
     disk = ec2.create_volume(AvailabilityZone="eu-west-1a", Size=1, TagSpecifications=marked)["VolumeId"]
-    scene.world.kops.detach(scene.scaling_group("batch"))
+    scene.world.kops.detach(scene.scaling_group("next"))
     deleted = scene.json("delete", NAME, "--yes")
     assert "aws_lb" in kinds(deleted, "remove")
     assert [each["subject"] for each in deleted["left"]] == [disk]

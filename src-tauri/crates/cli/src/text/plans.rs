@@ -44,7 +44,12 @@ pub fn plan(plan: &Plan) -> String {
     sections.push(plan.warnings.iter().map(warning).collect());
     sections.push(leftovers("This will be left behind:", &plan.left));
     sections.push(if plan.changes.is_empty() {
-        format!("Nothing to change: {name} is as its profile says.\n")
+        let how = match plan.kind {
+            OperationKind::Unlock => "has no lock",
+            OperationKind::Pause => "is paused",
+            _ => "is as its profile says",
+        };
+        format!("Nothing to change: {name} {how}.\n")
     } else {
         totals(&plan.changes)
     });
