@@ -26,7 +26,9 @@ let { estimate }: { estimate: Estimate } = $props();
     {#each estimate.notes as text}
       <p><Prose {text} /></p>
     {/each}
-    <p>From the provider's price list, before tax and traffic.</p>
+    {#if estimate.items.some(({ monthly }) => monthly !== null)}
+      <p>From the provider's price list, before tax and traffic.</p>
+    {/if}
   </footer>
 </section>
 

@@ -115,6 +115,7 @@ async function retry() {
     {/each}
   {/if}
   <Failure problem={session.problems.find(({ subject }) => subject === "ack") ?? problemAt("ack.vswitches")} />
+  <h3>Access</h3>
   <CheckField
     label="Keep the API private"
     hint="It gets no public address, so this computer must be able to reach the VPC."
