@@ -33,7 +33,8 @@ def test_an_account_becomes_a_cluster_and_nothing_is_left(slipway: Slipway, wind
         window.see("steps so far", "main")
         window.see("hetzner/", LANES)
         window.photograph("cloud-operation-early")
-        window.see("containerd", LANES, LONG)
+        # A short bar has no room for its title.
+        window.wait("a machine has its steps", lambda: window.texts(f"{LANES} [aria-label^='Start containerd']"), LONG)
         window.photograph("cloud-operation")
         await_nodes(window, 2)
         check(slipway.kubeconfig("my-cluster"), 2)
