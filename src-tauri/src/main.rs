@@ -45,6 +45,8 @@ fn paint_on_the_processor() {
 fn main() -> tauri::Result<()> {
     #[cfg(target_os = "linux")]
     paint_on_the_processor();
+    let runtime = slipway_app::runtime()?;
+    tauri::async_runtime::set(runtime.handle().clone());
     let profile_file = std::env::args_os().nth(1).map(PathBuf::from);
     match profile_file.as_deref().and_then(|argument| argument.to_str()) {
         Some("-h" | "--help") => println!("{USAGE}"),

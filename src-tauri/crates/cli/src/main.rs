@@ -24,7 +24,7 @@ fn main() -> ExitCode {
         Err(usage) => usage.exit(),
     };
     let output = Output::new(arguments.options.json);
-    let outcome = tokio::runtime::Runtime::new().map_err(Error::internal).and_then(|runtime| {
+    let outcome = slipway_app::runtime().map_err(Error::internal).and_then(|runtime| {
         let outcome = runtime.block_on(commands::run(arguments, output));
         // A name lookup or a keyring prompt that nobody waits for any more must not hold up the exit.
         runtime.shutdown_background();
