@@ -55,6 +55,8 @@ fn key() -> Fields {
 fn a_key_is_found_however_it_was_saved() {
     for text in [
         "\u{feff}AccessKey ID,AccessKey Secret\r\nLTAIdummy,dummySecret\r\n\r\n",
+        "AccessKey ID;AccessKey Secret\nLTAIdummy;dummySecret",
+        "AccessKey ID\tAccessKey Secret\nLTAIdummy\tdummySecret",
         "UserPrincipalName,Password,AccessKeyId,AccessKeySecret\nops@example.test,a=b,\"LTAIdummy\",dummySecret",
         "export ALIBABA_CLOUD_ACCESS_KEY_ID=LTAIdummy\nexport ALIBABA_CLOUD_ACCESS_KEY_SECRET='dummySecret'\n",
         "ALICLOUD_ACCESS_KEY=LTAIdummy\r\nALICLOUD_SECRET_KEY=dummySecret",

@@ -25,7 +25,7 @@ pub fn entries(text: &str) -> Result<Vec<Entry>> {
         Err(_) => of_sections(text),
     };
     if entries.is_empty() {
-        entries = of_table(text);
+        entries = b",;\t|".iter().find_map(|separator| of_table(text, *separator)).unwrap_or_default();
     }
     if entries.is_empty() {
         return Err(Error::bad_input("It holds no AccessKey of Alibaba Cloud.").remedy(
@@ -89,11 +89,11 @@ fn of_sections(text: &str) -> Vec<Entry> {
 }
 
 /// The console's CSV files: a key alone, or new users with their keys. A password is never kept.
-fn of_table(text: &str) -> Vec<Entry> {
+fn of_table(text: &str, separator: u8) -> Option<Vec<Entry>> {
     let mut reader = ReaderBuilder::new();
-    reader.has_headers(false).flexible(true).trim(Trim::All);
+    reader.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
     let mut rows = reader.from_reader(text.as_bytes()).into_records().map_while(std::result::Result::ok);
-    let Some(header) = rows.find(|row| column(row, "accesskeysecret").is_some()) else { return Vec::new() };
+    let header = rows.find(|row| column(row, "accesskeysecret").is_some())?;
     let rows: Vec<_> = rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).collect();
     let entry = |(row, number): (&StringRecord, usize)| {
         let cell = |title: &str| row.get(column(&header, title)?).filter(|cell| !cell.is_empty()).map(String::from);
@@ -103,7 +103,7 @@ fn of_table(text: &str) -> Vec<Entry> {
             fields([cell("accesskeyid"), cell("accesskeysecret"), None]),
         )
     };
-    rows.iter().zip(1..).map(entry).collect()
+    Some(rows.iter().zip(1..).map(entry).collect())
 }
 
 fn column(header: &StringRecord, title: &str) -> Option<usize> {
