@@ -18,6 +18,7 @@ class Needs(Flag):
     LINTERS = auto()
     LAB = auto()
     TEST_TOOLS = auto()
+    DELAY = auto()
 
 
 DEBIAN_PACKAGES = {
@@ -28,6 +29,7 @@ DEBIAN_PACKAGES = {
     Needs.TEST_TOOLS: (
         "webkit2gtk-driver xvfb xauth xdotool dbus-daemon gnome-keyring fonts-dejavu-core putty-tools git"
     ),
+    Needs.DELAY: "vde-switch vde-wirefilter",
 }
 REQUIREMENTS = ROOT / "scripts/requirements.txt"
 INSTALLED_REQUIREMENTS = VENV / "requirements.txt"

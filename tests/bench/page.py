@@ -36,10 +36,11 @@ const isOfNodes = ({target}) => !(target.closest ? target : target.parentElement
 const observer = new MutationObserver((all) => { changed ||= all.some(isOfNodes) });
 function frame() {
   const now = performance.now();
-  if (last) timing.intervals.push(now - last);
+  const isShown = root?.isConnected !== false;
+  if (last && isShown) timing.intervals.push(now - last);
   timing.redraws += changed;
   [first, last, changed] = [first ?? now, now, false];
-  if (now - first < duration) return requestAnimationFrame(frame);
+  if (isShown && now - first < duration) return requestAnimationFrame(frame);
   observer.disconnect();
   pen.putImageData = put;
   window.timing = timing;
@@ -66,10 +67,19 @@ class Frames:
         return f"max {ordered[-1]:.0f} ms, p99 {p99:.0f} ms, {long} of {len(ordered)} over {LONG_FRAME_MS} ms"
 
 
-def time_frames(window: Window, seconds: float, root: str = "main") -> Frames:
+def start_timing(window: Window, seconds: float, root: str) -> None:
+    """For this long, or until `root` leaves the page."""
     window.script(TIME_FRAMES, root, seconds * 1000, MARGIN_SECONDS * 1000)
-    time.sleep(seconds + 2 * MARGIN_SECONDS)
+
+
+def timed_frames(window: Window) -> Frames:
     return Frames(**window.wait("the frames are timed", lambda: window.script("return window.timing")))
+
+
+def time_frames(window: Window, seconds: float, root: str = "main") -> Frames:
+    start_timing(window, seconds, root)
+    time.sleep(seconds + 2 * MARGIN_SECONDS)
+    return timed_frames(window)
 
 
 def open_map(window: Window, cluster: str, nodes: int) -> tuple[float, float]:
