@@ -2,12 +2,14 @@
 
 use std::{path::Path, sync::PoisonError, time::Duration};
 
-use rusqlite::{Connection, OpenFlags, Params, TransactionBehavior, config::DbConfig};
+use rusqlite::{Connection, OpenFlags, Params, TransactionBehavior, config::DbConfig, ffi};
 use slipway_model::{Error, ErrorCode, Result};
 
-use crate::{Store, files, locks::FileLock};
+use crate::{Store, damage, files, locks::FileLock};
 
-const FILE: &str = "slipway.db";
+pub const FILE: &str = "slipway.db";
+/// The lock that is held while the database is opened.
+pub const OPENING: &str = "open";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Append only: `user_version` counts how many of these a database has had.
@@ -38,17 +40,30 @@ impl From<Error> for Fault {
 }
 
 impl Fault {
-    fn explain(self, folder: &Path) -> Error {
+    fn is_damage(&self) -> bool {
         use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
-        match self {
-            Self::Own(error) => error,
-            Self::Sqlite(error) if matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)) => {
-                Error::new(ErrorCode::Storage, format!("The database is damaged: {error}."))
-                    .about(folder.join(FILE).display())
-                    .remedy("Restore the data folder from a backup, or set SLIPWAY_HOME to a new one.")
+        matches!(self, Self::Sqlite(error) if matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)))
+    }
+
+    fn explain(self, folder: &Path) -> Error {
+        let is_damage = self.is_damage();
+        let error = match self {
+            Self::Own(error) => return error,
+            Self::Sqlite(error) if is_damage => return damage::report(folder, error),
+            Self::Sqlite(error) => error,
+        };
+        let (cause, remedy) = match error.sqlite_extended_error_code() {
+            // The second is for the log's index, which is the first thing that needs room.
+            Some(ffi::SQLITE_FULL | ffi::SQLITE_IOERR_SHMSIZE) => {
+                ("The data folder's disk is full.", "Free some space there, then try again or resume.")
             }
-            Self::Sqlite(error) => files::failure(folder, error),
-        }
+            Some(ffi::SQLITE_BUSY) => (
+                "Another program keeps the database locked.",
+                "Close or continue that program, then try again or resume.",
+            ),
+            _ => return files::failure(folder, error),
+        };
+        Error::new(ErrorCode::Storage, cause).about(folder.display()).remedy(remedy)
     }
 }
 
@@ -75,6 +90,9 @@ impl Store {
     ) -> Result<T> {
         // A panic rolls its transaction back, so the connection is still sound.
         let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(damage) = self.damage.get() {
+            return Err(damage.clone());
+        }
         let run = || -> Outcome<T> {
             let transaction = connection.transaction_with_behavior(behaviour)?;
             // A newer release may have migrated the folder since this process opened it.
@@ -83,7 +101,13 @@ impl Store {
             transaction.commit()?;
             Ok(value)
         };
-        run().map_err(|fault| fault.explain(&self.folder))
+        let fault = match run() {
+            Err(fault) if fault.is_damage() => fault,
+            outcome => return outcome.map_err(|fault| fault.explain(&self.folder)),
+        };
+        // From here on nothing is written, not even the log into the main file as the connection closes.
+        let _ = connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
+        Err(self.damage.get_or_init(|| fault.explain(&self.folder)).clone())
     }
 }
 
@@ -96,7 +120,8 @@ pub fn open(folder: &Path) -> Result<Connection> {
     files::create_folder(folder).map_err(unusable)?;
     files::create_folder(&folder.join(crate::locks::FOLDER)).map_err(unusable)?;
     // The switch to WAL ignores the busy timeout, so processes take turns.
-    let _turn = FileLock::wait(folder, "open")?;
+    let _turn = FileLock::wait(folder, OPENING)?;
+    damage::check_files(folder).map_err(|fault| fault.explain(folder))?;
     // SQLite gives its other files this one's mode. An existing one is not opened here, because closing it would
     // drop the POSIX locks that SQLite holds on it.
     if !folder.join(FILE).exists() {
@@ -116,9 +141,10 @@ fn look_without_touching(folder: &Path) -> Outcome<usize> {
 fn connect(folder: &Path) -> Outcome<Connection> {
     let mut db = Connection::open(folder.join(FILE))?;
     db.busy_timeout(BUSY_TIMEOUT)?;
-    // If a newer version is still only in the WAL, refusing it must not fold the WAL into the main file.
+    // Refusing a damaged database, or a newer version that is still only in the WAL, must not fold the WAL in.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     let version = known_version(&db, folder)?;
+    damage::check_pages(&db, folder)?;
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     db.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;",

@@ -4,6 +4,7 @@ mod accounts;
 mod clusters;
 mod columns;
 mod credentials;
+mod damage;
 mod database;
 mod files;
 mod host_keys;
@@ -12,10 +13,11 @@ mod locks;
 mod profiles;
 mod properties;
 mod secrets;
+mod wal;
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
     time::{SystemTime, UNIX_EPOCH},
 };
 
@@ -28,6 +30,8 @@ use slipway_model::{Error, ErrorCode, Millis, Result};
 pub struct Store {
     folder: Arc<Path>,
     connection: Arc<Mutex<rusqlite::Connection>>,
+    /// Set once a query has met damage, and every later one's answer.
+    damage: Arc<OnceLock<Error>>,
 }
 
 /// Differs after any write by any process. Compare only revisions of one [`Store`] and its clones.
@@ -47,11 +51,11 @@ impl Store {
         Ok(folders.data_local_dir().join("slipway"))
     }
 
-    /// Creates or migrates the folder as needed. One that a newer release wrote is refused untouched.
+    /// Creates or migrates the folder as needed. One that is damaged, or from a newer release, is refused untouched.
     pub fn open(folder: &Path) -> Result<Store> {
         let folder = std::path::absolute(folder).map_err(|error| files::failure(folder, error))?;
         let connection = database::open(&folder)?;
-        Ok(Store { folder: folder.into(), connection: Arc::new(Mutex::new(connection)) })
+        Ok(Store { folder: folder.into(), connection: Arc::new(Mutex::new(connection)), damage: Arc::default() })
     }
 
     pub fn folder(&self) -> &Path {

@@ -32,7 +32,7 @@ pub struct ClusterLock {
     _held: FileLock,
 }
 
-fn path(folder: &Path, name: &str) -> PathBuf {
+pub fn path(folder: &Path, name: &str) -> PathBuf {
     folder.join(FOLDER).join(format!("{name}.lock"))
 }
 

@@ -5,7 +5,14 @@ mod places;
 mod seal;
 mod vault;
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    sync::{
+        Arc, OnceLock,
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
 
 use slipway_model::{Error, ErrorCode, Question, Result, Secret, SecretsState};
 use zeroize::Zeroizing;
@@ -17,6 +24,8 @@ use crate::{Store, locks::FileLock, new_id};
 const VARIABLE: &str = "SLIPWAY_PASSPHRASE";
 const VAULT: &str = "vault";
 const SEALING_KEY: &str = "sealing-key";
+/// Long enough to type a password into the keyring's prompt.
+const PATIENCE: Duration = Duration::from_secs(90);
 
 /// Every method may block. The keyring is touched, or the vault's key derived, only on first need.
 #[derive(Clone)]
@@ -40,6 +49,10 @@ impl Secrets {
 
     /// Where a new secret would go.
     pub fn state(&self) -> Result<SecretsState> {
+        self.in_time(Self::find_state)
+    }
+
+    fn find_state(&self) -> Result<SecretsState> {
         if self.opened_vault()?.is_some() {
             return Ok(SecretsState::VaultOpen);
         }
@@ -73,6 +86,11 @@ impl Secrets {
 
     pub fn put(&self, name: &str, secret: &Secret) -> Result<()> {
         self.ensure_writable()?;
+        let (name, secret) = (name.to_owned(), secret.clone());
+        self.in_time(move |secrets| secrets.write(&name, &secret))
+    }
+
+    fn write(&self, name: &str, secret: &Secret) -> Result<()> {
         let plain = secret.expose().as_bytes();
         // A GNOME keyring with no password writes line breaks unescaped, and then rejects its whole file.
         let encoded = Zeroizing::new(hex::encode(plain));
@@ -91,6 +109,11 @@ impl Secrets {
 
     /// `None` only if no such secret was saved. One that is out of reach is an error.
     pub fn get(&self, name: &str) -> Result<Option<Secret>> {
+        let name = name.to_owned();
+        self.in_time(move |secrets| secrets.read(&name))
+    }
+
+    fn read(&self, name: &str) -> Result<Option<Secret>> {
         let Some((place, sealed)) = self.store.secret_place(name)? else { return Ok(None) };
         let plain = match place {
             Place::Vault => {
@@ -115,9 +138,31 @@ impl Secrets {
 
     /// Needs neither the vault's passphrase nor the keyring: an entry that is out of reach is removed at a later write.
     pub fn remove(&self, name: &str) -> Result<()> {
-        let _turn = self.take_turn()?;
-        self.store.set_secret_place(name, None)?;
-        self.remove_discarded()
+        let name = name.to_owned();
+        self.in_time(move |secrets| {
+            let _turn = secrets.take_turn()?;
+            secrets.store.set_secret_place(&name, None)?;
+            secrets.remove_discarded()
+        })
+    }
+
+    /// A keyring waits for ever at a prompt that nobody answers. Work that is given up keeps its turn, so that a late
+    /// answer cannot put its write among another's.
+    fn in_time<T: Send + 'static>(&self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
+        let (secrets, (report, outcome)) = (self.clone(), mpsc::channel());
+        let run = move || {
+            let done = work(&secrets);
+            // Whoever gets the outcome may close the store at once.
+            drop(secrets);
+            let _ = report.send(done);
+        };
+        thread::Builder::new().spawn(run).map_err(Error::internal)?;
+        outcome.recv_timeout(PATIENCE).map_err(|failure| match failure {
+            RecvTimeoutError::Timeout => {
+                unusable(&format!("it gave no answer in {} s, and may be waiting to be unlocked", PATIENCE.as_secs()))
+            }
+            RecvTimeoutError::Disconnected => Error::internal("The work on a secret panicked."),
+        })?
     }
 
     /// Writers take turns, in this process and across processes, so that only one makes the vault or the sealing key.

@@ -79,16 +79,6 @@ fn processes_that_open_a_new_folder_at_once_all_succeed() {
     assert_eq!(Store::open(&folder).unwrap().clusters().unwrap().len(), 8);
 }
 
-#[test]
-fn a_damaged_database_is_named_and_kept() {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, content) = (folder.path().join("slipway.db"), "not a database\n".repeat(100));
-    fs::write(&path, &content).unwrap();
-    let error = Store::open(folder.path()).err().unwrap();
-    assert!(error.code == ErrorCode::Storage && error.cause.contains("damaged"), "{error}");
-    assert_eq!(fs::read_to_string(path).unwrap(), content);
-}
-
 #[cfg(unix)]
 #[test]
 fn only_the_owner_can_read_the_folder() {

@@ -1,6 +1,7 @@
 //! The store, on real folders.
 
 mod accounts;
+mod damage;
 mod folder;
 mod journal;
 mod records;
