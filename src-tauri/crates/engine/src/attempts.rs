@@ -26,6 +26,8 @@ pub enum Ending {
 }
 
 pub async fn run(step: Step, context: StepContext, stop: CancellationToken) -> Ending {
+    // The journal lags by a beat, and may be what failed. The program's log has the truth after a crash.
+    tracing::info!(step = step.key(), "step began");
     let ended = tokio::select! {
         // Work that has just finished counts as finished.
         biased;
@@ -46,7 +48,10 @@ pub async fn run(step: Step, context: StepContext, stop: CancellationToken) -> E
         }
     };
     match &ending {
-        Ending::Done => context.end(StepState::Done, None),
+        Ending::Done => {
+            tracing::info!(step = step.key(), "step done");
+            context.end(StepState::Done, None);
+        }
         Ending::Stopped => context.end(StepState::Stopped, None),
         Ending::Failed(error) => {
             tracing::warn!(step = step.key(), %error, "step failed");
