@@ -3,4 +3,5 @@ mod backends;
 mod cloud_pools;
 mod errors;
 mod profiles;
+mod properties;
 mod versions;
