@@ -2,7 +2,7 @@
 
 import sys
 
-from scripts import bench, build, contract, demo, lint, package, run, test, typescript
+from scripts import bench, build, campaign, contract, demo, lint, package, run, test, typescript
 
 JOBS = {
     "demo": demo,
@@ -12,6 +12,7 @@ JOBS = {
     "types": typescript,
     "build": build,
     "bench": bench,
+    "campaign": campaign,
     "package": package,
     "contract": contract,
 }

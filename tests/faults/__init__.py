@@ -1,0 +1,1 @@
+"""What goes wrong around Slipway: kills, outages, full disks and damaged data."""

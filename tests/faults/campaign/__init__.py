@@ -1,0 +1,1 @@
+"""Kills Slipway at every step of each operation. `./x campaign` runs it."""
