@@ -10,11 +10,12 @@ pytest.register_assert_rewrite("ack.owner")
 from ack.owner import Owner  # noqa: E402
 from ack.world import world  # noqa: E402
 from support.cli import Slipway  # noqa: E402
+from support.sweep import swept  # noqa: E402
 
 
 @pytest.fixture
 def owner(slipway: Slipway, tmp_path: Path) -> Iterator[Owner]:
-    with world(tmp_path) as around:
+    with world(tmp_path) as around, swept(slipway, around.fake.secrets):
         around.prepare(slipway)
         yield Owner(slipway, around)
 

@@ -10,10 +10,11 @@ pytest.register_assert_rewrite("eks.owner")
 from eks.owner import Owner  # noqa: E402
 from eks.world import world  # noqa: E402
 from support.cli import Slipway  # noqa: E402
+from support.sweep import swept  # noqa: E402
 
 
 @pytest.fixture
 def owner(slipway: Slipway, tmp_path: Path) -> Iterator[Owner]:
-    with world(tmp_path) as around:
+    with world(tmp_path) as around, swept(slipway, around.fake.secrets):
         around.prepare(slipway)
         yield Owner(slipway, around)
