@@ -41,6 +41,12 @@ def dropping_vxlan(*machines: Machine) -> contextlib.AbstractContextManager[None
     return _dropping("bridge", "forward", machines, f"iifname {_ports(machines)} udp dport 4789")
 
 
+def dropping_all_packets(*machines: Machine) -> contextlib.AbstractContextManager[None]:
+    """Nothing that these machines send reaches this computer, though their cables are in."""
+    addresses = ", ".join(machine.address for machine in machines)
+    return _dropping("ip", "input", machines, f"ip saddr {{{addresses}}}")
+
+
 def kept_apart(*machines: Machine) -> contextlib.AbstractContextManager[None]:
     """No frame passes straight from one of these machines to another on the lab's bridge."""
     return _dropping("bridge", "forward", machines, f"iifname {_ports(machines)} oifname {_ports(machines)}")
