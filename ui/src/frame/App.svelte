@@ -19,9 +19,9 @@ import {
   settings,
   watchFleet,
 } from "$lib/state/world.svelte";
-import AccountDialogs from "../screens/accounts/AccountDialogs.svelte";
-import CareDialogs from "../screens/care/CareDialogs.svelte";
-import Dock from "../screens/dock/Dock.svelte";
+import { opened as accountDialog } from "../screens/accounts/opening.svelte";
+import { opened as careDialog } from "../screens/care/begin.svelte";
+import { dock } from "../screens/dock/dock.svelte";
 import { createFrom } from "../screens/editor/session.svelte";
 import Import from "../screens/import/Import.svelte";
 import Drawer from "./Drawer.svelte";
@@ -89,12 +89,24 @@ onMount(watchFleet);
     <Sidebar openPalette={() => (paletteOpen = true)} />
     <div class="right">
       <Screen />
-      <Dock />
+      {#if dock.panels.length > 0}
+        {#await import("../screens/dock/Dock.svelte") then { default: Dock }}
+          <Dock />
+        {/await}
+      {/if}
       <Drawer />
     </div>
   </div>
-  <AccountDialogs />
-  <CareDialogs />
+  {#if accountDialog()}
+    {#await import("../screens/accounts/AccountDialogs.svelte") then { default: AccountDialogs }}
+      <AccountDialogs />
+    {/await}
+  {/if}
+  {#if careDialog()}
+    {#await import("../screens/care/CareDialogs.svelte") then { default: CareDialogs }}
+      <CareDialogs />
+    {/await}
+  {/if}
   <Import />
   {#if paletteOpen}
     <Palette close={() => (paletteOpen = false)} />

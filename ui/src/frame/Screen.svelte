@@ -1,17 +1,9 @@
-<!-- @component The screen that the route names. -->
+<!-- @component The screen that the route names. All but the first are loaded when they are first shown. -->
 <script lang="ts">
 import { asProblem } from "$lib/api/problems";
 import Failure from "$lib/components/Failure.svelte";
 import { route } from "$lib/state/router.svelte";
-import Accounts from "../screens/accounts/Accounts.svelte";
-import Activity from "../screens/activity/Activity.svelte";
-import Restore from "../screens/care/Restore.svelte";
-import Cluster from "../screens/cluster/Cluster.svelte";
 import Clusters from "../screens/clusters/Clusters.svelte";
-import Editor from "../screens/editor/Editor.svelte";
-import Operation from "../screens/operation/Operation.svelte";
-import Profiles from "../screens/profiles/Profiles.svelte";
-import Settings from "../screens/settings/Settings.svelte";
 
 /** The control that led here is gone, so the next Tab should start at the top of this screen. */
 function takeFocus(main: HTMLElement) {
@@ -26,21 +18,37 @@ function takeFocus(main: HTMLElement) {
       {#if at.screen === "clusters"}
         <Clusters />
       {:else if at.screen === "cluster"}
-        <Cluster name={at.name} tab={at.tab} />
+        {#await import("../screens/cluster/Cluster.svelte") then { default: Cluster }}
+          <Cluster name={at.name} tab={at.tab} />
+        {/await}
       {:else if at.screen === "editor"}
-        <Editor session={at.session} />
+        {#await import("../screens/editor/Editor.svelte") then { default: Editor }}
+          <Editor session={at.session} />
+        {/await}
       {:else if at.screen === "restore"}
-        <Restore name={at.name} from={at.from} />
+        {#await import("../screens/care/Restore.svelte") then { default: Restore }}
+          <Restore name={at.name} from={at.from} />
+        {/await}
       {:else if at.screen === "operation"}
-        <Operation id={at.id} awaited={at.awaited} tab={at.tab} stays={at.stays} />
+        {#await import("../screens/operation/Operation.svelte") then { default: Operation }}
+          <Operation id={at.id} awaited={at.awaited} tab={at.tab} stays={at.stays} />
+        {/await}
       {:else if at.screen === "profiles"}
-        <Profiles selected={at.name} />
+        {#await import("../screens/profiles/Profiles.svelte") then { default: Profiles }}
+          <Profiles selected={at.name} />
+        {/await}
       {:else if at.screen === "accounts"}
-        <Accounts />
+        {#await import("../screens/accounts/Accounts.svelte") then { default: Accounts }}
+          <Accounts />
+        {/await}
       {:else if at.screen === "activity"}
-        <Activity />
+        {#await import("../screens/activity/Activity.svelte") then { default: Activity }}
+          <Activity />
+        {/await}
       {:else}
-        <Settings />
+        {#await import("../screens/settings/Settings.svelte") then { default: Settings }}
+          <Settings />
+        {/await}
       {/if}
       {#snippet failed(error, reset)}
         <div class="content">

@@ -4,7 +4,6 @@ import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { onMount } from "svelte";
 import { Adopt } from "$lib/icons";
 import { dropTaker } from "$lib/state/drops.svelte";
-import ImportDialog from "./ImportDialog.svelte";
 import { showFiles, shownSources } from "./opening.svelte";
 
 const sources = $derived(shownSources());
@@ -22,7 +21,9 @@ onMount(() => {
 </script>
 
 {#if sources}
-  <ImportDialog {sources} />
+  {#await import("./ImportDialog.svelte") then { default: ImportDialog }}
+    <ImportDialog {sources} />
+  {/await}
 {/if}
 {#if hovering}
   <div class="scrim topmost target" role="status">
