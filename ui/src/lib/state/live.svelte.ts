@@ -11,8 +11,15 @@ export function changed() {
   revision = untrack(() => revision) + 1;
 }
 
-/** Within an effect: runs `work` now and after each change. Changes during a run make one more run, not one each. */
-export function onEachChange(work: () => Promise<void>) {
+/** After a paced run, the page is left alone for this many times as long as the run took. */
+const REST = 4;
+const LONGEST_REST_MS = 2000;
+
+/**
+ * Within an effect: runs `work` now and after each change. Changes during a run make one more run, not one each.
+ * `paced` is for work that grows with a cluster, and would otherwise leave no time to draw.
+ */
+export function onEachChange(work: () => Promise<void>, { paced = false } = {}) {
   let running = false;
   let again = false;
   async function run() {
@@ -21,7 +28,10 @@ export function onEachChange(work: () => Promise<void>) {
     running = true;
     while (again) {
       again = false;
+      const began = performance.now();
       await work();
+      const rest = Math.min(REST * (performance.now() - began), LONGEST_REST_MS);
+      if (paced) await new Promise((resume) => setTimeout(resume, rest));
     }
     running = false;
   }
@@ -34,21 +44,25 @@ export function onEachChange(work: () => Promise<void>) {
   });
 }
 
+const isAlike = (one: unknown, other: unknown) => JSON.stringify(one) === JSON.stringify(other);
+
 export class Live<T> {
   /** Undefined until the first read. It is kept if a later read fails. */
   value = $state.raw<T>();
   problem = $state.raw<Problem>();
   readonly #read: () => Promise<T>;
+  readonly #isSame: (before: T, now: T) => boolean;
 
-  constructor(read: () => Promise<T>) {
+  constructor(read: () => Promise<T>, isSame: (before: T, now: T) => boolean = isAlike) {
     this.#read = read;
+    this.#isSame = isSame;
   }
 
   refresh = async () => {
     try {
       const value = await this.#read();
       // Most changes are someone else's, and should redraw nothing.
-      if (JSON.stringify(value) !== JSON.stringify(this.value)) this.value = value;
+      if (this.value === undefined || !this.#isSame(this.value, value)) this.value = value;
       this.problem = undefined;
     } catch (error) {
       this.problem = asProblem(error);

@@ -9,6 +9,7 @@ import Highlight from "$lib/components/Highlight.svelte";
 import Tail from "$lib/components/Tail.svelte";
 import { matches, timeOfDay } from "$lib/format";
 import { onEachChange } from "$lib/state/live.svelte";
+import { sieve } from "./sieve";
 
 let { operation, step, search }: { operation: number; step: string | null; search: string } = $props();
 
@@ -18,9 +19,11 @@ const PAGE = 5000;
 let lines = $state.raw<LogLine[]>([]);
 let problem = $state.raw<Problem>();
 const wanted = $derived(search.trim());
-const shown = $derived(wanted ? lines.filter((line) => matches(wanted, line.text, step ? null : line.step)) : lines);
+const searchFor = (text: string) => sieve((line: LogLine) => matches(text, line.text, step ? null : line.step));
+const found = $derived(searchFor(wanted));
+const shown = $derived(wanted ? found(lines) : lines);
 
-onEachChange(async () => {
+async function readMore() {
   try {
     let page: LogLine[];
     do {
@@ -31,7 +34,9 @@ onEachChange(async () => {
   } catch (error) {
     problem = asProblem(error);
   }
-});
+}
+
+onEachChange(readMore, { paced: true });
 </script>
 
 <div class="lines">

@@ -14,7 +14,7 @@ import Status from "$lib/components/Status.svelte";
 import { duration, moment } from "$lib/format";
 import { ERRANDS } from "$lib/operations";
 import { now } from "$lib/state/clock";
-import { live } from "$lib/state/live.svelte";
+import { Live, onEachChange } from "$lib/state/live.svelte";
 import { note } from "$lib/state/prompts.svelte";
 import { type ClusterTab, go } from "$lib/state/router.svelte";
 import { backendOf, clusters } from "$lib/state/world.svelte";
@@ -23,7 +23,7 @@ import { backUp, unlock } from "../care/begin.svelte";
 import { editCluster } from "../editor/session.svelte";
 import Lanes from "./Lanes.svelte";
 import Log from "./Log.svelte";
-import { timelineOf, willGrow } from "./timeline";
+import { isUnchanged, timelineOf, willGrow } from "./timeline";
 
 let {
   id,
@@ -32,9 +32,11 @@ let {
   stays,
 }: { id: number; awaited?: boolean; tab?: ClusterTab; stays?: boolean } = $props();
 
-const detail = live(() => call("operation", { id }));
+const detail = new Live(() => call("operation", { id }), isUnchanged);
+onEachChange(detail.refresh, { paced: true });
 const operation = $derived(detail.value);
 const recorded = $derived(clusters.value?.find((cluster) => cluster.id === operation?.clusterId));
+const growing = $derived(operation !== undefined && willGrow(operation));
 const failedStep = $derived(operation?.steps.find((step) => step.state === "failed")?.key);
 /** Another size, zone or count may get round it. */
 const wantsAnEdit = $derived(
@@ -134,13 +136,16 @@ const STOPPED = {
         </Notice>
       {/if}
       <div class="row progress" data-tone={look.tone}>
-        <strong class="figures"
-          >{operation.stepsDone} of {operation.stepsTotal} steps{willGrow(operation) ? " so far" : ""}</strong
-        >
-        <progress class="grow" max={operation.stepsTotal} value={operation.stepsDone}></progress>
+        <strong class="figures">{operation.stepsDone} of {operation.stepsTotal} steps{growing ? " so far" : ""}</strong>
+        <progress
+          class="grow"
+          aria-label="Steps done"
+          max={operation.stepsTotal}
+          value={operation.stepsDone}
+        ></progress>
         <span class="muted figures">
           {#if running}
-            {duration(timeline.elapsed)}{#if willGrow(operation)}
+            {duration(timeline.elapsed)}{#if growing}
               {" · "}more steps follow
             {:else if operation.remainingMs !== null}
               {" · "}<strong>about {duration(Math.max(1, Math.ceil(operation.remainingMs / 5000)) * 5000)} left</strong>

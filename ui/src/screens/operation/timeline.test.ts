@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { OperationDetail, OperationState, StepRecord, StepState } from "$lib/api/generated";
-import { labelOf, timelineOf, willGrow } from "./timeline";
+import { isUnchanged, labelOf, timelineOf, willGrow } from "./timeline";
 
 const START = 1_000_000;
 
@@ -117,4 +117,12 @@ test("steps that are added while it runs leave the lanes that were there in thei
     "c 0/1",
   ]);
   expect(places["c/join"]).toEqual([32, 42, 0]);
+});
+
+test("an operation is drawn again while it runs, when it ends, and when a later one takes its place", () => {
+  const as = (state: OperationState, resumable = false) => ({ state, resumable }) as OperationDetail;
+  expect(isUnchanged(as("running"), as("running"))).toBe(false);
+  expect(isUnchanged(as("running"), as("succeeded"))).toBe(false);
+  expect(isUnchanged(as("failed", true), as("failed"))).toBe(false);
+  expect(isUnchanged(as("failed", true), as("failed", true))).toBe(true);
 });

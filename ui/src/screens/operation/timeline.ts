@@ -28,16 +28,16 @@ export function timelineOf(operation: OperationDetail, now: number): Timeline {
   const wanted = running ? Math.ceil((last * 1.03) / tick) * tick : last * 1.03;
 
   // Steps are added as the operation runs, and lanes must not change places then.
-  const rank = ({ lane }: StepRecord) => (lane === operation.cluster ? 2 : Number(!isSite(lane)));
-  const ordered = operation.steps.toSorted((a, b) => rank(a) - rank(b));
-  const lanes = [...groupBy(ordered, (step) => step.lane)].map(([name, steps]) => {
-    const placed = steps.flatMap((step) => times.get(step.key) ?? []);
+  const rank = (lane: string) => (lane === operation.cluster ? 2 : Number(!isSite(lane)));
+  const ordered = [...groupBy(operation.steps, (step) => step.lane)].sort(([a], [b]) => rank(a) - rank(b));
+  const lanes = ordered.map(([name, steps]) => {
+    const placed = steps.map((step) => times.get(step.key)).filter((bar) => bar !== undefined);
     const bars = pack(placed, wanted * NARROWEST);
     const rows = bars.reduce((most, bar) => Math.max(most, bar.row + 1), 1);
     const done = steps.filter((step) => step.state === "done").length;
     return { name, bars, rows, state: stateOf(steps), done, total: steps.length };
   });
-  const span = lanes.flatMap(({ bars }) => bars).reduce((at, { end }) => Math.max(at, end), wanted);
+  const span = lanes.reduce((most, { bars }) => bars.reduce((at, { end }) => Math.max(at, end), most), wanted);
   return { lanes, span, elapsed, ticks: Array.from({ length: Math.ceil(span / tick) }, (_, index) => index * tick) };
 }
 
@@ -46,7 +46,11 @@ const kindOf = (key: string) => key.replace(/^.*\/|@\d+$/g, "");
 
 /** A step that plans further ones is still to end, so neither their number nor the time left is known. */
 export const willGrow = ({ steps }: Pick<OperationDetail, "steps">) =>
-  steps.some(({ key, state }) => state !== "done" && kindOf(key) === "plan");
+  steps.some(({ key, state }) => state !== "done" && /\/plan(@\d+)?$/.test(key));
+
+/** Without comparing the steps, of which there may be thousands: they change only while it runs. */
+export const isUnchanged = (before: OperationDetail, now: OperationDetail) =>
+  now.state !== "running" && now.state === before.state && now.resumable === before.resumable;
 
 /** Steps that have not started are placed after what they wait for; those that never will get no place. */
 function schedule({ steps, startedAt, state }: OperationDetail, elapsed: number) {
