@@ -29,7 +29,7 @@ const operations = $derived(
           <button type="button" class="link clip" onclick={() => go({ screen: "operation", id: operation.id })}>
             {operationTitle(operation)}
           </button>
-          <progress max={operation.stepsTotal} value={operation.stepsDone}></progress>
+          <progress aria-label="Steps done" max={operation.stepsTotal} value={operation.stepsDone}></progress>
           <span class="small muted figures">
             {operation.stepsDone} of {operation.stepsTotal} steps{operation.state === "running"
               ? ` · ${duration(now() - operation.startedAt)}`

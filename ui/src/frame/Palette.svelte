@@ -5,7 +5,7 @@ import { call, desktop } from "$lib/api/client";
 import type { Ability, AccountUse, Cluster, Theme } from "$lib/api/generated";
 import { can } from "$lib/backends";
 import * as icons from "$lib/icons";
-import { MODIFIER } from "$lib/keyboard";
+import { MODIFIER, scrollsByKeyboard } from "$lib/keyboard";
 import { resume } from "$lib/operations";
 import { type ClusterTab, go } from "$lib/state/router.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
@@ -124,8 +124,8 @@ function choose(entry: Entry) {
           <Command.Input placeholder="Go to a cluster, or run a command" aria-label="Command" />
           <kbd>Esc</kbd>
         </div>
-        <div class="results">
-          <Command.List>
+        <div class="results" {@attach scrollsByKeyboard}>
+          <Command.List aria-label="Commands">
             <Command.Viewport>
               <Command.Empty class="menu-item muted">Nothing matches.</Command.Empty>
               {#each entries as entry (entry.name)}

@@ -43,12 +43,25 @@ export async function showFirstFault() {
   (field ?? dialog?.querySelector("[role=alert]"))?.scrollIntoView({ block: "center" });
 }
 
-/** WebKit leaves a box that scrolls out of the tab order, so the keyboard could not reach the end of it. */
+const TAB_STOP = ":is(button, input, select, textarea):enabled:not([tabindex='-1']), [tabindex='0']";
+
+/** WebKit leaves a box that scrolls out of the tab order, so with no control in it the keyboard could not scroll it. */
 export const scrollsByKeyboard: Attachment<HTMLElement> = (box) => {
-  const observer = new ResizeObserver(() => {
-    if (box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+  const sizes = new ResizeObserver(() => {
+    const scrolls = box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth;
+    if (scrolls && !box.querySelector(TAB_STOP)) box.tabIndex = 0;
     else box.removeAttribute("tabindex");
   });
-  observer.observe(box);
-  return () => observer.disconnect();
+  // A box of a fixed size begins to scroll when its children grow.
+  function observeAll() {
+    sizes.disconnect();
+    for (const each of [box, ...box.children]) sizes.observe(each);
+  }
+  const children = new MutationObserver(observeAll);
+  children.observe(box, { childList: true });
+  observeAll();
+  return () => {
+    sizes.disconnect();
+    children.disconnect();
+  };
 };

@@ -2,6 +2,7 @@
 <script lang="ts">
 import { Dialog } from "bits-ui";
 import type { Snippet } from "svelte";
+import { scrollsByKeyboard } from "../keyboard";
 import Button from "./Button.svelte";
 import Prose from "./Prose.svelte";
 
@@ -58,7 +59,7 @@ function focusFirstField(event: Event) {
             <Dialog.Description class="muted wrap"><Prose {text} /></Dialog.Description>
           {/if}
         </header>
-        <div class="stack body">{@render children?.()}</div>
+        <div class="stack body" {@attach scrollsByKeyboard}>{@render children?.()}</div>
         <footer class="row">
           <Button onclick={() => close()}>{dismiss ?? (action ? "Cancel" : "Close")}</Button>
           {#if action}

@@ -11,6 +11,7 @@ import Status from "$lib/components/Status.svelte";
 import { expiryLook } from "$lib/expiry";
 import { count, day, groupBy, moment } from "$lib/format";
 import { Certificate, Laptop, Retry, Server } from "$lib/icons";
+import { scrollsByKeyboard } from "$lib/keyboard";
 import { roughlyNow } from "$lib/state/clock";
 import { backendOf } from "$lib/state/world.svelte";
 import { busy } from "$lib/status";
@@ -28,7 +29,7 @@ const certificates = $derived(reading.value?.certificates ?? []);
 const first = $derived(certificates[0]);
 </script>
 
-<div class="content">
+<div class="content" {@attach scrollsByKeyboard}>
   <div class="stack narrow">
     <div class="row">
       <div class="grow">

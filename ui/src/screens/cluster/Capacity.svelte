@@ -6,6 +6,7 @@ import Skeleton from "$lib/components/Skeleton.svelte";
 import Status from "$lib/components/Status.svelte";
 import { count, figure } from "$lib/format";
 import { Gauge } from "$lib/icons";
+import { scrollsByKeyboard } from "$lib/keyboard";
 import { good, warn } from "$lib/status";
 import Limit from "../node/Limit.svelte";
 import Endpoints from "./Endpoints.svelte";
@@ -31,7 +32,7 @@ let { pulse }: { pulse: Pulse | undefined } = $props();
   </section>
 {/snippet}
 
-<div class={["content", { stale: pulse?.problem }]}>
+<div class={["content", { stale: pulse?.problem }]} {@attach scrollsByKeyboard}>
   {#if !pulse}
     <Skeleton />
   {:else if !pulse.capacity}

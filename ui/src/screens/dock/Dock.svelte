@@ -20,65 +20,64 @@ $effect(() => {
 });
 </script>
 
-{#if dock.panels.length > 0}
-  <section class={dock.size} aria-label="Shells and logs" data-dock>
-    <Tabs.Root bind:value={dock.front} style="display: contents">
-      <header class="row">
-        <Tabs.List class="row grow" style="gap: 2px">
-          {#each dock.panels as panel (keyOf(panel))}
+<section class={dock.size} aria-label="Shells and logs" data-dock>
+  <Tabs.Root bind:value={dock.front} style="display: contents">
+    <header class="row">
+      <!-- A tab list may hold only tabs, so `order` puts each one's close button beside it. -->
+      <div class="row grow entries">
+        <Tabs.List style="display: contents">
+          {#each dock.panels as panel, index (keyOf(panel))}
             {const Glyph = $derived(panel.kind === "shell" ? Terminal : Log)}
-            <div class={["row entry small", { front: dock.front === keyOf(panel) }]}>
-              <Tabs.Trigger
-                class="row"
-                value={keyOf(panel)}
-                title="{titleOf(panel)}, in {panel.cluster}"
-                onclick={() => dock.open(panel)}
-              >
-                <Glyph /><span class="clip">{titleOf(panel)}</span><span class="clip faint where">{panel.cluster}</span>
-              </Tabs.Trigger>
-              <Button
-                kind="quiet"
-                icon={Close}
-                label="Close {titleOf(panel)}"
-                onclick={() => dock.keep((other) => other !== panel)}
-              />
-            </div>
+            <Tabs.Trigger
+              class="row small"
+              style="order: {index}"
+              value={keyOf(panel)}
+              title="{titleOf(panel)}, in {panel.cluster}"
+              onclick={() => dock.open(panel)}
+            >
+              <Glyph /><span class="clip">{titleOf(panel)}</span><span class="clip faint where">{panel.cluster}</span>
+            </Tabs.Trigger>
           {/each}
         </Tabs.List>
-        {#if dock.size === "tall"}
-          <Button kind="quiet" icon={Shrink} label="Make it shorter" onclick={() => (dock.size = "half")} />
-        {:else}
-          <Button kind="quiet" icon={Grow} label="Make it taller" onclick={() => (dock.size = "tall")} />
-        {/if}
-        <Button
-          kind="quiet"
-          icon={dock.size === "folded" ? ChevronUp : ChevronDown}
-          label={dock.size === "folded" ? "Unfold" : "Fold away"}
-          onclick={() => (dock.size = dock.size === "folded" ? "half" : "folded")}
-        />
-      </header>
-      <div class="panels">
-        {#each dock.panels as panel (keyOf(panel))}
-          {const cluster = $derived(clusters.value?.find(({ name }) => name === panel.cluster))}
-          <!-- Hidden, but still laid out: a terminal with no size would reflow its lines. -->
-          <div
-            role="tabpanel"
-            aria-label={titleOf(panel)}
-            inert={dock.size === "folded" || dock.front !== keyOf(panel)}
-          >
-            {#if panel.kind === "pod-log"}
-              <PodLog of={panel} />
-            {:else if cluster && panel.kind === "shell"}
-              <NodeShell {cluster} node={panel.node} />
-            {:else if cluster}
-              <NodeLogs {cluster} node={panel.node} />
-            {/if}
-          </div>
+        {#each dock.panels as panel, index (keyOf(panel))}
+          <Button
+            kind="quiet"
+            icon={Close}
+            label="Close {titleOf(panel)}"
+            style="order: {index}; margin-left: -30px"
+            onclick={() => dock.keep((other) => other !== panel)}
+          />
         {/each}
       </div>
-    </Tabs.Root>
-  </section>
-{/if}
+      {#if dock.size === "tall"}
+        <Button kind="quiet" icon={Shrink} label="Make it shorter" onclick={() => (dock.size = "half")} />
+      {:else}
+        <Button kind="quiet" icon={Grow} label="Make it taller" onclick={() => (dock.size = "tall")} />
+      {/if}
+      <Button
+        kind="quiet"
+        icon={dock.size === "folded" ? ChevronUp : ChevronDown}
+        label={dock.size === "folded" ? "Unfold" : "Fold away"}
+        onclick={() => (dock.size = dock.size === "folded" ? "half" : "folded")}
+      />
+    </header>
+    <div class="panels">
+      {#each dock.panels as panel (keyOf(panel))}
+        {const cluster = $derived(clusters.value?.find(({ name }) => name === panel.cluster))}
+        <!-- Hidden, but still laid out: a terminal with no size would reflow its lines. -->
+        <div role="tabpanel" aria-label={titleOf(panel)} inert={dock.size === "folded" || dock.front !== keyOf(panel)}>
+          {#if panel.kind === "pod-log"}
+            <PodLog of={panel} />
+          {:else if cluster && panel.kind === "shell"}
+            <NodeShell {cluster} node={panel.node} />
+          {:else if cluster}
+            <NodeLogs {cluster} node={panel.node} />
+          {/if}
+        </div>
+      {/each}
+    </div>
+  </Tabs.Root>
+</section>
 
 <style>
 section {
@@ -99,14 +98,17 @@ header {
   height: 36px;
   padding: 0 12px;
 }
-.entry {
-  gap: 0;
+.entries {
+  gap: 2px;
+}
+.entries :global([role="tab"]) {
   max-width: 340px;
-  padding-left: 10px;
+  height: 28px;
+  padding: 0 28px 0 10px;
   border-radius: var(--radius);
   color: var(--text-muted);
 }
-.front {
+.entries :global([aria-selected="true"]) {
   background: var(--surface);
   box-shadow: 0 0 0 1px var(--border);
   color: var(--text);

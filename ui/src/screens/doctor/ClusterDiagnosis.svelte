@@ -13,6 +13,7 @@ import Status from "$lib/components/Status.svelte";
 import When from "$lib/components/When.svelte";
 import { commandLine, count } from "$lib/format";
 import { Done, Export, Retry } from "$lib/icons";
+import { scrollsByKeyboard } from "$lib/keyboard";
 import { note } from "$lib/state/prompts.svelte";
 import { Task } from "$lib/state/tasks.svelte";
 import { backendOf, pulses } from "$lib/state/world.svelte";
@@ -56,7 +57,7 @@ const save = () =>
   );
 </script>
 
-<div class="content">
+<div class="content" {@attach scrollsByKeyboard}>
   <section class="stack narrow" aria-label="Diagnosis of the cluster">
     <div class="row">
       <div class="grow">

@@ -6,6 +6,7 @@ import PreviewTag from "$lib/components/PreviewTag.svelte";
 import Status from "$lib/components/Status.svelte";
 import { bytes, count, some } from "$lib/format";
 import { Balancer, Clusters, ControlPlane, Etcd, Laptop, Server, Tunnel } from "$lib/icons";
+import { scrollsByKeyboard } from "$lib/keyboard";
 import { countMachines, isOnCloud, loginOf, machinesOf, mostOf, sizeOf, usualNetworkOf } from "./draft";
 import Price from "./Price.svelte";
 import type { Session } from "./session.svelte";
@@ -65,7 +66,7 @@ const total = (of: "cores" | "memoryBytes") => systems.reduce((sum, system) => s
 {/snippet}
 
 <aside aria-label="The cluster to be">
-  <div class="drawing">
+  <div class="drawing" {@attach scrollsByKeyboard}>
     <div class="row">
       <div class="row card stop own"><Laptop class="muted" />This computer</div>
       {#if backend.host}

@@ -9,6 +9,7 @@ import Button from "$lib/components/Button.svelte";
 import Header from "$lib/components/Header.svelte";
 import { count } from "$lib/format";
 import { Back, Check, File } from "$lib/icons";
+import { scrollsByKeyboard } from "$lib/keyboard";
 import { follow } from "$lib/operations";
 import { confirm, note } from "$lib/state/prompts.svelte";
 import { go, type Route } from "$lib/state/router.svelte";
@@ -185,7 +186,7 @@ const step = (by: number) => (session.stage = stages[index + by] ?? session.stag
 {:else}
   <div class="columns">
     {#key session.stage}
-      <div class="content stack form">
+      <div class="content stack form" {@attach scrollsByKeyboard}>
         {#if session.stage === "machines"}
           {#if session.purpose === "adopt"}
             <Adoption {session} />

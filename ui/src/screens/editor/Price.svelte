@@ -5,6 +5,7 @@ import { call } from "$lib/api/client";
 import type { Estimate } from "$lib/api/generated";
 import { asProblem } from "$lib/api/problems";
 import Prose from "$lib/components/Prose.svelte";
+import { scrollsByKeyboard } from "$lib/keyboard";
 import { money, totalOf } from "$lib/money";
 import type { Session } from "./session.svelte";
 import { isComplete } from "./sites";
@@ -46,7 +47,7 @@ $effect(() => {
     <strong class="total" aria-live="polite">{estimate ? totalOf(estimate) : "…"}</strong>
   </div>
   {#if estimate && session.stage !== "review"}
-    <ul class="small muted">
+    <ul class="small muted" {@attach scrollsByKeyboard}>
       {#each estimate.items as { subject, what, count, monthly, currency }}
         <li class="row">
           <span class="grow clip" title="{subject}: {what}">{count} × <Prose text={what} /></span>

@@ -5,6 +5,7 @@ import type { HTMLButtonAttributes } from "svelte/elements";
 import type { Pool } from "$lib/api/generated";
 import { bytes, figure } from "$lib/format";
 import { Check, ChevronDown, Search } from "$lib/icons";
+import { scrollsByKeyboard } from "$lib/keyboard";
 import { money } from "$lib/money";
 import type { Offers } from "./offers.svelte";
 import { describe, objectionTo, ranked, search } from "./sizes";
@@ -55,8 +56,8 @@ function choose(id: string) {
         <div class="line heading small faint" aria-hidden="true">
           <span></span><span>Size</span><span>Cores</span><span>Memory</span><span>Disk</span><span>A month</span>
         </div>
-        <div class="results">
-          <Command.List>
+        <div class="results" {@attach scrollsByKeyboard}>
+          <Command.List aria-label="Sizes on offer">
             <Command.Viewport>
               {#each found.slice(0, MOST_SHOWN) as size (size.id)}
                 {const objection = $derived(objectionTo(size, pool))}

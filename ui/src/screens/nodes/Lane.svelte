@@ -20,9 +20,11 @@ const unwell = $derived.by(() => {
 
 <!-- biome-ignore lint/a11y/useSemanticElements: a listbox holds groups, not fieldsets. -->
 <div class="lane" role="group" aria-label={title} style:height="{lane.height}px" style:padding-top="{padding}px">
+  <!-- For the pointer alone: a listbox may hold nothing but groups and options. -->
   <button
     type="button"
     tabindex="-1"
+    aria-hidden="true"
     title="Select the nodes of {title}"
     style:width="{TITLE_WIDTH}px"
     onmousedown={(event) => event.preventDefault()}
