@@ -6,8 +6,13 @@ from collections.abc import Callable, Iterator
 import pytest
 
 from support.cli import Slipway
+from window.audit import Audit
 from window.desktop import desktop
 from window.driver import Window, launch
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--audit", action="store_true", help="judge the accessibility of all that is photographed")
 
 
 @pytest.fixture
@@ -17,13 +22,21 @@ def keyring() -> bool:
 
 
 @pytest.fixture
-def open_window(slipway: Slipway, keyring: bool) -> Iterator[Callable[..., Window]]:
+def open_window(slipway: Slipway, keyring: bool, pytestconfig: pytest.Config) -> Iterator[Callable[..., Window]]:
     """`open_window(ARGUMENT...)` starts the program. From here on the command line uses the desktop's keyring too."""
     del slipway.environment["SLIPWAY_PASSPHRASE"]
     with contextlib.ExitStack() as cleanup:
         slipway.environment |= cleanup.enter_context(desktop(slipway.environment, keyring))
         binary = slipway.binaries / "slipway-desktop"
-        yield lambda *arguments: cleanup.enter_context(launch(binary, slipway.environment, *arguments))
+
+        def open_one(*arguments: object) -> Window:
+            window = cleanup.enter_context(launch(binary, slipway.environment, *arguments))
+            if pytestconfig.getoption("audit", False):
+                window.on_photograph = audit = Audit(window)
+                cleanup.callback(audit.conclude)
+            return window
+
+        yield open_one
 
 
 @pytest.fixture

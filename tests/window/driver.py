@@ -41,6 +41,7 @@ const copy = () => navigator.clipboard.writeText(arguments[0]).then(() => { wind
 addEventListener("keydown", copy, {once: true});
 """
 AFTER_PAINTING = "requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0], 200)))"
+SIZE = "return [innerWidth, innerHeight]"
 CLICKABLE = "button, [role=menuitem], [role=option], input[type=checkbox]"
 PASSING_ERRORS = ("stale element reference", "element click intercepted", "element not interactable")
 
@@ -64,6 +65,7 @@ class Window:
         self._session = session
         self._environment = environment
         self.pid = pid
+        self.on_photograph: Callable[[str], None] = lambda _: None
 
     def script(self, source: str, *arguments: object) -> Any:
         return self._post("execute/sync", {"script": source, "args": arguments})
@@ -136,9 +138,7 @@ class Window:
     def choose_file(self, button: str, title: str, path: Path) -> None:
         """Answer the dialog that `button` opens. It is out of WebDriver's reach, so this presses real keys."""
 
-        def xdotool(*arguments: str) -> str:
-            argv = ["xdotool", *arguments]
-            return subprocess.run(argv, env=self._environment, capture_output=True, text=True).stdout.strip()
+        xdotool = self._xdotool
 
         def shown() -> str:
             return xdotool("search", "--onlyvisible", "--name", title)
@@ -162,23 +162,47 @@ class Window:
         xdotool("search", "--onlyvisible", "--name", "^Slipway$", "windowfocus")
 
     def photograph(self, name: str) -> None:
-        """With SLIPWAY_SCREENSHOTS set to a folder, save the screen there in both themes."""
-        if not (folder := os.environ.get("SLIPWAY_SCREENSHOTS")):
-            return
-        Path(folder).mkdir(parents=True, exist_ok=True)
+        """Marks a moment that is worth looking at. With SLIPWAY_SCREENSHOTS, it is saved in both themes."""
+        if os.environ.get("SLIPWAY_SCREENSHOTS"):
+            for theme in self.themes():
+                self.screenshot(f"{name}-{theme}")
+        self.on_photograph(name)
+
+    def screenshot(self, name: str) -> None:
+        """Into the folder that SLIPWAY_SCREENSHOTS names, if it names one."""
+        if folder := os.environ.get("SLIPWAY_SCREENSHOTS"):
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            Path(folder, f"{name}.png").write_bytes(base64.b64decode(_request("GET", f"{self._session}/screenshot")))
+
+    def themes(self) -> Iterator[str]:
+        """Shows each in turn, without changing the setting."""
         swap = "const d = document.documentElement.dataset, was = d.theme; d.theme = arguments[0]; return was"
         for theme in ("light", "dark"):
             before = self.script(swap, theme)
             self._post("execute/async", {"script": AFTER_PAINTING, "args": []})
-            picture = _request("GET", f"{self._session}/screenshot")
-            Path(folder, f"{name}-{theme}.png").write_bytes(base64.b64decode(picture))
+            yield theme
             self.script(swap, before)
+
+    @contextlib.contextmanager
+    def sized(self, width: int, height: int) -> Iterator[None]:
+        def resize(size: list[int]) -> None:
+            self._xdotool("search", "--onlyvisible", "--name", "^Slipway$", "windowsize", *map(str, size))
+            self.wait(f"the window measures {size}", lambda: self.script(SIZE) == size)
+
+        before = self.script(SIZE)
+        resize([width, height])
+        yield
+        resize(before)
 
     def click_to_quit(self, name: str) -> None:
         # The program may be gone before it has answered the click.
         with contextlib.suppress(WebDriverError):
             self.click(name)
         until("the program has quit", self._has_quit, PATIENCE)
+
+    def _xdotool(self, *arguments: str) -> str:
+        argv = ["xdotool", *arguments]
+        return subprocess.run(argv, env=self._environment, capture_output=True, text=True).stdout.strip()
 
     def _copy(self, text: str) -> None:
         self.script(ON_NEXT_KEY_COPY, text)
