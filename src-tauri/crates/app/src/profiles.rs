@@ -1,9 +1,13 @@
 //! Profiles: as files, and saved in the data folder.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{fs::File, io, path::Path};
 
 use slipway_cluster::write_private;
-use slipway_model::{profile::MAX_PROFILE_BYTES, *};
+use slipway_model::{
+    input::{Tolerate, read_text},
+    profile::MAX_PROFILE_BYTES,
+    *,
+};
 
 use crate::{App, not_found};
 
@@ -14,24 +18,27 @@ pub fn read_profile(path: &Path) -> Result<Profile> {
 
 /// The text is the file's own unless a path had to change.
 fn read(path: &Path) -> Result<(Profile, String)> {
-    let mut bytes = Vec::new();
-    let folder = File::open(path)
-        .and_then(|file| file.take(MAX_PROFILE_BYTES as u64 * 4).read_to_end(&mut bytes))
-        .and_then(|_| std::path::absolute(path))
-        .map(|path| path.with_file_name(""))
-        .map_err(|error| {
-            Error::bad_input(format!("The file cannot be read: {error}."))
-                .about(path.display())
-                .remedy("Check its path.")
-        })?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let written = Profile::parse(&text).map_err(|error| in_file(error, path))?;
+    let text = File::open(path).and_then(|file| read_text(file, MAX_PROFILE_BYTES, Tolerate::InComments));
+    let text = text.map_err(|error| unreadable(&error).about(path.display()))?;
+    let written = Profile::parse(text.expose()).map_err(|error| in_file(error, path))?;
     let mut profile = written.clone();
-    for path in profile.paths_mut().into_iter().filter(|path| !path.starts_with('~')) {
+    make_absolute(profile.paths_mut(), path)?;
+    let text = if profile == written { text.expose().into() } else { profile.to_yaml()? };
+    Ok((profile, text))
+}
+
+pub(crate) fn unreadable(error: &io::Error) -> Error {
+    Error::bad_input(format!("The file cannot be read: {error}.")).remedy("Check that it is the right one.")
+}
+
+/// Relative paths start at the folder of `file`, which names them.
+pub(crate) fn make_absolute<'a>(paths: impl IntoIterator<Item = &'a mut String>, file: &Path) -> Result<()> {
+    let full = std::path::absolute(file).map_err(|error| unreadable(&error).about(file.display()))?;
+    let folder = full.with_file_name("");
+    for path in paths.into_iter().filter(|path| !path.starts_with('~')) {
         *path = folder.join(&path).display().to_string();
     }
-    let text = if profile == written { text.into() } else { profile.to_yaml()? };
-    Ok((profile, text))
+    Ok(())
 }
 
 fn in_file(mut error: Error, path: &Path) -> Error {

@@ -2,14 +2,16 @@
 
 use std::{
     collections::BTreeMap,
-    fs::File,
-    io::Read,
+    io::{self, Read},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use serde::Deserialize;
-use slipway_model::{BackendKind, Error, ErrorCode, ProviderInfo, Result, Secret};
+use serde::{Deserialize, de::DeserializeOwned};
+use slipway_model::{
+    BackendKind, Error, ErrorCode, ProviderInfo, Result, Secret,
+    input::{self, Tolerate, yaml},
+};
 use url::Url;
 
 use crate::Cloud;
@@ -91,16 +93,13 @@ pub struct Source {
 
 impl Source {
     pub fn read(path: &Path, home: Option<&Path>) -> Result<Self> {
-        let unreadable = |cause: String| Error::bad_input(cause).about(path.display());
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| unreadable(format!("It cannot be read: {error}.")))?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(unreadable("It is over 1 MiB, which no file of credentials is.".into()));
-        }
-        let text = Secret::new(encoding_rs::UTF_8.decode(&bytes).0);
+        let text = input::open_regular(path).map_err(|error| unreadable(&error)).and_then(Self::read_text);
+        let text = text.map_err(|error| error.about(path.display()))?;
         Ok(Self { text, path: std::path::absolute(path).ok(), home: home.map(Into::into) })
+    }
+
+    pub fn read_text(source: impl Read) -> Result<Secret> {
+        input::read_text(source, MAX_FILE_BYTES as usize, Tolerate::InComments).map_err(|error| unreadable(&error))
     }
 
     pub fn text(&self) -> &str {
@@ -121,6 +120,18 @@ impl Source {
         };
         Self::read(&path, self.home.as_deref())
     }
+}
+
+fn unreadable(error: &io::Error) -> Error {
+    Error::bad_input(format!("It cannot be read: {error}.")).remedy("Check that it is the right file.")
+}
+
+/// `malformed` gets " at line N", and never the parser's message, which may quote a password.
+pub(crate) fn parse_yaml<T: DeserializeOwned>(text: &str, malformed: impl FnOnce(String) -> Error) -> Result<T> {
+    serde_saphyr::from_str_with_options(text, yaml::options(yaml::MAX_DEPTH)).map_err(|error| {
+        let place = error.location().map(|place| format!(" at line {}", place.line())).unwrap_or_default();
+        yaml::excess(&error, yaml::MAX_DEPTH).unwrap_or_else(|| malformed(place))
+    })
 }
 
 pub fn endpoint(text: &str) -> Result<Url> {

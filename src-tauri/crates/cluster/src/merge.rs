@@ -9,7 +9,10 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use slipway_model::{Access, Error, ErrorCode, MergedKubeconfig, Result, Secret};
+use slipway_model::{
+    Access, Error, ErrorCode, MAX_KUBECONFIG_BYTES, MergedKubeconfig, Result, Secret,
+    input::{open_regular, read_bytes},
+};
 
 use crate::{
     identity::to_yaml,
@@ -47,14 +50,14 @@ pub fn merge_kubeconfig(
     mut access: Access,
 ) -> Result<MergedKubeconfig> {
     let _lock = Lock::take(path)?;
-    let before = match fs::read(path) {
+    let before = match open_regular(path).and_then(|file| read_bytes(file, MAX_KUBECONFIG_BYTES)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         other => Some(other.map_err(|error| file_error(path, &error))?),
     };
     let document = decode(before.as_deref().unwrap_or_default()).and_then(|text| parse(text.expose()));
     let mut document =
         document.map_err(|error| error.about(path.display()).remedy("Mend or move the file; it was left as it is."))?;
-    let read = |other: &PathBuf| parse(decode(File::open(other).ok()?).ok()?.expose()).ok();
+    let read = |other: &PathBuf| parse(decode(open_regular(other).ok()?).ok()?.expose()).ok();
     let others: Vec<Value> = others.iter().filter_map(read).collect();
     access.context = free_name(&document, &others, &access.context, identity);
     let ours = identity.document(&access.context, &access.server);

@@ -1,16 +1,19 @@
 //! Reads and checks the secrets that are given. No message here quotes one.
 
-use std::{collections::BTreeMap, fs::File, io::Read};
+use std::{collections::BTreeMap, fs::File};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
-use slipway_model::{Error, Result, Secret};
+use slipway_model::{
+    Error, Result, Secret,
+    input::{Tolerate, read_text},
+};
 use url::Url;
 
 use crate::SecretSource;
 
-const MOST_BYTES: u64 = 256 << 10;
+const MOST_BYTES: usize = 256 << 10;
 
 // The keys that the operator reads.
 pub(crate) const DATABASE_URL: &str = "DB_CONNECTION_STRING";
@@ -32,7 +35,7 @@ impl SecretSource {
         };
         match whole.expose().trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
             "" => Err(Error::bad_input("The secret is empty.").remedy("Give its text.")),
-            text if text.len() as u64 > MOST_BYTES => Err(too_long()),
+            text if text.len() > MOST_BYTES => Err(too_long()),
             text => Ok(Secret::new(text)),
         }
     }
@@ -43,16 +46,11 @@ fn too_long() -> Error {
 }
 
 fn read_file(path: &str) -> Result<Secret> {
-    let mut text = String::new();
-    let read = File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_string(&mut text));
-    let text = Secret::new(text);
-    match read {
-        Ok(length) if length as u64 > MOST_BYTES => Err(too_long()),
-        Ok(_) => Ok(text),
-        // The name is not quoted: it may be the secret itself, given in the wrong place.
-        Err(error) => Err(Error::bad_input(format!("The file cannot be read: {error}."))
-            .remedy("Give the path of a UTF-8 file that has the secret, or a saved credential.")),
-    }
+    // The name is not quoted: it may be the secret itself, given in the wrong place.
+    File::open(path).and_then(|file| read_text(file, MOST_BYTES, Tolerate::Nowhere)).map_err(|error| {
+        Error::bad_input(format!("The file cannot be read: {error}."))
+            .remedy("Give the path of a text file that has the secret, or a saved credential.")
+    })
 }
 
 pub(crate) fn s3_keys(text: &Secret) -> Result<Contents> {

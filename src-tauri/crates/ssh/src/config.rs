@@ -26,6 +26,8 @@ const HONOURED: [&str; 9] = [
 ];
 /// OpenSSH's own limit.
 const INCLUDE_DEPTH: usize = 16;
+const MOST_INCLUDED: usize = 10_000;
+const FILE_LIMIT: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct HostConfig {
@@ -43,7 +45,8 @@ pub struct HostConfig {
 
 pub fn for_host(host: &str, environment: &Environment) -> Result<HostConfig> {
     let Some(home) = &environment.home else { return Ok(HostConfig::default()) };
-    let mut reader = Reader { host, home, environment, seen: HashSet::new(), config: HostConfig::default() };
+    let mut reader =
+        Reader { host, home, environment, seen: HashSet::new(), included: 0, config: HostConfig::default() };
     reader.read(&home.join(".ssh").join("config"), 0)?;
     Ok(reader.config)
 }
@@ -53,21 +56,22 @@ struct Reader<'a> {
     home: &'a Path,
     environment: &'a Environment,
     seen: HashSet<String>,
+    included: usize,
     config: HostConfig,
 }
 
 impl Reader<'_> {
     fn read(&mut self, file: &Path, depth: usize) -> Result<()> {
-        let text = match read_text(file, u64::MAX) {
+        let text = match read_text(file, FILE_LIMIT) {
             Ok(text) => text,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
             Err(error) => {
                 let error = Error::bad_input(format!("The SSH configuration cannot be read: {error}."));
-                return Err(error.about(file.display()).remedy("Make the file readable."));
+                return Err(error.about(file.display()).remedy("Mend the file, or move it away."));
             }
         };
         let mut applies = true;
-        for (index, line) in text.lines().map(str::trim).enumerate() {
+        for (index, line) in text.expose().lines().map(str::trim).enumerate() {
             let is_separator = |c: char| c == '=' || c.is_whitespace();
             let Some((keyword, value)) = line.split_once(is_separator) else { continue };
             let (keyword, value) = (keyword.to_ascii_lowercase(), value.trim_start_matches(is_separator));
@@ -76,12 +80,13 @@ impl Reader<'_> {
                 "host" => applies = self.parse(line, &place)?.intersecting_hosts(self.host).count() > 1,
                 "match" => applies = value.eq_ignore_ascii_case("all"),
                 _ if !applies => {}
-                "include" if depth == INCLUDE_DEPTH => {
+                "include" if depth == INCLUDE_DEPTH || self.included >= MOST_INCLUDED => {
                     let error = Error::bad_input("The SSH configuration files include each other without end.");
                     return Err(error.about(place).remedy("Remove this Include."));
                 }
                 "include" => {
                     for included in self.included_files(value, &place)? {
+                        self.included += 1;
                         self.read(&included, depth + 1)?;
                     }
                 }

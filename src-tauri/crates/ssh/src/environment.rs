@@ -1,8 +1,10 @@
 //! All that SSH takes from this computer's user. The default has no home folder and no agent.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, io};
+
+use slipway_model::Secret;
+use slipway_model::input::{self, Tolerate};
 
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
@@ -37,9 +39,7 @@ impl Environment {
     }
 }
 
-/// The first `limit` bytes of a file, without a byte order mark.
-pub(crate) fn read_text(path: &Path, limit: u64) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+/// OpenSSH takes its files as bytes, so their comments may be in any encoding.
+pub(crate) fn read_text(path: &Path, limit: usize) -> io::Result<Secret> {
+    input::read_text(input::open_regular(path)?, limit, Tolerate::Anywhere)
 }

@@ -14,6 +14,8 @@ use crate::environment::read_text;
 use crate::keys::fingerprint;
 use crate::route::Hop;
 
+const FILE_LIMIT: usize = 32 << 20;
+
 /// What is on record about one host.
 pub struct KnownKeys {
     records: Vec<Record>,
@@ -39,15 +41,16 @@ impl KnownKeys {
             records.push(Record { key, revoked: false, place: None });
         }
         for file in &hop.known_hosts_files {
-            let text = match read_text(file, u64::MAX) {
+            let text = match read_text(file, FILE_LIMIT) {
                 Ok(text) => text,
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                 Err(error) => {
                     let error = Error::bad_input(format!("The known host keys cannot be read: {error}."));
-                    return Err(error.about(file.display()).remedy("Make the file readable."));
+                    return Err(error.about(file.display()).remedy("Mend the file, or move it away."));
                 }
             };
-            for (index, entry) in text.lines().enumerate().filter_map(|(index, line)| Some((index, parse(line)?))) {
+            let lines = text.expose().lines().enumerate();
+            for (index, entry) in lines.filter_map(|(index, line)| Some((index, parse(line)?))) {
                 if entry.marker() != Some(&Marker::CertAuthority) && names(entry.host_patterns(), &hop.key_name) {
                     let place = Some(format!("{} line {}", file.display(), index + 1));
                     records.push(Record { key: entry.public_key().clone(), revoked: entry.marker().is_some(), place });

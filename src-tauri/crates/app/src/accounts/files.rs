@@ -20,11 +20,7 @@ pub(super) struct Accepted {
 
 /// For a pipe, which can be read only once.
 pub fn read_account_text(input: impl Read) -> Result<Secret> {
-    let mut bytes = Vec::new();
-    let read = input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
-    read.map_err(|error| Error::bad_input(format!("It cannot be read: {error}.")))?;
-    check_size(bytes.len())?;
-    Ok(Secret::new(encoding_rs::UTF_8.decode(&bytes).0))
+    Source::read_text(input)
 }
 
 /// The position among a file's entries of the `wanted` one, or else of the one that `account` would take by itself.

@@ -2,6 +2,9 @@
 
 mod accounts;
 mod credentials;
+mod editors;
+#[cfg(target_os = "linux")]
+mod limits;
 mod operations;
 mod profiles;
 mod usage;

@@ -59,6 +59,8 @@ fn a_key_is_found_however_it_was_saved() {
         "AccessKey ID\tAccessKey Secret\nLTAIdummy\tdummySecret",
         "UserPrincipalName,Password,AccessKeyId,AccessKeySecret\nops@example.test,a=b,\"LTAIdummy\",dummySecret",
         "export ALIBABA_CLOUD_ACCESS_KEY_ID=LTAIdummy\nexport ALIBABA_CLOUD_ACCESS_KEY_SECRET='dummySecret'\n",
+        "sep=;\r\nMy keys;\r\n;\r\nACCESSKEY SECRET;accesskey id\r\n dummySecret ; LTAIdummy \r\n;\r\n",
+        "AccessKey ID\tAccessKey Secret\nLTAIdummy\tdummySecret",
         "ALICLOUD_ACCESS_KEY=LTAIdummy\r\nALICLOUD_SECRET_KEY=dummySecret",
         "# Mine\n[default]\ntype = access_key\naccess_key_id = LTAIdummy\naccess_key_secret = dummySecret\n",
         r#"{"AccessKey": {"AccessKeyId": "LTAIdummy", "AccessKeySecret": "dummySecret"}}"#,

@@ -1,15 +1,17 @@
 //! Checks a context's cluster and user, and reads in the files that they name. It dials nothing and runs nothing.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read},
+    io,
     path::{Path, PathBuf},
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use slipway_model::{Error, ErrorCode, Result};
+use slipway_model::{
+    Error, ErrorCode, Result,
+    input::{Tolerate, open_regular, read_text},
+};
 use url::Url;
 
 use super::{
@@ -18,7 +20,7 @@ use super::{
     proxy, sign_in, tls, transport,
 };
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_BYTES: usize = 1 << 20;
 
 /// A cluster or a user, and the file that its paths start from.
 #[derive(Clone, Copy)]
@@ -100,7 +102,7 @@ fn complete_user(entry: Entry) -> Result<User> {
     }
     if let Some(written) = &mut user.token_file {
         let path = entry.path(written)?;
-        check_regular(&path).map_err(|error| unreadable(&path, &error))?;
+        open_regular(&path).map_err(|error| unreadable(&path, &error))?;
         *written = path.display().to_string();
     }
     let has_token = user.token.is_some() || user.token_file.is_some();
@@ -193,20 +195,10 @@ fn loosen(value: &mut Value) {
     }
 }
 
-/// Opening a pipe or a device could wait for ever.
-fn check_regular(path: &Path) -> io::Result<()> {
-    match fs::metadata(path)? {
-        about if !about.is_file() => Err(io::Error::other("it is not a regular file")),
-        about if about.len() > MAX_FILE_BYTES => Err(io::Error::other("it is larger than 1 MiB")),
-        _ => Ok(()),
-    }
-}
-
+/// A certificate, a key or a token.
 pub(super) fn read_small(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = check_regular(path).and_then(|()| File::open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes));
-    read.map_err(|error| unreadable(path, &error))?;
-    Ok(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).to_vec())
+    let text = open_regular(path).and_then(|file| read_text(file, MAX_FILE_BYTES, Tolerate::Anywhere));
+    Ok(text.map_err(|error| unreadable(path, &error))?.expose().as_bytes().to_vec())
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Error {

@@ -1,14 +1,16 @@
 //! One kubeconfig's text, however it was saved. No error here quotes it, because it holds secrets.
 
 use std::{
-    fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use serde_json::{Value, json};
 use serde_saphyr::Error as YamlError;
-use slipway_model::{Error, ErrorCode, MAX_KUBECONFIG_BYTES, Result, Secret};
+use slipway_model::{
+    Error, ErrorCode, MAX_KUBECONFIG_BYTES, Result, Secret,
+    input::{Tolerate, open_regular, read_text, yaml},
+};
 
 const MAX_DEPTH: usize = 32;
 const MAX_CONTEXTS: usize = 1000;
@@ -31,7 +33,7 @@ impl Document {
                 .remedy("Check its path and permissions.")
         };
         let full = std::path::absolute(path).map_err(unreadable)?;
-        let text = decode(File::open(path).map_err(unreadable)?).map_err(|error| error.about(path.display()))?;
+        let text = decode(open_regular(path).map_err(unreadable)?).map_err(|error| error.about(path.display()))?;
         Self::new(&text, full.display().to_string(), Some(full))
     }
 
@@ -68,14 +70,9 @@ pub(super) fn name_in(value: &Value) -> String {
     }
 }
 
-/// UTF-8, UTF-16 as PowerShell's `>` writes it, or failing those the code page of older Windows editors.
 pub fn decode(input: impl Read) -> Result<Secret> {
-    let mut bytes = Vec::new();
-    let read = input.take(MAX_KUBECONFIG_BYTES as u64 + 1).read_to_end(&mut bytes);
-    read.map_err(|error| Error::bad_input(format!("It cannot be read: {error}.")).remedy("Give a kubeconfig file."))?;
-    check_size(bytes.len())?;
-    let unmarked = if str::from_utf8(&bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    Ok(Secret::new(unmarked.decode(&bytes).0))
+    read_text(input, MAX_KUBECONFIG_BYTES, Tolerate::InComments)
+        .map_err(|error| Error::bad_input(format!("It cannot be read: {error}.")).remedy("Give a kubeconfig file."))
 }
 
 fn check_size(bytes: usize) -> Result<()> {
@@ -89,12 +86,9 @@ fn check_size(bytes: usize) -> Result<()> {
 /// YAML or JSON. An empty text is a kubeconfig with nothing in it.
 pub(crate) fn parse(text: &str) -> Result<Value> {
     check_size(text.len())?;
-    let options = serde_saphyr::options! {
-        strict_booleans: true,
-        leading_zero_numbers_as_strings: true,
-        with_snippet: false,
-        budget: serde_saphyr::budget! { max_depth: MAX_DEPTH },
-    };
+    let mut options = yaml::options(MAX_DEPTH);
+    options.strict_booleans = true;
+    options.leading_zero_numbers_as_strings = true;
     let text = text.trim_start_matches('\u{feff}');
     if text.trim_start().starts_with("```") {
         return Err(Error::bad_input("It begins with a Markdown fence.").remedy("Remove the lines of backticks."));
@@ -115,15 +109,14 @@ pub(crate) fn parse(text: &str) -> Result<Value> {
 }
 
 fn explain(error: &YamlError) -> Error {
+    if let Some(excess) = yaml::excess(error, MAX_DEPTH) {
+        return excess;
+    }
     let line = error.location().map_or(1, |place| place.line());
     let apart = "Keep each kubeconfig in a file of its own.";
     let (cause, remedy) = match error.original_error() {
         YamlError::MultipleDocuments { .. } => ("There is more than one YAML document.".into(), apart),
         YamlError::DuplicateMappingKey { .. } => (format!("A key appears a second time, at line {line}."), apart),
-        YamlError::Budget { .. } | YamlError::AliasReplayLimitExceeded { .. } => (
-            format!("It is nested more than {MAX_DEPTH} deep, or has too many parts, at line {line}."),
-            "Check that this is the right file.",
-        ),
         _ => (
             format!("This is not valid YAML, at line {line}."),
             "Check the indentation (spaces, not tabs), the brackets and the quotes.",

@@ -3,7 +3,7 @@
 use serde_saphyr::Error as YamlError;
 
 use super::{Profile, outline::Outline};
-use crate::{Error, Result, suggest};
+use crate::{Error, Result, input::yaml, suggest};
 
 pub const MAX_PROFILE_BYTES: usize = 2 << 20;
 
@@ -13,7 +13,8 @@ impl Profile {
         if text.len() > MAX_PROFILE_BYTES {
             return Err(Error::bad_input(format!("A profile is at most {} MiB.", MAX_PROFILE_BYTES >> 20)));
         }
-        let profile: Profile = serde_saphyr::from_str(text).map_err(|error| explain(&error))?;
+        let profile: Profile = serde_saphyr::from_str_with_options(text, yaml::options(yaml::MAX_DEPTH))
+            .map_err(|error| yaml::excess(&error, yaml::MAX_DEPTH).unwrap_or_else(|| explain(&error)))?;
         let mut problems = profile.problems();
         if !problems.is_empty()
             && let Ok(outline) = Outline::of(text)

@@ -187,3 +187,12 @@ fn settings_for_etcd_names_and_backups_are_checked() {
     Profile::parse(&format!("{GOOD}{pool}}}\napi: {{names: ['*.a.example']}}\nbackups: {{schedule: 'Mon 03:00'}}"))
         .unwrap();
 }
+
+#[test]
+fn many_lines_commented_out_and_many_uses_of_one_anchor_are_no_bomb() {
+    let remarked = GOOD.replace("    hosts:\n", &format!("    hosts:\n{}", "      # - 10.77.0.99\n".repeat(200)));
+    assert_eq!(Profile::parse(&remarked), Profile::parse(GOOD));
+    let more: String = (0..200).map(|number| format!("      - {{address: n{number}, ssh: *port}}\n")).collect();
+    let shared = GOOD.replace("{port: 2222}", "&port {port: 2222}") + &more;
+    assert_eq!(Profile::parse(&shared).unwrap().hosts().count(), 203);
+}

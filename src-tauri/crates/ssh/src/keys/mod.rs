@@ -8,6 +8,7 @@ use std::{fs, io};
 
 use russh::keys::ssh_key::{LineEnding, private::Ed25519Keypair};
 use russh::keys::{Algorithm, HashAlg, PrivateKey, PublicKey};
+use slipway_model::input::{self, Tolerate};
 use slipway_model::{Error, ErrorCode, HostKey, KeyFile, Result, Secret};
 
 pub(crate) use format::decode;
@@ -16,7 +17,7 @@ use crate::Environment;
 use crate::environment::read_text;
 
 /// Far more than any key needs, so that a wrong path is not read whole.
-const FILE_LIMIT: u64 = 256 * 1024;
+const FILE_LIMIT: usize = 256 * 1024;
 
 #[derive(Clone, Debug)]
 pub struct Key {
@@ -64,8 +65,11 @@ pub fn read(text: &str, passphrase: Option<&Secret>) -> Result<Key> {
     Key::of(&decode(text, passphrase)?)
 }
 
+/// It is read once, so it may be a pipe.
 pub fn read_file(path: &str, environment: &Environment, passphrase: Option<&Secret>) -> Result<Key> {
-    Key::of(&decode_file(&environment.expand(path), passphrase)?)
+    let path = environment.expand(path);
+    let text = fs::File::open(&path).and_then(|file| input::read_text(file, FILE_LIMIT, Tolerate::Anywhere));
+    Key::of(&decode_read(&path, text, passphrase)?)
 }
 
 /// The private keys in `~/.ssh`, by name. The fingerprint is missing where only the passphrase would reveal it.
@@ -85,7 +89,11 @@ pub fn find(environment: &Environment) -> Vec<KeyFile> {
 }
 
 pub(crate) fn decode_file(path: &Path, passphrase: Option<&Secret>) -> Result<PrivateKey> {
-    let text = read_text(path, FILE_LIMIT).map(Secret::new).map_err(|error| {
+    decode_read(path, read_text(path, FILE_LIMIT), passphrase)
+}
+
+fn decode_read(path: &Path, text: io::Result<Secret>, passphrase: Option<&Secret>) -> Result<PrivateKey> {
+    let text = text.map_err(|error| {
         let cause = match error.kind() {
             io::ErrorKind::NotFound => "There is no such key file.".to_owned(),
             _ => format!("The key file cannot be read: {error}."),
@@ -102,7 +110,7 @@ pub(crate) fn decode_file(path: &Path, passphrase: Option<&Secret>) -> Result<Pr
 
 /// The public key of a file that cannot be decoded: from its unencrypted part, or from the `.pub` beside it.
 pub(crate) fn public_half(path: &Path) -> Option<PublicKey> {
-    let inside = |path: &Path| format::public_half(&read_text(path, FILE_LIMIT).ok()?);
+    let inside = |path: &Path| format::public_half(read_text(path, FILE_LIMIT).ok()?.expose());
     inside(path).or_else(|| inside(&path.with_added_extension("pub")))
 }
 

@@ -62,6 +62,11 @@ async fn honours_known_hosts() {
         dial(known_hosts, 22).await.unwrap();
     }
     dial(&hashed, 2222).await.unwrap();
+    let wide = format!("\u{feff}{address} {key}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    std::fs::write(user.path("wide"), wide).unwrap();
+    user.write(".ssh/config", "UserKnownHostsFile /dev/null ~/wide");
+    dial("", 22).await.unwrap();
+    user.write(".ssh/config", "");
     dial(&format!("[{address}]:2222 {key}\n{address} {other}"), 2222).await.unwrap();
     asks(dial(&format!("*,!{address} {key}\n@cert-authority * {key}\n[{address}]:2222 {other}"), 22).await);
 

@@ -1,8 +1,10 @@
 //! The files in which people have an AccessKey, told apart by what they hold.
 
-use csv::{ReaderBuilder, StringRecord, Trim};
 use serde_json::Value;
-use slipway_model::{Error, Result};
+use slipway_model::{
+    Error, Result,
+    input::{Row, Table},
+};
 
 use super::{
     client::{given, list},
@@ -25,7 +27,7 @@ pub fn entries(text: &str) -> Result<Vec<Entry>> {
         Err(_) => of_sections(text),
     };
     if entries.is_empty() {
-        entries = b",;\t|".iter().find_map(|separator| of_table(text, *separator)).unwrap_or_default();
+        entries = of_table(text);
     }
     if entries.is_empty() {
         return Err(Error::bad_input("It holds no AccessKey of Alibaba Cloud.").remedy(
@@ -89,23 +91,16 @@ fn of_sections(text: &str) -> Vec<Entry> {
 }
 
 /// The console's CSV files: a key alone, or new users with their keys. A password is never kept.
-fn of_table(text: &str, separator: u8) -> Option<Vec<Entry>> {
-    let mut reader = ReaderBuilder::new();
-    reader.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
-    let mut rows = reader.from_reader(text.as_bytes()).into_records().map_while(std::result::Result::ok);
-    let header = rows.find(|row| column(row, "accesskeysecret").is_some())?;
-    let rows: Vec<_> = rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).collect();
-    let entry = |(row, number): (&StringRecord, usize)| {
-        let cell = |title: &str| row.get(column(&header, title)?).filter(|cell| !cell.is_empty()).map(String::from);
-        let unnamed = if rows.len() == 1 { "default".into() } else { format!("key-{number}") };
-        Entry::new(
-            cell("userprincipalname").unwrap_or(unnamed),
-            fields([cell("accesskeyid"), cell("accesskeysecret"), None]),
-        )
+fn of_table(text: &str) -> Vec<Entry> {
+    let Some(table) = Table::find(text, |titles| titles.iter().any(|title| title == "accesskeysecret")) else {
+        return Vec::new();
     };
-    Some(rows.iter().zip(1..).map(entry).collect())
-}
-
-fn column(header: &StringRecord, title: &str) -> Option<usize> {
-    header.iter().position(|cell| cell.replace(' ', "").eq_ignore_ascii_case(title))
+    let [id, secret, user] = ["accesskeyid", "accesskeysecret", "userprincipalname"].map(|title| table.column(title));
+    let rows: Vec<_> = table.filter(|row| row.cell(id).or(row.cell(secret)).or(row.cell(user)).is_some()).collect();
+    let entry = |(row, number): (&Row, usize)| {
+        let cell = |column: Option<usize>| row.cell(column).map(String::from);
+        let unnamed = if rows.len() == 1 { "default".into() } else { format!("key-{number}") };
+        Entry::new(cell(user).unwrap_or(unnamed), fields([cell(id), cell(secret), None]))
+    };
+    rows.iter().zip(1..).map(entry).collect()
 }

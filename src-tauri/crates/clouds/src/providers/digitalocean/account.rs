@@ -101,9 +101,7 @@ impl Provider for DigitalOcean {
 
 /// With the active one first.
 fn contexts(text: &str) -> Result<Vec<Entry>> {
-    // Not the parser's message, which quotes the line.
-    let doctl: Doctl = serde_saphyr::from_str(text).map_err(|error| {
-        let place = error.location().map_or(String::new(), |at| format!(" at line {}", at.line()));
+    let doctl: Doctl = crate::accounts::parse_yaml(text, |place| {
         Error::bad_input(format!("It looks like doctl's config.yaml, but cannot be read{place}."))
             .remedy("Mend it, or give the token alone.")
     })?;

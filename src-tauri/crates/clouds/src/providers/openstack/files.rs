@@ -61,14 +61,14 @@ struct File {
 }
 
 impl File {
-    /// The parser's own message would quote the line, which may hold a password.
     fn parse(source: &Source) -> Result<Self> {
-        serde_saphyr::from_str::<Option<Self>>(source.text()).map(Option::unwrap_or_default).map_err(|error| {
-            let place = error.location().map(|place| format!(" at line {}", place.line())).unwrap_or_default();
-            let error = Error::bad_input(format!("It is no openrc file, and is not as clouds.yaml should be{place}."))
-                .remedy("Check the indentation, and put quotes round a value that begins with a sign.");
-            source.path.iter().fold(error, |error, path| error.about(path.display()))
-        })
+        let parsed = crate::accounts::parse_yaml::<Option<Self>>(source.text(), |place| {
+            Error::bad_input(format!("It is no openrc file, and is not as clouds.yaml should be{place}."))
+                .remedy("Check the indentation, and put quotes round a value that begins with a sign.")
+        });
+        parsed
+            .map(Option::unwrap_or_default)
+            .map_err(|error| source.path.iter().fold(error, |error, path| error.about(path.display())))
     }
 
     fn beside(source: &Source, stem: &str) -> Result<Self> {

@@ -48,10 +48,11 @@ fn from_shell(text: &str) -> Result<Option<BTreeMap<String, String>>> {
 }
 
 fn from_yaml(text: &str) -> Result<BTreeMap<String, String>> {
-    // Not the parser's message, which quotes the line.
-    let settings = serde_saphyr::from_str::<BTreeMap<String, Option<String>>>(text).ok();
-    let settings = settings.filter(|settings| settings.keys().any(|name| is_known(name)));
-    let settings = settings.ok_or_else(|| Error::bad_input("It holds no login for CB-Tumblebug.").remedy(FORMS))?;
+    let no_login = || Error::bad_input("It holds no login for CB-Tumblebug.").remedy(FORMS);
+    let settings: BTreeMap<String, Option<String>> = crate::accounts::parse_yaml(text, |_| no_login())?;
+    if !settings.keys().any(|name| is_known(name)) {
+        return Err(no_login());
+    }
     match settings.keys().find(|name| !is_known(name)) {
         // `password:x`, with no space, would be a key too.
         Some(name) if name.chars().all(|letter| letter.is_ascii_alphabetic() || "_-".contains(letter)) => {

@@ -6,9 +6,12 @@ pub type Settings = BTreeMap<String, String>;
 
 /// The sections of one or more files, in the order of first mention. Later values win.
 #[derive(Default)]
-pub struct Sections(Vec<(Title, Settings)>);
+pub struct Sections {
+    listed: Vec<(Title, Settings)>,
+    places: BTreeMap<Title, usize>,
+}
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Title {
     kind: String,
     name: String,
@@ -31,25 +34,25 @@ impl Sections {
                 nested_below = value.is_empty().then_some(indent);
                 let value = if key == "credential_process" { value.trim() } else { plain(value) };
                 if !value.is_empty() {
-                    self.0[place].1.insert(key, value.into());
+                    self.listed[place].1.insert(key, value.into());
                 }
             }
         }
     }
 
     fn place_of(&mut self, title: Title) -> usize {
-        self.0.iter().position(|(known, _)| *known == title).unwrap_or_else(|| {
-            self.0.push((title, Settings::new()));
-            self.0.len() - 1
+        *self.places.entry(title.clone()).or_insert_with(|| {
+            self.listed.push((title, Settings::new()));
+            self.listed.len() - 1
         })
     }
 
     pub fn get(&self, kind: &str, name: &str) -> Option<&Settings> {
-        self.0.iter().find(|(title, _)| title.kind == kind && title.name == name).map(|(_, settings)| settings)
+        self.places.get(&Title { kind: kind.into(), name: name.into() }).map(|&place| &self.listed[place].1)
     }
 
     pub fn profiles(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(|(title, _)| title.kind == "profile").map(|(title, _)| &*title.name)
+        self.listed.iter().filter(|(title, _)| title.kind == "profile").map(|(title, _)| &*title.name)
     }
 }
 

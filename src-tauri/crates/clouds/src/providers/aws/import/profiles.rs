@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{Entry, Fields, Source};
 
+const MOST_ROLES: usize = 16;
 const EXPORT: &str = "Add a profile with `credential_process = aws configure export-credentials --profile NAME`, \
                       sign in with the AWS CLI, and import that one.";
 
@@ -65,6 +66,10 @@ impl Profiles<'_> {
             if visited.contains(&name) {
                 let error = Error::bad_input(format!("`source_profile` leads back to `{name}`, which has no keys."));
                 return Err(error.remedy("Name a profile with keys, single sign-on or a `credential_process`."));
+            }
+            if visited.len() == MOST_ROLES {
+                let error = Error::bad_input(format!("`source_profile` leads through more than {MOST_ROLES} roles."));
+                return Err(error.remedy("Name a profile that is nearer to the keys."));
             }
             visited.push(name);
             let optional = |key: &str| settings.get(key).cloned();
