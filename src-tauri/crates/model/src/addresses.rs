@@ -1,104 +1,118 @@
-//! Reads a list of machines as people paste it: from a terminal, a spreadsheet, `/etc/hosts` or a mail.
+//! Reads a list of machines as people have it: pasted lines, a spreadsheet, or an Ansible inventory.
 
-use std::{collections::HashSet, net::Ipv4Addr, ops::RangeInclusive};
+mod ansible;
+mod ansible_ini;
+mod ansible_yaml;
+mod entry;
+mod lines;
+mod sheet;
+
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{
-    Error, Host, SshSettings,
-    profile::{MAX_MACHINES, MAX_PROFILE_BYTES, is_address},
-};
+use crate::{Error, Host, Pool, Result, Role, profile::MAX_MACHINES};
 
-const HEADINGS: [&str; 9] = ["address", "addresses", "host", "hosts", "hostname", "ip", "machines", "name", "servers"];
+pub const MAX_HOST_LIST_BYTES: usize = 2 << 20;
+/// A machine may be named again, in each of its groups. Ranges make that cheap to write and dear to read.
+const MAX_MENTIONS: usize = 20 * MAX_MACHINES;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
 pub struct PastedAddresses {
     /// Each once, in the order given.
     pub hosts: Vec<Host>,
+    /// By address, where a column or a group gives one.
+    pub roles: BTreeMap<String, Role>,
+    /// Each line means the same alone, without a header or a group above it.
+    pub plain: bool,
     /// What could not be read.
     pub problems: Vec<Error>,
 }
 
-/// Entries are `[user@]address[:port]` or a range such as `10.0.0.11-13`, apart by spaces, commas, semicolons or lines.
-/// A line of one IPv4 address and one plain word gives that machine's node name.
+impl PastedAddresses {
+    /// Unless the list names a control plane, the first machine without a role becomes one. The others are workers.
+    pub fn pools(&self) -> Vec<Pool> {
+        let is_led = self.roles.values().any(|role| *role == Role::ControlPlane);
+        let leader = self.hosts.iter().find(|host| !is_led && !self.roles.contains_key(&host.address));
+        let role_of = |host: &Host| match self.roles.get(&host.address) {
+            Some(role) => *role,
+            None if leader == Some(host) => Role::ControlPlane,
+            None => Role::Worker,
+        };
+        let pool = |(name, role): (&str, Role)| {
+            let hosts = self.hosts.iter().filter(|host| role_of(host) == role).cloned().collect();
+            Pool { name: name.into(), role, hosts, ..Pool::default() }
+        };
+        let pools = [("control", Role::ControlPlane), ("etcd", Role::Etcd), ("workers", Role::Worker)].map(pool);
+        pools.into_iter().filter(|pool| !pool.hosts.is_empty()).collect()
+    }
+}
+
+/// What one line, row or inventory host comes to.
+type Listed = Result<(Vec<Host>, Option<Role>)>;
+
+/// The form is told by the content. `docs/host-lists.md` describes each.
 pub fn parse_addresses(text: &str) -> PastedAddresses {
-    let too_long = || PastedAddresses {
-        hosts: Vec::new(),
-        problems: vec![Error::bad_input(format!(
-            "The list is too long: a cluster has at most {MAX_MACHINES} machines."
-        ))],
-    };
-    if text.len() > MAX_PROFILE_BYTES {
-        return too_long();
+    read(text).unwrap_or_else(|problem| PastedAddresses { problems: vec![problem], ..PastedAddresses::default() })
+}
+
+fn read(text: &str) -> Result<PastedAddresses> {
+    if text.len() > MAX_HOST_LIST_BYTES {
+        return Err(too_long());
     }
-    let mut pasted = PastedAddresses::default();
-    let mut seen = HashSet::new();
-    for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
-        let hosts = hosts_of_line(line).unwrap_or_else(|problem| {
-            pasted.problems.push(problem.about(format!("line {}", index + 1)));
-            Vec::new()
+    if text.contains('\0') {
+        return Err(Error::bad_input("This is not text in UTF-8.").remedy("In a spreadsheet, save it as CSV UTF-8."));
+    }
+    // Its lines would be quoted, one by one, as addresses that cannot be read.
+    if text.contains("PRIVATE KEY-----") || text.contains("PuTTY-User-Key-File") {
+        return Err(Error::bad_input("This is a private key.").remedy("Give a list of machines."));
+    }
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    if ansible_yaml::is_inventory(&text) {
+        return gather(ansible_yaml::read(&text)?.machines()?);
+    }
+    if ansible_ini::is_inventory(&text) {
+        return gather(ansible_ini::read(&text)?.machines()?);
+    }
+    if let Some(rows) = sheet::machines(&text) {
+        return gather(rows);
+    }
+    Ok(PastedAddresses { plain: true, ..gather(lines::machines(&text))? })
+}
+
+/// Takes each entry with the place that an error about it names.
+fn gather(entries: impl Iterator<Item = (String, Listed)>) -> Result<PastedAddresses> {
+    let (mut pasted, mut ports, mut mentions) = (PastedAddresses::default(), HashMap::new(), 0);
+    for (place, listed) in entries {
+        let (hosts, role) = listed.unwrap_or_else(|problem| {
+            pasted.problems.push(problem.about(&place));
+            (Vec::new(), None)
         });
-        pasted.hosts.extend(hosts.into_iter().filter(|host| seen.insert(host.address.to_lowercase())));
-        if pasted.hosts.len() + pasted.problems.len() > MAX_MACHINES {
-            return too_long();
-        }
-    }
-    pasted
-}
-
-fn hosts_of_line(line: &str) -> Result<Vec<Host>, Error> {
-    let content = line.split('#').next().unwrap_or_default().trim().trim_start_matches(['-', '*', '•']);
-    let words: Vec<&str> = content
-        .split(|letter: char| letter.is_whitespace() || ",;|".contains(letter))
-        .map(|word| word.trim_matches(['"', '\'']))
-        .filter(|word| !word.is_empty())
-        .collect();
-    let is_ip = |word: &str| word.parse::<Ipv4Addr>().is_ok();
-    let is_plain = |word: &str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-');
-    match words[..] {
-        _ if content.ends_with(':') || words.iter().all(|word| HEADINGS.contains(&&*word.to_lowercase())) => Ok(vec![]),
-        [address, name] | [name, address] if is_ip(address) && is_plain(name) => {
-            Ok(vec![Host { name: Some(name.to_lowercase()), ..Host::at(address) }])
-        }
-        _ => {
-            let mut hosts = Vec::new();
-            for word in words {
-                hosts.extend(hosts_of_entry(word)?);
-                if hosts.len() > MAX_MACHINES {
-                    break;
+        mentions += hosts.len();
+        for host in hosts {
+            let port = host.ssh.as_ref().and_then(|ssh| ssh.port).unwrap_or(22);
+            match ports.insert(host.address.to_lowercase(), port) {
+                None => {
+                    pasted.roles.extend(role.map(|role| (host.address.clone(), role)));
+                    pasted.hosts.push(host);
                 }
+                Some(earlier) if earlier == port => {}
+                Some(_) => pasted.problems.push(
+                    Error::bad_input(format!("{} is listed already, with another port.", host.address))
+                        .about(&place)
+                        .remedy("For several machines behind one address, give each a Host in ~/.ssh/config."),
+                ),
             }
-            Ok(hosts)
+        }
+        if pasted.hosts.len() + pasted.problems.len() > MAX_MACHINES || mentions > MAX_MENTIONS {
+            return Err(too_long());
         }
     }
+    Ok(pasted)
 }
 
-fn hosts_of_entry(entry: &str) -> Result<Vec<Host>, Error> {
-    let unreadable = || {
-        Error::bad_input(format!("`{entry}` is not an address."))
-            .remedy("Write an IP address or a name, such as 10.0.0.11, ops@node-a:2222 or 10.0.0.11-13.")
-    };
-    let (user, rest) = entry.rsplit_once('@').map_or((None, entry), |(user, rest)| (Some(user.to_owned()), rest));
-    let (address, port) = match rest.rsplit_once(':') {
-        Some((address, port)) if !address.contains(':') || address.ends_with(']') => {
-            (address, Some(port.parse().map_err(|_| unreadable())?))
-        }
-        _ => (rest, None),
-    };
-    let address = address.trim_matches(['[', ']']);
-    let addresses = match range(address) {
-        Some(range) => range.take(MAX_MACHINES + 1).map(|address| address.to_string()).collect(),
-        None if is_address(address) => vec![address.to_owned()],
-        None => return Err(unreadable()),
-    };
-    let ssh = (user.is_some() || port.is_some()).then(|| SshSettings { user, port, ..SshSettings::default() });
-    Ok(addresses.into_iter().map(|address| Host { ssh: ssh.clone(), ..Host::at(address) }).collect())
-}
-
-fn range(text: &str) -> Option<RangeInclusive<Ipv4Addr>> {
-    let (first, last) = text.split_once('-')?;
-    let network = first.rsplit_once('.')?.0;
-    let last = last.parse().or_else(|_| format!("{network}.{last}").parse()).ok()?;
-    Some(first.parse().ok()?..=last).filter(|range| !range.is_empty())
+fn too_long() -> Error {
+    Error::bad_input(format!("The list is too long: a cluster has at most {MAX_MACHINES} machines."))
+        .remedy("Keep only this cluster's machines in it.")
 }

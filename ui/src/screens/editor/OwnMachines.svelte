@@ -1,15 +1,15 @@
 <!-- @component The user's own machines: pasted, looked at, trusted and given their roles. -->
 <script lang="ts">
 import { VList } from "virtua/svelte";
-import { call } from "$lib/api/client";
-import type { Problem } from "$lib/api/generated";
+import { call, desktop } from "$lib/api/client";
+import type { PastedAddresses, Problem } from "$lib/api/generated";
 import { lineOf, questionsOf } from "$lib/api/problems";
 import Button from "$lib/components/Button.svelte";
 import Failure from "$lib/components/Failure.svelte";
 import Notice from "$lib/components/Notice.svelte";
 import ProblemList from "$lib/components/ProblemList.svelte";
 import { count, some } from "$lib/format";
-import { Add, Failed, Retry, Shield, Warning } from "$lib/icons";
+import { Add, Failed, Folder, Retry, Shield, Warning } from "$lib/icons";
 import { note } from "$lib/state/prompts.svelte";
 import { ask, attempt } from "$lib/state/tasks.svelte";
 import { addHosts, hasControlPlane, isOnCloud, type Machine, machinesOf, problemsAt } from "./draft";
@@ -34,19 +34,34 @@ const leaving = $derived([...session.members].filter((address) => !listed.has(ad
 let narrowed = $state(false);
 const shown = $derived(canNarrow && narrowed ? troubled : machines);
 let unread = $state.raw<Problem[]>([]);
+/** The box then holds only those lines, so their numbers would mislead. */
+let unreadAreInBox = $state(true);
 let editing = $state.raw<Machine>();
+
+function take(list: PastedAddresses) {
+  const repeated = addHosts(session.profile, list.hosts, list.roles);
+  if (repeated.length > 0) note(`Already in the list: ${some(repeated)}.`);
+  unread = list.problems;
+}
 
 async function add() {
   const text = session.pasted;
   const pasted = await attempt("Could not read the addresses", () => call("parse_addresses", { text }));
   if (!pasted) return;
-  const repeated = addHosts(session.profile, pasted.hosts);
-  if (repeated.length > 0) note(`Already in the list: ${some(repeated)}.`);
-  // Lines that could not be read stay in the box, to be put right.
+  take(pasted);
+  unreadAreInBox = pasted.plain;
+  // Lines that could not be read stay in the box, to be put right. A row needs its header, and a host its groups.
+  if (!pasted.plain && pasted.problems.length > 0) return;
   const lines = text.split("\n");
   const kept = pasted.problems.map((problem) => lines[(lineOf(problem) ?? 0) - 1] ?? text).join("\n");
   if (session.pasted.startsWith(text)) session.pasted = kept + session.pasted.slice(text.length);
-  unread = pasted.problems;
+}
+
+async function addFromFile() {
+  const list = await attempt("Could not read the file", desktop.openHostList);
+  if (!list) return;
+  take(list);
+  unreadAreInBox = false;
 }
 
 function addOnEnter(event: KeyboardEvent) {
@@ -112,16 +127,17 @@ async function trust(asked: Problem[]) {
         oninput={(event) => "inputType" in event && event.inputType === "insertFromPaste" && setTimeout(add)}
       ></textarea>
       <Button icon={Add} disabled={session.pasted.trim() === ""} onclick={add}>Add</Button>
+      <Button icon={Folder} onclick={addFromFile}>From a file…</Button>
     </div>
     {#if leaving.length > 0}
       <Notice tone="warn" icon={Warning}>{some(leaving)} will leave the cluster. The plan says what is lost.</Notice>
     {/if}
     {#if unread.length > 0}
-      <Notice tone="bad" icon={Failed}><ProblemList problems={unread} showSubjects={false} /></Notice>
+      <Notice tone="bad" icon={Failed}><ProblemList problems={unread} showSubjects={!unreadAreInBox} /></Notice>
     {:else if machines.length === 0}
       <p class="small muted">
-        Paste addresses or host names, a range such as <code>192.0.2.11-13</code>, or lines from
-        <code>/etc/hosts</code>.
+        Paste addresses or host names, a range such as <code>192.0.2.11-13</code>, lines from
+        <code>/etc/hosts</code>, a spreadsheet with its header, or an Ansible inventory.
         {hasControlPlane(session.profile)
           ? "They join as workers."
           : "The first becomes a control plane; three survive the loss of one."}

@@ -40,6 +40,16 @@ test("the first machine is the control plane and the others are workers", () => 
   ]);
 });
 
+test("the roles of a table or an inventory come before the order of its machines", () => {
+  const profile: Profile = { name: "demo", pools: [] };
+  addHosts(profile, ["a", "b", { address: "c", name: "big" }], { b: "etcd", c: "control-plane" });
+  expect(layout(profile)).toEqual([
+    ["control", [{ address: "c", name: "big" }]],
+    ["workers", ["a"]],
+    ["etcd", ["b"]],
+  ]);
+});
+
 test("edits that undo each other leave keys that the form does not show as they were", () => {
   const profile = elaborate();
   addHosts(profile, ["c"]);

@@ -90,12 +90,18 @@ function poolFor(profile: Profile, role: Role, name?: string): Pool {
   return found ?? addPool(profile, { role, name });
 }
 
-/** The first machine of all becomes the control plane. Returns the addresses that were there already. */
-export function addHosts(profile: Profile, hosts: Host[]): string[] {
+/**
+ * Unless there is a control plane or `roles` names one, the first machine without a role becomes it.
+ * Returns the addresses that were there already.
+ */
+export function addHosts(profile: Profile, hosts: Host[], roles: Partial<Record<string, Role>> = {}): string[] {
   const present = new Set(machinesOf(profile).map(({ address }) => address.toLowerCase()));
   const isPresent = (host: Host) => present.has(detailsOf(host).address.toLowerCase());
+  const listed = new Map(Object.entries(roles));
+  const isLed = Object.values(roles).includes("control-plane");
   for (const host of hosts.filter((host) => !isPresent(host))) {
-    poolFor(profile, hasControlPlane(profile) ? "worker" : "control-plane").hosts.push(host);
+    const usual = isLed || hasControlPlane(profile) ? "worker" : "control-plane";
+    poolFor(profile, listed.get(detailsOf(host).address) ?? usual).hosts.push(host);
   }
   return hosts.filter(isPresent).map((host) => detailsOf(host).address);
 }

@@ -1,10 +1,16 @@
-//! Machines outside any cluster: `probe` and `host-key`.
+//! Machines outside any cluster: `hosts`, `probe` and `host-key`.
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    collections::BTreeMap,
+    io,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
-use slipway_model::{Error, Host, MachineReport, Pool, Profile, Result, Role, SshSettings, parse_addresses};
+use slipway_app::{read_host_list, read_host_list_from};
+use slipway_model::{Error, Host, MachineReport, PastedAddresses, Profile, Result, SshSettings, parse_addresses};
 
 use super::{Cli, path_text};
 use crate::{
@@ -15,6 +21,14 @@ use crate::{
 };
 
 impl Cli {
+    pub fn host_list(&self, file: &Path) -> Result<ExitCode> {
+        let list = if file == Path::new("-") { read_host_list_from(io::stdin()) } else { read_host_list(file) }?;
+        let part = BTreeMap::from([("pools", list.pools())]);
+        Error::all(list.problems)?;
+        let yaml = serde_saphyr::to_string(&part).map_err(Error::internal)?;
+        self.output.result(&part, || text::plain(&yaml))
+    }
+
     pub async fn probe(
         &self,
         addresses: &[String],
@@ -75,9 +89,7 @@ pub fn hosts(addresses: &[String]) -> Result<Vec<Host>> {
     Ok(pasted.hosts)
 }
 
-fn draft(mut hosts: Vec<Host>, ssh: SshSettings) -> Profile {
-    let workers = Pool { name: "workers".into(), role: Role::Worker, hosts: hosts.split_off(1), ..Pool::default() };
-    let control = Pool { name: "control".into(), role: Role::ControlPlane, hosts, ..Pool::default() };
-    let pools = [control, workers].into_iter().filter(|pool| !pool.hosts.is_empty()).collect();
+fn draft(hosts: Vec<Host>, ssh: SshSettings) -> Profile {
+    let pools = PastedAddresses { hosts, ..PastedAddresses::default() }.pools();
     Profile { name: "probe".into(), ssh: Some(ssh), pools, ..Profile::default() }
 }
