@@ -112,6 +112,12 @@ fn slipways_own_unfinished_work_is_no_problem() {
 }
 
 #[test]
+fn a_network_that_overlaps_the_ranges_stops_only_a_new_node() {
+    let overlapping = |more| control_plane(&facts(&[("10.77.0.11/16", "10.244.3.7/24")], more)).problems.len();
+    assert_eq!(["", "cluster\tours\nmark\tmember yes"].map(overlapping), [1, 0]);
+}
+
+#[test]
 fn machines_are_checked_against_each_other() {
     let at = |time: &str| facts(&[("time\t0", &format!("time\t{time}"))], "");
     let mut findings = Findings::default();

@@ -25,6 +25,11 @@ async fn logs_in_with_each_kind_of_key_and_names_a_wrong_one() {
     machine.configure_sshd("PubkeyAcceptedAlgorithms rsa-sha2-512,ssh-ed25519");
     user.session(address, &ops_with("~/rsa")).await.unwrap();
 
+    user.shell("cp rsa locked; ssh-keygen -p -m PKCS8 -N sesame -f locked; grep -q 'BEGIN ENCRYPTED PRIVATE' locked");
+    let (connector, locked) = (user.connector(), ops_with("~/locked"));
+    answer(&connector, &asks(connector.session(address, &locked).await), "sesame").await;
+    connector.session(address, &locked).await.unwrap();
+
     // A default key that would work must not hide that the named one is wrong.
     user.shell("cp ed .ssh/id_ed25519");
     user.session(address, &only_user("ops")).await.unwrap();

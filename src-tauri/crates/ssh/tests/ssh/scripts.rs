@@ -20,17 +20,19 @@ async fn gives_the_same_result_under_any_noisy_login_shell() {
     let (user, machine) = (User::new(), Machine::boot(50));
     machine.set_password("ops", PASSWORD);
     machine.shell(
-        r#"apt-get update -qq; apt-get install -qqy zsh
+        r#"apt-get update -qq; apt-get install -qqy --no-install-recommends zsh fish tcsh
            echo 'echo Welcome; printf half; printf warning >&2; trap "echo Bye" EXIT; umask 077; set -x
                  export LC_ALL=xx_XX.UTF-8 PATH=/usr/bin' | tee {/root,/home/ops}/{.bashrc,.zshenv}
+           echo 'echo Welcome; printf half; umask 077' | tee {/root,/home/ops}/.tcshrc /etc/fish/config.fish
            for folder in /tmp /var/tmp; do mount -t tmpfs -o ro,noexec none $folder; done
            sed -i /^AcceptEnv/d /etc/ssh/sshd_config"#,
     );
     machine.configure_sshd("Banner /etc/issue");
+    assert_eq!(machine.shell("basename $(realpath /bin/sh)"), "dash");
     let script = r#"set -euo pipefail; [[ $# = 0 ]]; echo "$(id -u) $PWD $HOME $LC_ALL $(umask) $(type -p sysctl)"
                     echo 'é \ ! "' >&2; printf end; exit 3"#;
     let (data, message) = ("0 / /root C 0022 /usr/sbin/sysctl\nend", r#"é \ ! ""#);
-    for shell in ["bash", "dash", "zsh"] {
+    for shell in ["bash", "dash", "zsh", "fish", "tcsh"] {
         for (settings, rule) in [(root(), "ALL"), (ops(), "NOPASSWD: ALL"), (ops(), "ALL")] {
             let name = settings.user.as_deref().unwrap();
             machine.shell(&format!("usermod -s /bin/{shell} {name}; echo 'ops ALL={rule}' >/etc/sudoers.d/ops"));

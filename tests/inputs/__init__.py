@@ -1,0 +1,1 @@
+"""Machines and files of the kinds that break installers."""
