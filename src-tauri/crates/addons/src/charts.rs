@@ -79,7 +79,24 @@ impl ChartSource {
         }
     }
 
-    pub async fn fetch(&self, workshop: &Workshop, version: Option<&str>) -> Result<PathBuf> {
+    /// What a bundle has it under, given the version that the profile or the catalogue names. `None` for a local one.
+    pub fn address(&self, named: Option<&str>) -> Option<String> {
+        let version = named.map(|version| format!(" {version}")).unwrap_or_default();
+        match self {
+            Self::Local { .. } => None,
+            Self::Repository { url, name, .. } => Some(format!("{url} {name}{version}")),
+            Self::Address { url, .. } => Some(format!("{url}{version}")),
+        }
+    }
+
+    /// `version` is the `named` one, or else that which was chosen before.
+    pub async fn fetch(&self, workshop: &Workshop, named: Option<&str>, version: Option<&str>) -> Result<PathBuf> {
+        if let Self::Repository { sha256, .. } | Self::Address { sha256, .. } = self
+            && let Some(address) = self.address(named).filter(|_| workshop.downloads.bundle.is_some())
+        {
+            let bytes = workshop.downloads.fetch(&address).await?;
+            return check_sum(&bytes, sha256.as_deref(), &address).and_then(|()| workshop.downloads.keep(&bytes));
+        }
         match self {
             Self::Local { path, .. } => Ok(path.clone()),
             Self::Address { url, sha256 } => from_address(workshop, url, sha256.as_deref(), version).await,

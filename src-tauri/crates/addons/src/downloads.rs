@@ -8,6 +8,7 @@ use std::{
 };
 
 use aws_lc_rs::digest::{SHA256, digest};
+use slipway_bundle::Bundle;
 use slipway_model::{Error, ErrorCode, Result, deepest_cause};
 use tokio::sync::OnceCell;
 
@@ -17,6 +18,8 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Downloads {
     pub folder: PathBuf,
+    /// If there is one, all comes from it, and nothing from the internet.
+    pub(crate) bundle: Option<PathBuf>,
     /// Made on first use, because loading the system's roots takes a while.
     client: OnceCell<reqwest::Client>,
 }
@@ -70,7 +73,7 @@ pub fn save(path: &Path, bytes: &[u8], is_program: bool) -> Result<()> {
 
 impl Downloads {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, client: OnceCell::new() }
+        Self { folder, bundle: None, client: OnceCell::new() }
     }
 
     pub fn in_data_folder(data_folder: &Path) -> Self {
@@ -102,6 +105,10 @@ impl Downloads {
     }
 
     pub async fn fetch_up_to(&self, url: &str, most_bytes: usize) -> Result<Vec<u8>> {
+        if let Some(path) = &self.bundle {
+            let bundle = Bundle::open(path)?;
+            return bundle.read(bundle.file(url)?, most_bytes as u64);
+        }
         let failed = |error: reqwest::Error| {
             let (cause, remedy) = match error.status() {
                 Some(status) => (format!("The server answers {status}."), "Check the address."),

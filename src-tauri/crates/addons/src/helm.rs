@@ -22,15 +22,21 @@ const UNWANTED_VARIABLES: [&str; 4] = ["HELM_KUBE", "HELM_DRIVER", "HELM_DEBUG",
 
 pub struct Helm(Program);
 
+/// The addresses of its archive and of that one's checksum, for a computer such as `linux-amd64`.
+pub fn helm_download(computer: &str) -> (String, String) {
+    let url = format!("https://get.helm.sh/helm-v{VERSION}-{computer}.tar.gz");
+    (url.clone(), format!("{url}.sha256sum"))
+}
+
 impl Helm {
     pub async fn find(downloads: &Downloads) -> Result<Self> {
         let (system, processor) = platform();
-        let url = format!("https://get.helm.sh/helm-v{VERSION}-{system}-{processor}.tar.gz");
+        let (url, checksums_url) = helm_download(&format!("{system}-{processor}"));
         let tool = Tool {
             name: "helm",
             title: "Helm 4".into(),
             version: VERSION.into(),
-            checksums_url: format!("{url}.sha256sum"),
+            checksums_url,
             url,
             version_arguments: &["version", "--short"],
             is_usable: Box::new(|version| version.starts_with("v4.")),
@@ -78,8 +84,29 @@ impl Helm {
 
     /// What the chart makes of the values, without its hooks. It asks no cluster.
     pub async fn render(&self, recipe: &Recipe, chart: &Path, kubernetes: &str, apis: &[String]) -> Result<Vec<Value>> {
+        self.template("--no-hooks", recipe, chart, kubernetes, apis).await
+    }
+
+    pub async fn render_with_hooks(
+        &self,
+        recipe: &Recipe,
+        chart: &Path,
+        kubernetes: &str,
+        apis: &[String],
+    ) -> Result<Vec<Value>> {
+        self.template("--skip-tests", recipe, chart, kubernetes, apis).await
+    }
+
+    async fn template(
+        &self,
+        without: &str,
+        recipe: &Recipe,
+        chart: &Path,
+        kubernetes: &str,
+        apis: &[String],
+    ) -> Result<Vec<Value>> {
         let mut command =
-            self.command(&["template", "--no-hooks", "--include-crds", "--values=-", "--namespace", &recipe.namespace]);
+            self.command(&["template", without, "--include-crds", "--values=-", "--namespace", &recipe.namespace]);
         command
             .arg(format!("--kube-version={kubernetes}"))
             .args(apis.iter().map(|api| format!("--api-versions={api}")));

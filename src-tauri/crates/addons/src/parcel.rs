@@ -11,6 +11,7 @@ use crate::{
     Recipe, Record, Workshop,
     charts::is_same_version,
     documents::read_objects,
+    images::keep_from_pulling,
     placing::HOLDING_DATA,
     recipe::Source,
     record::{MARK, MAX_PACKED_BYTES, pack},
@@ -80,12 +81,19 @@ impl Parcel {
         kubernetes: &str,
         apis: &[String],
     ) -> Result<()> {
+        let is_offline = workshop.downloads.bundle.is_some();
+        if is_offline {
+            self.recipe.afterwards.iter_mut().for_each(keep_from_pulling);
+        }
         let recipe = &self.recipe;
         if record.is_some_and(|record| (&record.namespace, record.is_chart) != (&recipe.namespace, recipe.is_chart())) {
             let cause = "An add-on cannot move to another namespace, or between a chart and a manifest.";
             return Err(Error::new(ErrorCode::Unsupported, cause).remedy("Remove it, apply, and then add it again."));
         }
         self.objects = recipe.all_objects(workshop).await?;
+        if is_offline {
+            self.objects.iter_mut().for_each(keep_from_pulling);
+        }
         if recipe.chart.is_none() && self.objects.is_empty() && recipe.afterwards.is_empty() {
             return Err(Error::bad_input("It has nothing to install.").remedy("Check its manifest and its options."));
         }
@@ -98,7 +106,8 @@ impl Parcel {
         let before = record.and_then(|record| record.settled.as_ref());
         let before = before.filter(|before| before.source == Some(source.essence()));
         let version = recipe.version.as_deref().or(before.and_then(|before| before.version.as_deref()));
-        let (chart, helm) = (source.fetch(workshop, version).await?, workshop.helm().await?);
+        let chart = source.fetch(workshop, recipe.version.as_deref(), version).await?;
+        let helm = workshop.helm().await?;
         let rendering = helm.render(recipe, &chart, kubernetes, apis);
         let (found, in_folders, all) =
             tokio::try_join!(helm.version_of(&chart), helm.definitions_in(&chart), rendering)?;

@@ -41,7 +41,10 @@ impl Tool {
         let file = downloads.folder.join(format!("{name}-{version}{}", env::consts::EXE_SUFFIX));
         if !file.exists() {
             let host = url.split('/').nth(2).unwrap_or_default();
-            let remedy = format!("Install {title} yourself, or check this computer's way to {host}.");
+            let remedy = match downloads.bundle {
+                Some(_) => format!("Install {title} yourself, or make the bundle for this kind of computer."),
+                None => format!("Install {title} yourself, or check this computer's way to {host}."),
+            };
             save(&file, &self.download(downloads).await.map_err(|error| error.remedy(remedy))?, true)?;
         }
         let path = std::path::absolute(&file).map_err(Error::internal)?;

@@ -32,6 +32,12 @@ impl Workshop {
         Self { door, owner: cluster_id.into(), downloads, locks, helm: OnceCell::new() }
     }
 
+    /// Manifests, charts and Helm then come from that file.
+    pub fn with_bundle(mut self, bundle: Option<PathBuf>) -> Self {
+        self.downloads.bundle = bundle;
+        self
+    }
+
     pub(crate) async fn helm(&self) -> Result<&Helm> {
         self.helm.get_or_try_init(|| Helm::find(&self.downloads)).await
     }

@@ -5,6 +5,7 @@ mod accounts;
 mod addons;
 mod api;
 mod backends;
+mod bundles;
 mod care;
 mod clusters;
 mod credentials;

@@ -15,6 +15,7 @@ mod lease;
 mod managed;
 mod memo;
 mod passphrases;
+mod passwords;
 pub mod refresh;
 mod releases;
 
@@ -27,6 +28,7 @@ pub use managed::{ApiEndpoint, ManagedService};
 pub use passphrases::Passphrases;
 pub use releases::{Releases, today};
 pub use slipway_addons::checksum_in;
+pub use slipway_bundle::Bundle;
 use slipway_cluster::{Api, Exportable, Identity};
 use slipway_engine::Step;
 use slipway_model::*;

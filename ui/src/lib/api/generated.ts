@@ -375,6 +375,19 @@ folder?: string, };
  */
 export type Balancing = { "kind": "filtered" } | { "kind": "proxy-protocol" } | { "kind": "unavailable", why: string, };
 
+/**
+ * What a bundle holds.
+ */
+export type BundleSummary = { path: string, profile: string, madeAt: number, bytes: number, 
+/**
+ * The checksum of its manifest, which has those of all its parts.
+ */
+fingerprint: string, kubernetes: Array<string>, architectures: Array<Architecture>, files: Array<string>, images: Array<string>, packages: Array<string>, 
+/**
+ * From its making.
+ */
+warnings: Array<Problem>, };
+
 export type Capacity = { 
 /**
  * Without nodes that are cordoned, or tainted `NoSchedule` or `PreferNoSchedule`.
@@ -1534,6 +1547,10 @@ ssh?: SshSettings, pools: Array<Pool>,
  */
 packages?: Array<string>, 
 /**
+ * Where the machines get their programs, packages and images. Omitted: straight from the internet.
+ */
+sources?: Sources, 
+/**
  * How a node that leaves, or is upgraded, is emptied.
  */
 drain?: Drain, upgrade?: Upgrade, 
@@ -1566,6 +1583,23 @@ files: string,
  * Pools can be made in its accounts. Otherwise they serve only a managed backend.
  */
 machines: boolean, fields: Array<Field>, };
+
+/**
+ * An HTTP proxy for the machines' downloads, packages and images.
+ */
+export type Proxy = { 
+/**
+ * Such as http://proxy.example:3128, without a user or a password.
+ */
+url: string, user?: string, 
+/**
+ * The name of that user's password, saved in Slipway.
+ */
+credential?: string, 
+/**
+ * Names, domains and ranges to reach without it, besides the cluster's own.
+ */
+except?: Array<string>, };
 
 /**
  * A cluster as it is being watched. There is none until its first answer or failure.
@@ -1746,6 +1780,24 @@ diskGib: number | null,
 zones: Array<string>, };
 
 export type SkippedContext = { context: string, source: string, problem: Problem, };
+
+export type Sources = { 
+/**
+ * A file that `slipway bundle` made, which takes the internet's place. A relative path starts at the profile's folder.
+ */
+bundle?: string, 
+/**
+ * More images for `slipway bundle` to save, such as those of your workloads.
+ */
+images?: Array<string>, proxy?: Proxy, 
+/**
+ * A registry's name, such as docker.io, and the address of the mirror to try before it.
+ */
+mirrors?: { [key in string]: string }, 
+/**
+ * Files of CA certificates for the machines to trust. A relative path starts at the profile's folder.
+ */
+authorities?: Array<string>, };
 
 /**
  * What is omitted comes from `~/.ssh/config`, the agent and the default key files, as with `ssh`.
@@ -2029,6 +2081,7 @@ export type Calls = {
   own_address: { input: { profile: Profile }; output: string };
   backends: { input: Record<string, never>; output: Array<BackendInfo> };
   releases_for: { input: { profile: Profile }; output: Array<Release> };
+  inspect_bundle: { input: { path: string }; output: BundleSummary };
   account_clusters: { input: { account: string; region: string | null }; output: AccountClusters };
   import_listed: { input: { account: string; region: string; cluster: string; name: string | null }; output: Cluster };
   tenancy: { input: { name: string }; output: Tenancy | null };

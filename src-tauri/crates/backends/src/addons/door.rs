@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use slipway_addons::{Door, Workshop};
+use slipway_addons::{Door, Workshop, expand};
 use slipway_cluster::{Api, KubectlEnvironment, credential_printer};
 use slipway_model::{BackendKind, ClusterRecord, Result};
 
@@ -21,7 +21,9 @@ pub fn workshop(context: &Context, record: &ClusterRecord) -> Arc<Workshop> {
 /// What it installs is recorded as `owner`'s.
 pub fn workshop_of(context: &Context, record: &ClusterRecord, owner: &str) -> Arc<Workshop> {
     let way = Way { context: context.clone(), record: record.clone() };
-    Arc::new(Workshop::new(context.store.folder(), owner, Box::new(way)))
+    Arc::new(
+        Workshop::new(context.store.folder(), owner, Box::new(way)).with_bundle(record.profile.bundle().map(expand)),
+    )
 }
 
 /// For a program that goes the same way as `api`. `helper` is a command that prints its credential.

@@ -1,5 +1,6 @@
 //! A profile's add-ons, on whichever backend: `plan` adds their steps, and `survey` says how they stand.
 
+mod cargo;
 mod door;
 mod facts;
 mod plan;
@@ -7,6 +8,7 @@ mod requisites;
 mod secrets;
 mod survey;
 
+pub use cargo::cargo;
 pub use door::kubectl_environment;
 pub use plan::{add_steps, extend};
 pub use requisites::Requisites;

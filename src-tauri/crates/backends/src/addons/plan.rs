@@ -12,6 +12,7 @@ use super::{door::workshop, facts, requisites::resting_on, secrets};
 use crate::{
     Context, Lease, Planned,
     graph::{Effects, Graph, when},
+    kubeadm::supply::bundle_of,
 };
 
 /// Each may run a Helm, which takes some hundred megabytes for a large chart.
@@ -66,9 +67,22 @@ pub async fn add_steps(
     let works: Vec<_> = stream::iter(looks).buffered(AT_ONCE).collect().await;
     Error::all(works.iter().filter_map(|work| work.as_ref().err().cloned()))?;
 
+    let bundle = bundle_of(&record.profile)?;
+    if let Some(bundle) = &bundle {
+        let parcels: Vec<&Parcel> = works.iter().flatten().flatten().map(|(parcel, _)| parcel).collect();
+        for parcel in parcels {
+            let cargo = parcel.cargo(&planner.workshop, &selection.facts.cluster.kubernetes, &planner.apis).await?;
+            // A mirror may have it, so this is no refusal.
+            let absent = cargo.images.iter().filter(|name| !bundle.manifest.images.contains_key(*name));
+            warnings.extend(absent.map(|name| bundle.lacks(name).about(&parcel.recipe.name)).chain(cargo.warnings));
+        }
+    }
+
     let mut first = graph.keys();
     let access = Step::key_of(&record.profile.name, "access");
-    let access: Vec<_> = first.iter().filter(|key| **key == access).cloned().collect();
+    // A node cannot pull the pod network's images from a bundle, and has to be given them first.
+    let is_early = |key: &&String| **key == access || (bundle.is_some() && key.ends_with("/images"));
+    let access: Vec<_> = first.iter().filter(is_early).cloned().collect();
     let built = first.clone();
     for going in &leaving {
         let needing = leaving.iter().filter(|other| other.after.contains(&going.name));

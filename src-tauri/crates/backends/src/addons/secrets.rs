@@ -6,9 +6,9 @@ use std::{
 };
 
 use slipway_addons::{Recipe, Record, Secrets, Selection, Wanted};
-use slipway_model::{CredentialKind, Error, ErrorCode, Result, Secret};
+use slipway_model::{Error, ErrorCode, Result, Secret};
 
-use crate::{Context, credential_secret};
+use crate::Context;
 
 /// By add-on, then by option. They outlive their add-on, as its volumes do.
 type Generated = BTreeMap<String, BTreeMap<String, String>>;
@@ -43,17 +43,13 @@ pub async fn keep_generated(context: &Context, cluster_id: &str, recipe: &Recipe
     context.with_secrets(keep).await
 }
 
-/// The keyring's entry for each password that it names. The cause quotes no name, which may be the secret itself.
+/// The keyring's entry for each password that it names.
 pub fn entries(context: &Context, wanted: &Wanted) -> Result<Vec<(String, String)>> {
-    let (credentials, mut found, mut problems) = (context.store.credentials()?, Vec::new(), Vec::new());
+    let (mut found, mut problems) = (Vec::new(), Vec::new());
     for (key, name) in wanted.passwords() {
-        match credentials.iter().find(|each| each.name == name && each.kind == CredentialKind::Password) {
-            Some(credential) => found.push((name.to_owned(), credential_secret(credential))),
-            None => problems.push(
-                Error::bad_input("This is not the name of a saved password, and a profile holds no secrets.")
-                    .about(key)
-                    .remedy("Save it with `slipway credential add NAME --password`, and give that name."),
-            ),
+        match context.password_entry(&key, name) {
+            Ok(entry) => found.push((name.to_owned(), entry)),
+            Err(problem) => problems.push(problem),
         }
     }
     Error::all(problems).map(|()| found)
@@ -68,10 +64,7 @@ pub async fn recipe(
 ) -> Result<Recipe> {
     let mut secrets = Secrets::default();
     for (name, entry) in entries(context, wanted)? {
-        let secret = context.with_secrets(move |secrets| secrets.get(&entry)).await?.ok_or_else(|| {
-            Error::new(ErrorCode::SecretsUnavailable, format!("The secret of the credential `{name}` is gone."))
-                .remedy("Add it again under another name, and use that.")
-        })?;
+        let secret = context.password(&name, entry).await?;
         secrets.saved.insert(name, secret);
     }
     if !wanted.generated().is_empty() {

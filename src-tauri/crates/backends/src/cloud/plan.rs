@@ -130,9 +130,11 @@ async fn making(
     let exists = context.saved_identity(&record.id).await?.is_some();
     if record.resolved.is_null() {
         let request = record.profile.kubernetes.as_deref().map(str::parse).transpose()?;
+        // Before any machine is paid for.
+        let supply = crate::kubeadm::supply::Supply::of(context, &record.profile).await?;
         let version = match hosts::approved_release(&record) {
             Some(approved) => approved,
-            None => context.releases.resolve(request).await?,
+            None => supply.release(context, request).await?,
         };
         record.kubernetes = Some(version.to_string());
     }

@@ -3,10 +3,18 @@
 use std::collections::BTreeMap;
 
 use futures::future::join_all;
+use slipway_bundle::Runtime;
 use slipway_model::{Error, ErrorCode, Result, Version};
 
-use super::{facts::Facts, layout::Resolved};
-use crate::releases::{KUBERNETES_DOWNLOADS, Releases, no_such_release};
+use super::{
+    facts::Facts,
+    layout::{Layout, Resolved},
+    supply::Supply,
+};
+use crate::{
+    Context,
+    releases::{KUBERNETES_DOWNLOADS, Releases, no_such_release},
+};
 
 /// For new clusters. containerd 2.3 is the long-term release.
 pub const CONTAINERD: &str = "2.3.4";
@@ -40,14 +48,30 @@ fn github(project: &str, version: &str) -> String {
 }
 
 pub fn etcd(version: &str, facts: &Facts, destination: &str) -> Download {
-    let file = format!("etcd-v{version}-linux-{}.tar.gz", facts.architecture().unwrap_or_default());
+    etcd_for(version, facts.architecture().unwrap_or_default(), destination)
+}
+
+pub fn etcd_for(version: &str, arch: &str, destination: &str) -> Download {
+    let file = format!("etcd-v{version}-linux-{arch}.tar.gz");
     Download::new(&github("etcd-io/etcd", version), &file, "SHA256SUMS", destination)
 }
 
 pub fn runtime(resolved: &Resolved, facts: &Facts) -> Vec<Download> {
-    let arch = facts.architecture().unwrap_or_default();
-    let Resolved { containerd, runc, cni_plugins, .. } = resolved;
-    let build = if facts.glibc() < CONTAINERD_GLIBC { "containerd-static" } else { "containerd" };
+    let releases = Runtime {
+        containerd: resolved.containerd.clone(),
+        runc: resolved.runc.clone(),
+        cni_plugins: resolved.cni_plugins.clone(),
+        ..Runtime::default()
+    };
+    runtime_for(&releases, facts.architecture().unwrap_or_default(), facts.glibc() < CONTAINERD_GLIBC)
+}
+
+pub fn runtime_for(
+    Runtime { containerd, runc, cni_plugins, .. }: &Runtime,
+    arch: &str,
+    is_static: bool,
+) -> Vec<Download> {
+    let build = if is_static { "containerd-static" } else { "containerd" };
     let daemon = format!("{build}-{containerd}-linux-{arch}.tar.gz");
     let plugins = format!("cni-plugins-linux-{arch}-v{cni_plugins}.tgz");
     vec![
@@ -69,7 +93,11 @@ pub fn runtime(resolved: &Resolved, facts: &Facts) -> Vec<Download> {
 
 /// Workers get kubectl too: their routing unit watches the Nodes with it.
 pub fn kubernetes(version: Version, facts: &Facts, destination: &str) -> Vec<Download> {
-    let arch = facts.architecture().unwrap_or_default();
+    kubernetes_for(version, facts.architecture().unwrap_or_default(), destination)
+}
+
+/// kubeadm is first.
+pub fn kubernetes_for(version: Version, arch: &str, destination: &str) -> Vec<Download> {
     let folder = format!("{KUBERNETES_DOWNLOADS}/v{version}/bin/linux/{arch}");
     let program = |name| Download::new(&folder, name, &format!("{name}.sha256"), &format!("{destination}/{name}"));
     ["kubeadm", "kubelet", "kubectl"].map(program).into()
@@ -77,39 +105,54 @@ pub fn kubernetes(version: Version, facts: &Facts, destination: &str) -> Vec<Dow
 
 /// Fetches the checksums that these machines need and that are not recorded yet.
 pub async fn pin_checksums(
-    releases: &Releases,
+    context: &Context,
+    layout: &Layout,
     resolved: &mut Resolved,
-    hops: &[Version],
     machines: Vec<&Facts>,
 ) -> Result<()> {
     let needed = machines.into_iter().flat_map(|facts| {
-        let releases =
-            hops.iter().chain([&resolved.kubernetes]).flat_map(|version| kubernetes(*version, facts, PROGRAMS));
+        let releases = layout.hops.iter().chain([&resolved.kubernetes]);
+        let releases = releases.flat_map(|version| kubernetes(*version, facts, PROGRAMS));
         let etcd = resolved.etcd.iter().map(|version| etcd(version, facts, PROGRAMS));
         runtime(resolved, facts).into_iter().chain(releases).chain(etcd)
     });
     let needed = needed.collect();
-    pin(releases, resolved, needed).await
+    pin(context, &layout.supply, resolved, needed).await
 }
 
-pub async fn pin(releases: &Releases, resolved: &mut Resolved, needed: Vec<Download>) -> Result<()> {
+/// A bundle has them as the makers gave them when it was made.
+pub async fn pin(context: &Context, supply: &Supply, resolved: &mut Resolved, needed: Vec<Download>) -> Result<()> {
     let missing: BTreeMap<String, String> = needed
         .into_iter()
         .filter(|download| !resolved.checksums.contains_key(&download.url))
         .map(|download| (download.url, download.checksum_url))
         .collect();
-    let mut fetches = Vec::new();
-    for (url, checksum_url) in &missing {
+    match &supply.bundle {
+        Some(bundle) => {
+            for url in missing.into_keys() {
+                let checksum = bundle.file(&url)?.to_owned();
+                resolved.checksums.insert(url, checksum);
+            }
+        }
+        None => resolved.checksums.extend(checksums(&context.releases, missing).await?),
+    }
+    Ok(())
+}
+
+/// `files` has the address of each one's checksum file, and the result its checksum.
+pub async fn checksums(releases: &Releases, files: BTreeMap<String, String>) -> Result<BTreeMap<String, String>> {
+    let (mut fetches, mut found) = (Vec::new(), BTreeMap::new());
+    for (url, checksum_url) in &files {
         fetches.push(releases.checksum(checksum_url, url.rsplit('/').next().unwrap_or(url)));
     }
-    for ((url, checksum_url), checksum) in missing.iter().zip(join_all(fetches).await) {
-        let checksum = checksum?.ok_or_else(|| match url.starts_with(KUBERNETES_DOWNLOADS) {
-            true => no_such_release(&resolved.kubernetes.to_string()),
-            false => Error::new(ErrorCode::Download, "The maker no longer publishes this checksum file.")
+    for ((url, checksum_url), checksum) in files.iter().zip(join_all(fetches).await) {
+        let checksum = checksum?.ok_or_else(|| match url.strip_prefix(KUBERNETES_DOWNLOADS) {
+            Some(path) => no_such_release(path.trim_start_matches("/v").split('/').next().unwrap_or_default()),
+            None => Error::new(ErrorCode::Download, "The maker no longer publishes this checksum file.")
                 .about(checksum_url)
                 .remedy("Use a newer release of Slipway."),
         })?;
-        resolved.checksums.insert(url.clone(), checksum);
+        found.insert(url.clone(), checksum);
     }
-    Ok(())
+    Ok(found)
 }

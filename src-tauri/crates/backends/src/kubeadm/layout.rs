@@ -8,7 +8,7 @@ use slipway_cluster::KubeletNames;
 use slipway_model::{profile::*, *};
 
 pub use super::machine::{Machine, Member};
-use super::{network::PodNetwork, restore::Restoring};
+use super::{network::PodNetwork, restore::Restoring, supply::Supply};
 use crate::backup_file;
 
 pub const API_PORT: u16 = 6443;
@@ -134,6 +134,8 @@ pub struct Layout {
     pub backups: Option<Backups>,
     pub restoring: Option<Restoring>,
     pub packages: Vec<String>,
+    /// Read only for work that installs something, so that a renewal needs no bundle.
+    pub supply: Supply,
     pub drain: Drain,
     pub upgrade_batch: usize,
     /// The releases that the nodes have still to be upgraded to, in order.
@@ -168,6 +170,7 @@ impl Layout {
             ranges: Ranges::of(profile)?,
             packages: profile.packages.clone().unwrap_or_default(),
             upgrade_batch: profile.upgrade.as_ref().and_then(|upgrade| upgrade.batch).unwrap_or(1).into(),
+            supply: Supply::default(),
             hops: Vec::new(),
             leaving: Vec::new(),
             drain: profile.drain.clone().unwrap_or_default(),

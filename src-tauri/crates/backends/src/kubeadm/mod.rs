@@ -1,7 +1,8 @@
 //! Real kubeadm on machines reached over SSH.
 //!
 //! `observe` looks at every machine, `situation` adds etcd and the API, `preflight` and `edits` judge that, `layout` is
-//! what was decided, and `steps` is the way there. What runs on the machines is in `scripts`.
+//! what was decided, and `steps` is the way there. What runs on the machines is in `scripts`, and `supply` says where
+//! that gets its files.
 
 mod access;
 mod authorities;
@@ -42,6 +43,7 @@ mod situation;
 pub mod stages;
 mod steps;
 mod strangers;
+pub mod supply;
 mod transfer;
 pub mod upgrade;
 pub mod wind_down;
@@ -56,7 +58,7 @@ use slipway_ssh::Tunnel;
 
 pub use self::{network::pod_network, situation::tunnel_port};
 pub(crate) use self::{observe::check_hosts, plan::plan};
-use crate::{Backend, Context, Planned, cloud};
+use crate::{Backend, Context, Planned, cloud, today};
 
 pub struct Kubeadm;
 
@@ -106,6 +108,14 @@ impl Backend for Kubeadm {
             }
             Task::Repair { machine, repair } => doctor::repair::plan(context, record, machine, *repair).await,
         }
+    }
+
+    async fn releases(&self, context: &Context, profile: &Profile) -> Result<Vec<Release>> {
+        let versions: Vec<Version> = match supply::bundle_of(profile)? {
+            Some(bundle) => bundle.manifest.releases.into_keys().rev().collect(),
+            None => context.releases.list().await?,
+        };
+        Ok(versions.into_iter().map(|version| version.release(today())).collect())
     }
 
     async fn certificates(&self, context: &Context, record: &ClusterRecord) -> Result<Certificates> {

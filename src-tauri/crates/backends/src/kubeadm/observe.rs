@@ -19,6 +19,7 @@ use super::{
     preflight::{Findings, Purpose, finding},
     script::Script,
     settled::{Description, cluster_named},
+    supply,
 };
 use crate::Context;
 
@@ -62,7 +63,7 @@ pub async fn wanted_version(context: &Context, record: &ClusterRecord) -> Result
     let request: Option<VersionRequest> = record.profile.kubernetes.as_deref().map(str::parse).transpose()?;
     match Resolved::of(record)?.map(|resolved| resolved.kubernetes) {
         Some(recorded) if request.is_none_or(|request| request.allows(recorded)) => Ok(recorded),
-        _ => context.releases.resolve(request).await,
+        _ => supply::release(context, supply::bundle_of(&record.profile)?.as_ref(), request).await,
     }
 }
 

@@ -13,6 +13,7 @@ use super::{
     site::Site,
     situation::{self, Situation},
     steps,
+    supply::stock,
 };
 use crate::{Context, Lease, Planned, backup_file, choice};
 
@@ -41,17 +42,18 @@ pub async fn plan(context: &Context, record: ClusterRecord) -> Result<Planned> {
         .await
 }
 
-/// What has to go over the network: the downloads' checksums, and whether the machines reach each other.
+/// What has to go over the network: the downloads' checksums, what a bundle lacks, and whether the machines reach each other.
 pub struct Checked(Resolved, Findings);
 
 pub async fn last_checks(context: &Context, layout: &Layout) -> Checked {
     let supported = layout.machines.iter().map(|machine| &machine.facts).filter(|facts| facts.architecture().is_some());
     let mut resolved = layout.resolved.clone();
-    let (pinned, mut findings) = tokio::join!(
-        downloads::pin_checksums(&context.releases, &mut resolved, &layout.hops, supported.collect()),
+    let (pinned, stocked, mut findings) = tokio::join!(
+        downloads::pin_checksums(context, layout, &mut resolved, supported.collect()),
+        stock::check(context, layout, &layout.machines),
         reach::between_machines(context, layout),
     );
-    findings.problems.splice(0..0, pinned.err());
+    findings.problems.splice(0..0, stocked.and(pinned).err());
     Checked(resolved, findings)
 }
 
@@ -60,7 +62,7 @@ impl Situation {
     pub async fn settle(&mut self, context: &Context, Checked(mut resolved, findings): Checked) -> Result<Vec<Choice>> {
         Error::all(std::mem::take(&mut self.findings.problems).into_iter().chain(findings.problems))?;
         self.findings.warnings.extend(findings.warnings);
-        let mut choices = Vec::new();
+        let mut choices = Vec::from_iter(self.layout.supply.choice());
         resolved.backup_key = resolved.backup_key.filter(|_| self.layout.backups.is_some());
         if self.layout.backups.is_some() && resolved.backup_key.is_none() {
             let (source, passphrase) = context.passphrases.choose(&self.layout.name)?;

@@ -8,14 +8,18 @@ use tokio::{net::TcpStream, time::timeout};
 use super::{
     etcd::{CLIENT_PORT, PEER_PORT},
     layout::{API_PORT, KUBELET_PORT, Layout, Machine},
-    network::PodNetwork,
     observe::{concurrently, in_time},
     preflight::{Findings, finding},
     script::Script,
+    supply::{
+        network::{self as sources, mirror_root, proxy_settings},
+        stock,
+    },
 };
 use crate::Context;
 
-const SOURCES: &str = "https://dl.k8s.io/ https://github.com/ https://registry.k8s.io/v2/";
+const DOWNLOADS: &str = "https://dl.k8s.io/ https://github.com/";
+const REGISTRY: &str = "registry.k8s.io";
 
 /// The control plane tries this many workers; each of the others is still tried by its neighbour.
 const MOST_TARGETS: usize = 256;
@@ -24,34 +28,57 @@ const MOST_TARGETS: usize = 256;
 /// and the lead tries the new nodes. A port behind a firewall that the plan opens is not tried.
 pub async fn between_machines(context: &Context, layout: &Layout) -> Findings {
     let is_new = |machine: &Machine| !machine.has_joined();
-    let (lead, others, network) = (layout.lead(), layout.others(), &layout.network);
+    let (lead, others) = (layout.lead(), layout.others());
     let to_etcd = |from: &Machine| {
         let peers = layout.etcd_hosts().filter(|to| from.member.role != Role::Worker && (is_new(from) || is_new(to)));
         peers.flat_map(|to| [(to, CLIENT_PORT), (to, PEER_PORT)]).collect::<Vec<_>>()
     };
     let new_nodes = others.iter().filter(|machine| is_new(machine)).take(MOST_TARGETS);
     let mut tries =
-        vec![attempt(context, network, lead, new_nodes.map(|to| (to, KUBELET_PORT)).chain(to_etcd(lead)).collect())];
+        vec![attempt(context, layout, lead, new_nodes.map(|to| (to, KUBELET_PORT)).chain(to_etcd(lead)).collect())];
     for (index, machine) in others.iter().enumerate().filter(|(_, machine)| is_new(machine)) {
         let mut targets = vec![(lead, KUBELET_PORT), (&others[(index + 1) % others.len()], KUBELET_PORT)];
         targets.extend(layout.control_planes().map(|to| (to, API_PORT)).chain(to_etcd(machine)));
-        tries.push(attempt(context, network, machine, targets));
+        tries.push(attempt(context, layout, machine, targets));
     }
     for machine in layout.machines[layout.nodes().len()..].iter().filter(|machine| is_new(machine)) {
-        tries.push(attempt(context, network, machine, to_etcd(machine)));
+        tries.push(attempt(context, layout, machine, to_etcd(machine)));
+    }
+    for machine in layout.machines[1..].iter().filter(|machine| !is_new(machine)) {
+        tries.push(attempt(context, layout, machine, Vec::new()));
     }
     gather(tries).await
 }
 
 /// For machines that are about to lose their programs, and have to fetch them again.
-pub async fn downloads(context: &Context, network: &PodNetwork, machines: Vec<&Machine>) -> Findings {
+pub async fn downloads(context: &Context, layout: &Layout, machines: Vec<&Machine>) -> Findings {
     let afresh: Vec<_> =
         machines.into_iter().map(|machine| Machine { facts: machine.facts.after_reset(), ..machine.clone() }).collect();
     let mut tries = Vec::new();
     for machine in &afresh {
-        tries.push(attempt(context, network, machine, Vec::new()));
+        tries.push(attempt(context, layout, machine, Vec::new()));
     }
-    gather(tries).await
+    let mut findings = gather(tries).await;
+    findings.problems.extend(stock::check(context, layout, &afresh).await.err());
+    findings
+}
+
+/// What a new machine must reach; and what one that has joined must, before its proxy or its mirrors change.
+fn sources_to_try(layout: &Layout, machine: &Machine) -> String {
+    let (supply, facts) = (&layout.supply, &machine.facts);
+    if supply.bundle.is_some() || !facts.has_program("curl") {
+        return String::new();
+    }
+    let mirror = supply.mirrors.get(REGISTRY);
+    let registry = mirror.map_or(format!("https://{REGISTRY}/v2"), |url| mirror_root(url));
+    let is_led_elsewhere =
+        (supply.proxy.is_some() || mirror.is_some()) && !sources::stage(layout, machine).still_to_do(facts).is_empty();
+    match (machine.has_joined(), machine.member.is_node()) {
+        (false, true) => format!("{DOWNLOADS} {registry}/"),
+        (false, false) => DOWNLOADS.into(),
+        (true, true) if is_led_elsewhere => format!("{registry}/"),
+        (true, _) => String::new(),
+    }
 }
 
 async fn gather(tries: Vec<impl Future<Output = Result<Findings>>>) -> Findings {
@@ -66,11 +93,11 @@ async fn gather(tries: Vec<impl Future<Output = Result<Findings>>>) -> Findings 
 
 async fn attempt(
     context: &Context,
-    network: &PodNetwork,
+    layout: &Layout,
     from: &Machine,
     mut targets: Vec<(&Machine, u16)>,
 ) -> Result<Findings> {
-    let Machine { member, facts, .. } = from;
+    let (member, network) = (&from.member, &layout.network);
     targets.retain(|(to, _)| to.facts.firewall().is_none() && to.member != *member);
     let at = |to: &Machine, port: u16| {
         let is_etcds = [CLIENT_PORT, PEER_PORT].contains(&port);
@@ -88,7 +115,7 @@ async fn attempt(
     };
     let silent = targets.iter().filter(|(to, _)| member.is_node() && to.member.is_node() && !has_tunnel(to));
     let udp: BTreeMap<_, _> = silent.filter_map(|(to, _)| Some(at(to, network.tunnel_port()?))).collect();
-    let sources = if !from.has_joined() && facts.has_program("curl") { SOURCES } else { "" };
+    let sources = sources_to_try(layout, from);
     let mut found = Findings::default();
     if tcp.is_empty() && sources.is_empty() {
         return Ok(found);
@@ -96,6 +123,8 @@ async fn attempt(
     let list = |targets: &BTreeMap<String, String>| targets.keys().cloned().collect::<Vec<_>>().join(" ");
     let script = Script::new(include_str!("scripts/reach.sh"));
     let script = script.set("PORTS", list(&tcp)).set("UDP_PORTS", list(&udp)).set("URLS", sources);
+    let script =
+        script.set("PROXY_SETTINGS", proxy_settings(layout).expose()).set("AUTHORITIES", &layout.supply.authorities);
     let session = context.ssh.session(&member.address, &member.ssh).await?;
     let output = in_time(&member.address, script.run(&session, &member.address, None)).await?;
     let mut lines: Vec<_> = output.lines().filter_map(|line| line.split_once('\t')?.1.split_once('\t')).collect();
@@ -111,7 +140,13 @@ async fn attempt(
             let remedy = "If a firewall is between them, open that port: pod traffic between nodes needs it.";
             found.warnings.push(say(format!("It got no sign that {target} (UDP), which is {node}, is open."), remedy));
         } else {
-            let remedy = "Check its DNS, default route and CA certificates. Images cannot be pulled through a proxy.";
+            let remedy = match layout.supply.proxy {
+                Some(_) => "Check `sources.proxy`, its login, and the CAs in `sources.authorities`.",
+                None => {
+                    "Check its DNS, default route and CA certificates. Give a proxy as `sources.proxy`, since \
+                         containerd does not use the shell's; with no internet, give `sources.bundle`."
+                }
+            };
             found.problems.push(say(format!("It cannot reach {target}: {detail}"), remedy));
         }
     }

@@ -27,7 +27,9 @@ use super::{
     settled::Settled,
     site::Site,
     situation::{self, Situation},
-    stages, steps, transfer,
+    stages, steps,
+    supply::Supply,
+    transfer,
 };
 use crate::{Context, Planned, backup_file::Backup, choice, graph::when};
 
@@ -85,6 +87,7 @@ pub async fn plan(
     }
 
     let mut situation = Situation::lay_out(context, record, looks).await?;
+    situation.layout.supply = Supply::of(context, &situation.record.profile).await?;
     let resumed = earlier.is_some_and(|earlier| has_founded(&situation.layout, &earlier.began_at.to_string()));
     let attempt = earlier.filter(|_| resumed).unwrap_or(Attempt { began_at: now(), taken_at });
     let progress = serde_json::to_value(attempt).map_err(Error::internal)?;
@@ -121,7 +124,7 @@ pub async fn plan(
     let layout = &mut situation.layout;
     let founder = layout.etcd_founder().map(|machine| machine.facts.clone());
     let tools = founder.iter().map(|facts| downloads::etcd(&backup.manifest.etcd, facts, TOOLS)).collect();
-    downloads::pin(&context.releases, &mut layout.resolved, tools).await?;
+    downloads::pin(context, &layout.supply, &mut layout.resolved, tools).await?;
     let checked = last_checks(context, layout).await;
     let choices = [choices, situation.settle(context, checked).await?].concat();
     let planned = situation

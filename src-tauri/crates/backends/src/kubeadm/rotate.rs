@@ -52,7 +52,7 @@ pub async fn plan(
         order.iter().map(|index| &situation.layout.machines[*index]).filter(|machine| machine.has_joined());
     let (checked, cut_off) = tokio::join!(
         last_checks(context, &situation.layout),
-        reach::downloads(context, &situation.layout.network, to_rebuild.collect())
+        reach::downloads(context, &situation.layout, to_rebuild.collect())
     );
     situation.findings.problems.extend(cut_off.problems);
     let mut choices = situation.settle(context, checked).await?;

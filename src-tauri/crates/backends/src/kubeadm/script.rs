@@ -7,7 +7,7 @@ use slipway_engine::StepContext;
 use slipway_model::{Error, ErrorCode, Result};
 use slipway_ssh::{Output, Session};
 
-use super::layout::Member;
+use super::{layout::Member, supply::Needs};
 use crate::Context;
 
 const PRELUDE: &str = include_str!("scripts/prelude.sh");
@@ -18,11 +18,12 @@ const TRY_AGAIN: u32 = 75;
 pub struct Script {
     body: String,
     variables: BTreeMap<&'static str, String>,
+    needs: Needs,
 }
 
 impl Script {
     pub fn new(body: impl Into<String>) -> Self {
-        Self { body: body.into(), variables: BTreeMap::new() }
+        Self { body: body.into(), variables: BTreeMap::new(), needs: Needs::Nothing }
     }
 
     /// With the functions that scripts around kubeadm share.
@@ -37,6 +38,20 @@ impl Script {
 
     pub fn variables(&self) -> &BTreeMap<&'static str, String> {
         &self.variables
+    }
+
+    /// It is no part of the digest.
+    pub fn needing(self, needs: Needs) -> Self {
+        Self { needs, ..self }
+    }
+
+    pub fn needs(&self) -> &Needs {
+        &self.needs
+    }
+
+    /// Another script with the same inputs.
+    pub fn with_body(&self, body: &str) -> Self {
+        Self { variables: self.variables.clone(), ..Self::new(body) }
     }
 
     pub fn before(mut self, line: &str) -> Self {

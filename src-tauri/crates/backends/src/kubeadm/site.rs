@@ -12,11 +12,14 @@ use super::{
     layout::{Layout, Machine, Member},
     script::Script,
     stages::Stage,
+    supply::{Needs, delivery},
 };
 use crate::Context;
 
 /// Long enough for a slow line, or for a package manager that someone else is using.
 const INSTALL_DEADLINE: Duration = Duration::from_secs(20 * 60);
+/// All machines share this computer's line.
+const BUNDLE_DEADLINE: Duration = Duration::from_secs(3 * 3600);
 const WAIT_DEADLINE: Duration = Duration::from_secs(5 * 60);
 
 /// The way to the API, as far as planning or a step has found it.
@@ -102,9 +105,11 @@ impl Site {
 
     /// Runs a script as the step `kind`: after any earlier run of that step, and only on a machine that is ours.
     pub async fn run(&self, kind: &str, script: Script, step: &StepContext) -> Result<String> {
+        let script = delivery::provide(self, kind, script, step).await?;
         self.run_on(self.member(), kind, script, step).await
     }
 
+    /// As [`Self::run`], on any machine, for a script that needs nothing more.
     pub async fn run_on(&self, member: &Member, kind: &str, script: Script, step: &StepContext) -> Result<String> {
         let script = if kind == "claim" { script } else { script.before("require_claim") };
         let script = script.before(&format!("begin {kind}")).set("CLUSTER", &self.layout().id);
@@ -167,6 +172,11 @@ impl Site {
         })
     }
 
+    /// The deadline of a step that takes programs, packages or images from their source.
+    pub fn time_to_fetch(&self) -> Duration {
+        if self.layout().supply.bundle.is_some() { BUNDLE_DEADLINE } else { INSTALL_DEADLINE }
+    }
+
     /// A step that is one script.
     pub fn plain_step(&self, kind: &'static str, title: &str, seconds: u64, script: Script) -> Step {
         let script = Arc::new(script);
@@ -187,7 +197,8 @@ impl Site {
 
     pub fn stage_step(&self, stage: &Stage) -> Step {
         let (kind, script) = (stage.kind, Arc::new(stage.marking()));
-        self.script_step(kind, stage.title, stage.expected.as_secs(), move |site: Site, step| {
+        let deadline = if *script.needs() == Needs::Nothing { INSTALL_DEADLINE } else { self.time_to_fetch() };
+        let step = self.script_step(kind, stage.title, stage.expected.as_secs(), move |site: Site, step| {
             let script = script.clone();
             async move {
                 if kind == "claim" {
@@ -195,6 +206,7 @@ impl Site {
                 }
                 site.run(kind, Script::clone(&script), &step).await.map(drop)
             }
-        })
+        });
+        step.deadline(deadline)
     }
 }

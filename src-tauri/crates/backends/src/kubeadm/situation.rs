@@ -18,7 +18,9 @@ use super::{
     preflight::{Findings, finding},
     settled::{Description, Settled, cluster_named},
     site::Link,
-    strangers, upgrade,
+    strangers,
+    supply::{self, Supply},
+    upgrade,
 };
 use crate::Context;
 
@@ -50,10 +52,12 @@ pub struct Situation {
 pub async fn observe(context: &Context, record: ClusterRecord) -> Result<Situation> {
     // A network that is not on offer is refused before any machine is logged in to.
     PodNetwork::wanted(&record)?;
+    let supply = Supply::of(context, &record.profile).await?;
     let looks = look_at_hosts(context, &record.profile).await;
     let last_restore = Resolved::of(&record)?.map_or(0, |own| own.generation);
     let (record, settled) = learn(context, record, &looks)?;
     let mut situation = Situation::lay_out(context, record, looks).await?;
+    situation.layout.supply = supply;
     situation.refuse_unfinished_restore()?;
     situation.set_aside_the_outdated();
     situation.layout.hops = upgrade::hops(context, &mut situation.layout).await?;
@@ -269,17 +273,18 @@ async fn first_choices(
         this_computer =
             session.endpoints().filter(|_| !session.is_jumped()).map(|ends| ends.client.to_canonical().into());
     }
+    let runtime = supply::runtime(supply::bundle_of(profile)?.as_ref());
     Ok(Resolved {
         kubernetes,
         stops: Vec::new(),
-        containerd: downloads::CONTAINERD.into(),
-        runc: downloads::RUNC.into(),
-        cni_plugins: downloads::CNI_PLUGINS.into(),
+        containerd: runtime.containerd,
+        runc: runtime.runc,
+        cni_plugins: runtime.cni_plugins,
         checksums: Default::default(),
         this_computer,
         tunnel_port: tunnel_port(context, &record.id)?,
         generation: 0,
-        etcd: None,
+        etcd: Some(runtime.etcd),
         backup_key: None,
         network,
     })

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use serde_json::json;
+use slipway_bundle::Bundle;
 use slipway_model::{Action, Result, Role, Version};
 
 use super::{
@@ -15,6 +16,7 @@ use super::{
     network_addon,
     script::Script,
     settled::{Description, Settled},
+    supply::{self, Needs},
 };
 use crate::graph::{Effects, when};
 
@@ -95,12 +97,16 @@ fn add(summary: impl Into<String>) -> Effects {
 pub fn preparation(layout: &Layout, machine: &Machine) -> Result<Vec<Stage>> {
     let facts = &machine.facts;
     let tools: &[_] = if DOWNLOAD_TOOLS.iter().all(|tool| facts.has_program(tool)) { &[] } else { &["packages"] };
+    let sources = supply::network::stage(layout, machine);
+    let ready: &[_] = if sources.effects.is_empty() { &[] } else { &[supply::network::KIND] };
+    let tools: &[_] = &[ready, tools].concat();
     let firewall = firewall::stage(layout, &machine.member, facts, &layout.leaving);
     let (claim, packages, etcd) =
-        (claim(layout, machine)?, packages(layout, machine), etcd(layout, machine).after(tools));
+        (claim(layout, machine)?, packages(layout, machine).after(ready), etcd(layout, machine).after(tools));
     if !machine.member.is_node() {
         return Ok(vec![
             claim,
+            sources,
             firewall,
             packages,
             record(layout, machine),
@@ -110,6 +116,7 @@ pub fn preparation(layout: &Layout, machine: &Machine) -> Result<Vec<Stage>> {
     }
     Ok(vec![
         claim,
+        sources,
         system(facts).after(if facts.all("no-module").is_empty() { &[] } else { &["packages"] }),
         firewall,
         network_addon::stage(layout, machine)?.after(&["system"]),
@@ -202,17 +209,20 @@ fn packages(layout: &Layout, Machine { member, facts, .. }: &Machine) -> Stage {
         .set("FAMILY", if rhel { "rhel" } else { "debian" })
         .set("SELINUX", facts.is("selinux"))
         .set("PROGRAMS", programs.join(" "))
-        .set("PACKAGES", layout.packages.join(" "));
+        .set("PACKAGES", layout.packages.join(" "))
+        .needing(Needs::Packages);
     Stage::new("packages", "Install packages", 10, script, effects)
 }
 
 pub fn download(layout: &Layout, files: Vec<Download>) -> Script {
+    let needs = Needs::Files(files.iter().map(|file| file.url.clone()).collect());
     let line = |file: Download| {
         let checksum = layout.resolved.checksums.get(&file.url).map_or("unknown", String::as_str);
         format!("{} {checksum} {}", file.url, file.destination)
     };
     Script::new(include_str!("scripts/download.sh"))
         .set("DOWNLOADS", files.into_iter().map(line).collect::<Vec<_>>().join("\n"))
+        .needing(needs)
 }
 
 /// Says which of `programs` are on the machine already, and will be replaced.
@@ -277,6 +287,15 @@ fn proxy(layout: &Layout, Machine { member, facts, .. }: &Machine) -> Stage {
 }
 
 fn images(layout: &Layout, machine: &Machine) -> Stage {
+    if let Some(bundle) = &layout.supply.bundle {
+        let mut names = supply::images_of(bundle, machine, layout.resolved.kubernetes);
+        names.extend(bundle.manifest.workloads.iter().cloned());
+        let summary = format!(
+            "Load the bundle's {} images for this node, and keep the kubelet from collecting them",
+            names.len()
+        );
+        return Stage::new("images", "Load images", 30, load(bundle, names, true), add(summary));
+    }
     let summary = match machine.member.is_control_plane() {
         true => "Pull the control plane's images",
         false => "Pull the pause and kube-proxy images",
@@ -286,7 +305,27 @@ fn images(layout: &Layout, machine: &Machine) -> Stage {
 
 pub fn pull(machine: &Machine, version: Version) -> Script {
     let wanted = if machine.member.is_control_plane() { "." } else { "/(pause|kube-proxy):" };
-    Script::new(include_str!("scripts/images.sh")).set("VERSION", format!("v{version}")).set("WANTED", wanted)
+    Script::new(include_str!("scripts/images.sh"))
+        .set("VERSION", format!("v{version}"))
+        .set("WANTED", wanted)
+        .needing(Needs::Registry)
+}
+
+/// With `only_these`, those of earlier bundles are no longer kept.
+fn load(bundle: &Bundle, names: Vec<String>, only_these: bool) -> Script {
+    let line = |name: &String| Some(format!("{name} {}", bundle.manifest.images.get(name)?.top));
+    Script::new(include_str!("scripts/bundled_images.sh"))
+        .set("IMAGES", names.iter().filter_map(line).collect::<Vec<_>>().join("\n"))
+        .set("ONLY_THESE", only_these)
+        .needing(Needs::Images(names))
+}
+
+/// Gets a node the images of a release, from wherever they come.
+pub fn release_images(layout: &Layout, machine: &Machine, version: Version) -> Script {
+    match &layout.supply.bundle {
+        Some(bundle) => load(bundle, supply::images_of(bundle, machine, version), false),
+        None => pull(machine, version),
+    }
 }
 
 fn settings(machine: &Machine) -> Stage {

@@ -30,7 +30,7 @@ pub async fn hops(context: &Context, layout: &mut Layout) -> Result<Vec<Version>
     if let Some(oldest) = running.iter().min() {
         for minor in oldest.minor + 1..target.minor {
             if !stops.iter().any(|stop| stop.minor == minor) {
-                stops.push(context.releases.resolve(Some(VersionRequest { minor, patch: None })).await?);
+                stops.push(layout.supply.release(context, Some(VersionRequest { minor, patch: None })).await?);
             }
         }
     }
@@ -80,7 +80,12 @@ pub fn add_steps(graph: &mut Graph, sites: &[Site], mut after: Vec<String>) -> V
                 fetch(site, step, version)
             });
             let summary = format!("Fetch Kubernetes {version} and its images, checksums verified");
+            let step = step.deadline(site.time_to_fetch());
             graph.add(&site.member().address, step, after.clone(), when(true, Action::Add, summary));
+        }
+        // kubeadm starts the new release's pods on any node, which could not pull their images.
+        if layout.supply.bundle.is_some() {
+            after.extend(control_planes.iter().chain(&workers).map(|site| site.key(&kind("fetch"))));
         }
 
         let under_way = layout.control_planes().any(|machine| machine.facts.version() >= Some(version));
@@ -183,7 +188,8 @@ async fn fetch(site: Site, step: StepContext, version: Version) -> Result<()> {
     let (kind, machine) = (format!("fetch-{version}"), site.machine());
     let files = downloads::kubernetes(version, &machine.facts, &staging(version));
     site.run(&kind, stages::download(site.layout(), files), &step).await?;
-    let images = stages::pull(machine, version).before(&format!("PATH={}:$PATH", staging(version)));
+    let images =
+        stages::release_images(site.layout(), machine, version).before(&format!("PATH={}:$PATH", staging(version)));
     site.run(&kind, images, &step).await.map(drop)
 }
 

@@ -38,6 +38,7 @@ pub fn layout(minor: u32, facts: Facts) -> Layout {
         backups: None,
         restoring: None,
         packages: vec![],
+        supply: Default::default(),
         drain: Default::default(),
         upgrade_batch: 1,
         hops: vec![],

@@ -9,6 +9,7 @@ mod networks;
 mod preflight;
 mod quorum;
 mod roster;
+mod sources;
 mod upgrade;
 
 use slipway_backends::kubeadm::{facts::Facts, layout::*};

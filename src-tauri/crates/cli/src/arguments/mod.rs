@@ -4,6 +4,7 @@ mod access;
 mod accounts;
 mod addons;
 mod backends;
+mod bundles;
 mod care;
 mod fleet;
 mod installations;
@@ -15,6 +16,7 @@ pub use access::*;
 pub use accounts::*;
 pub use addons::*;
 pub use backends::*;
+pub use bundles::*;
 pub use care::*;
 use clap::{Args, Parser, Subcommand};
 pub use fleet::*;
@@ -99,6 +101,8 @@ pub enum DataCommand {
         /// A profile, in YAML or JSON
         file: PathBuf,
     },
+    /// Save all that a profile needs as one file, for machines with no internet
+    Bundle(BundleArguments),
     /// Continue a cluster's failed, cancelled or interrupted operation
     Resume { name: String },
     /// Stop a cluster's operation, whichever process runs it

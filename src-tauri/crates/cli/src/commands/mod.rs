@@ -5,6 +5,7 @@ mod accounts;
 mod activity;
 mod addons;
 mod backends;
+mod bundles;
 mod care;
 mod clusters;
 mod credentials;
@@ -65,6 +66,7 @@ impl Cli {
             DataCommand::Plan { file } => self.plan(&file).await,
             DataCommand::Price { file } => self.price(&file).await,
             DataCommand::Apply { file } => self.apply(&file).await,
+            DataCommand::Bundle(arguments) => self.bundle(arguments).await,
             DataCommand::Resume { name } => self.resume(&name).await,
             DataCommand::Cancel { name } => self.cancel(&name).await,
             DataCommand::Watch { name } => self.watch(&name).await,

@@ -77,7 +77,7 @@ fn kubeadm() -> BackendInfo {
         keys: keys(&[
             CLOUD_POOLS,
             OWN_CONTROL_PLANE,
-            "etcd api.address cloud ssh packages backups pools.hosts pools.ssh",
+            "etcd api.address cloud ssh packages sources backups pools.hosts pools.ssh",
         ]),
         cannot: cannot(&[(&[Refresh], "Every plan reads the machines anew.", "Plan its profile."), NO_LOCK]),
         ..plain(BackendKind::Kubeadm, "kubeadm", "Slipway installs Kubernetes over SSH, on your machines or a cloud's.")

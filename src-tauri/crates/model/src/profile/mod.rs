@@ -8,6 +8,7 @@ mod host;
 mod nested;
 mod outline;
 mod parse;
+mod sources;
 mod taint;
 mod validate;
 mod validate_ack;
@@ -19,6 +20,7 @@ mod validate_control;
 mod validate_eks;
 mod validate_kops;
 mod validate_nested;
+mod validate_sources;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -38,6 +40,7 @@ pub use nested::{Allowance, NestedSettings, SyncerPlace, Template, Templates, Te
 pub use parse::MAX_PROFILE_BYTES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use sources::{Proxy, Sources};
 pub use taint::Taint;
 use ts_rs::TS;
 pub use validate::{MAX_MACHINES, is_address, is_domain, is_label_value, is_name, is_node_name, overlap};
@@ -78,6 +81,9 @@ pub struct Profile {
     /// More of the distribution's packages for every machine, such as the NFS client.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub packages: Option<Vec<String>>,
+    /// Where the machines get their programs, packages and images. Omitted: straight from the internet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sources: Option<Sources>,
     /// How a node that leaves, or is upgraded, is emptied.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drain: Option<Drain>,
@@ -412,6 +418,17 @@ impl Profile {
         ssh_blocks(&mut self.ssh, &mut self.pools)
     }
 
+    /// The names of the saved credentials that it uses, but for those of add-ons.
+    pub fn credentials_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let proxy = self.sources.as_mut().and_then(|sources| sources.proxy.as_mut()?.credential.as_mut());
+        ssh_blocks(&mut self.ssh, &mut self.pools).flat_map(SshSettings::credentials_mut).chain(proxy)
+    }
+
+    /// The path of the one that it installs from.
+    pub fn bundle(&self) -> Option<&str> {
+        self.sources.as_ref()?.bundle.as_deref()
+    }
+
     pub fn addons(&self) -> Vec<Addon> {
         self.addons.iter().flatten().map(AddonEntry::addon).collect()
     }
@@ -423,7 +440,8 @@ impl Profile {
             AddonEntry::Name(_) => None,
         });
         let keys = ssh_blocks(&mut self.ssh, &mut self.pools).filter_map(|ssh| ssh.key.as_mut());
-        details.chain(self.catalogues.iter_mut().flatten()).chain(keys).collect()
+        let sources = self.sources.iter_mut().flat_map(Sources::paths_mut);
+        details.chain(self.catalogues.iter_mut().flatten()).chain(keys).chain(sources).collect()
     }
 
     pub fn json_schema() -> serde_json::Value {

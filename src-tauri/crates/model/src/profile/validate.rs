@@ -99,6 +99,7 @@ impl Profile {
         found.etcd(self);
         found.api(&self.api.clone().unwrap_or_default());
         found.care(self);
+        found.sources(self.sources.as_ref());
         for (index, package) in self.packages.iter().flatten().enumerate().filter(|(_, name)| !PACKAGE.is_match(name)) {
             let cause = format!("`{package}` is not a package's name.");
             found.add(&format!("packages[{index}]"), cause, "Write one name each, such as nfs-common.");
