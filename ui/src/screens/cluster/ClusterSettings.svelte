@@ -2,7 +2,7 @@
 <script lang="ts">
 import { call } from "$lib/api/client";
 import type { Cluster } from "$lib/api/generated";
-import { can, isDelegated, isNested, isSpecial } from "$lib/backends";
+import { can, isDelegated, isNested, isSpecial, takes } from "$lib/backends";
 import Button from "$lib/components/Button.svelte";
 import Code from "$lib/components/Code.svelte";
 import Command from "$lib/components/Command.svelte";
@@ -14,6 +14,7 @@ import { Live, live } from "$lib/state/live.svelte";
 import { attempt } from "$lib/state/tasks.svelte";
 import { backendOf } from "$lib/state/world.svelte";
 import { editCluster } from "../editor/session.svelte";
+import SourcesCard from "../sources/SourcesCard.svelte";
 import BackendCard from "./BackendCard.svelte";
 import { forget } from "./forget";
 import { exportKubeconfig, mergeKubeconfig } from "./kubeconfig";
@@ -31,9 +32,11 @@ const doomed = $derived.by(() => {
   return isDelegated(backend) ? "on the cloud" : "on a cloud, and resets your own machines";
 });
 
-const text = live(async () =>
-  can(backend, "edit") ? call("profile_text", { profile: await call("cluster_profile", { name }) }) : null,
-);
+const written = live(async () => {
+  if (!can(backend, "edit")) return null;
+  const profile = await call("cluster_profile", { name });
+  return { profile, text: await call("profile_text", { profile }) };
+});
 const tunnels = live(() => call("tunnels"));
 const about = live(() => call("about"));
 // Once only: it dials the cluster.
@@ -51,7 +54,7 @@ const toggleTunnel = () =>
 </script>
 
 <!-- All at once, so that no button moves from under the pointer as its neighbours arrive. -->
-{#if (text.value !== undefined || text.problem) && (about.value || about.problem)}
+{#if (written.value !== undefined || written.problem) && (about.value || about.problem)}
   <div class="content">
     <div class="stack narrow">
       <section class="card divided">
@@ -105,15 +108,19 @@ const toggleTunnel = () =>
         <BackendCard {cluster} {backend} />
       {/if}
 
+      {#if written.value && takes(backend, "sources")}
+        <SourcesCard profile={written.value.profile} />
+      {/if}
+
       {#if can(backend, "edit")}
         <section class="card padded stack">
           <div class="row">
             <h2 class="grow">Profile</h2>
             <Button compact icon={Change} onclick={() => editCluster(name)}>Edit</Button>
           </div>
-          <Failure problem={text.problem} />
-          {#if text.value}
-            <Code text={text.value} label="the profile" />
+          <Failure problem={written.problem} />
+          {#if written.value}
+            <Code text={written.value.text} label="the profile" />
           {/if}
         </section>
       {/if}

@@ -25,6 +25,7 @@ import EksOptions from "./EksOptions.svelte";
 import KopsOptions from "./KopsOptions.svelte";
 import NestedOptions from "./NestedOptions.svelte";
 import PoolOptions from "./PoolOptions.svelte";
+import SourceOptions from "./SourceOptions.svelte";
 import { NAME_TAKEN, type Session } from "./session.svelte";
 import { placeOf } from "./sites";
 
@@ -36,7 +37,9 @@ const machineless = $derived(isMachineless(backend));
 const releases = new Live(async () =>
   takes("ack") && !profile.ack?.region ? [] : call("releases_for", { profile: session.snapshot() }),
 );
-const releasesOf = $derived(`${backend.kind} ${placeOf(profile.ack ?? profile.pools[0] ?? {})}`);
+const releasesOf = $derived(
+  `${backend.kind} ${placeOf(profile.ack ?? profile.pools[0] ?? {})} ${profile.sources?.bundle}`,
+);
 /** The cloud goes on supporting a release past its end of life, at a price. */
 const extendsSupport = $derived(isManaged(backend) && !machineless);
 $effect(() => {
@@ -236,6 +239,9 @@ const setNetwork = (change: Network) => (profile.network = patched(profile.netwo
   {/if}
 </section>
 
+{#if takes("sources")}
+  <SourceOptions {session} />
+{/if}
 <AddonOptions {session} {catalogue} />
 {#if takes("api.names")}
   <ControlPlaneOptions {session} />
