@@ -37,9 +37,9 @@ impl BackupTargets {
     }
 }
 
-type Dialog = FileDialogBuilder<Wry>;
+pub type Dialog = FileDialogBuilder<Wry>;
 
-fn dialog(window: &Window, title: &str) -> Dialog {
+pub fn dialog(window: &Window, title: &str) -> Dialog {
     window.dialog().file().set_parent(window).set_title(title)
 }
 
@@ -51,7 +51,7 @@ fn backup_dialog(window: &Window, title: &str) -> Dialog {
     dialog(window, title).add_filter("Backups", &["backup"]).add_filter("All files", &["*"])
 }
 
-async fn show(dialog: Dialog, how: fn(Dialog) -> Option<FilePath>) -> Result<Option<PathBuf>> {
+pub async fn show(dialog: Dialog, how: fn(Dialog) -> Option<FilePath>) -> Result<Option<PathBuf>> {
     let chosen = tokio::task::spawn_blocking(move || how(dialog)).await.map_err(Error::internal)?;
     chosen.map(FilePath::into_path).transpose().map_err(Error::internal)
 }
@@ -90,6 +90,12 @@ pub async fn pick_backup_target(
         show(backup_dialog(&window, "Save the backup").set_file_name(suggested), Dialog::blocking_save_file).await?;
     targets.0.lock().await.extend(path.clone());
     Ok(path)
+}
+
+#[tauri::command]
+pub async fn open_host_list(window: Window) -> Result<Option<slipway_model::PastedAddresses>> {
+    let path = show(dialog(&window, "Choose a list of machines"), Dialog::blocking_pick_file).await?;
+    path.as_deref().map(slipway_app::read_host_list).transpose()
 }
 
 #[tauri::command]

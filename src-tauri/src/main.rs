@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod bundles;
 mod closing;
 mod commands;
 mod files;
@@ -85,11 +86,17 @@ fn run(desktop: Desktop) -> tauri::Result<()> {
             commands::reveal_kubeconfig,
             closing::close,
             closing::quit,
+            bundles::pick_bundle,
+            bundles::pick_authority,
+            bundles::pick_packages,
+            bundles::save_bundle,
+            bundles::stop_saving_bundle,
             files::pick_key_file,
             files::pick_kubeconfigs,
             files::pick_account_file,
             files::pick_backup,
             files::pick_backup_target,
+            files::open_host_list,
             files::open_profile,
             files::import_profile,
             files::import_profile_replacing,

@@ -84,6 +84,16 @@ def proxy(scheme: str, server: ApiServer) -> contextlib.AbstractContextManager[G
     return _serving(socks if scheme == "socks5" else connect, server.serving if scheme == "https" else None)
 
 
+def encrypting(port: int, pair: Pair) -> contextlib.AbstractContextManager[GoBetween]:
+    """Serves with TLS what `port` serves without."""
+
+    def serve(client: socket.socket, _: GoBetween) -> None:
+        with socket.create_connection(("127.0.0.1", port)) as onward:
+            _relay(client, onward)
+
+    return _serving(serve, pair)
+
+
 def gateway(
     server: ApiServer, prefix: str, token: str, busy: Callable[[str], int | None] = lambda _: None
 ) -> contextlib.AbstractContextManager[GoBetween]:

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs::{self, File},
-    io::{self, Read},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -11,9 +11,13 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::Options;
 use slipway_cluster::ObjectName;
-use slipway_model::{Error, Result};
+use slipway_model::{
+    Error, Result,
+    input::{self, Tolerate, yaml},
+};
 
 pub const MAX_FILE_BYTES: usize = 128 << 20;
+const MAX_VALUES_BYTES: usize = 8 << 20;
 const MAX_FILES: usize = 10_000;
 const MAX_DEPTH: usize = 100;
 
@@ -22,9 +26,11 @@ fn as_kubectl_reads() -> Options {
     serde_saphyr::options! {
         legacy_octal_numbers: true,
         with_snippet: false,
+        emit_comments: false,
         duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
         budget: serde_saphyr::budget! {
             max_depth: MAX_DEPTH,
+            enforce_alias_anchor_ratio: false,
             max_documents: MAX_FILES,
             max_events: 40_000_000,
             max_nodes: 20_000_000,
@@ -34,23 +40,28 @@ fn as_kubectl_reads() -> Options {
 }
 
 fn malformed(source: &str, error: &serde_saphyr::Error) -> Error {
+    if let Some(excess) = yaml::excess(error, MAX_DEPTH) {
+        return excess.about(source);
+    }
     let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
     Error::bad_input(format!("It cannot be read: {message}.")).about(source).remedy("Check its YAML there.")
 }
 
 pub fn read_document<T: DeserializeOwned>(bytes: &[u8], source: &str) -> Result<T> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = input::decode(bytes, Tolerate::InComments).map_err(|error| unreadable(Path::new(source), &error))?;
     serde_saphyr::from_str_with_options(&text, as_kubectl_reads()).map_err(|error| malformed(source, &error))
 }
 
 /// A file of Helm values.
 pub fn read_values(path: &Path) -> Result<BTreeMap<String, Value>> {
-    Ok(read_document::<Option<_>>(&read_file(path)?, &path.display().to_string())?.unwrap_or_default())
+    let bytes = File::open(path).and_then(|file| input::read_bytes(file, MAX_VALUES_BYTES));
+    let bytes = bytes.map_err(|error| unreadable(path, &error))?;
+    Ok(read_document::<Option<_>>(&bytes, &path.display().to_string())?.unwrap_or_default())
 }
 
 /// Lists are opened, and empty documents are passed over.
 pub fn read_objects(bytes: &[u8], source: &str) -> Result<Vec<Value>> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = input::decode(bytes, Tolerate::InComments).map_err(|error| unreadable(Path::new(source), &error))?;
     let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(&text, as_kubectl_reads())
         .map_err(|error| malformed(source, &error))?;
     let mut objects = Vec::new();
@@ -88,7 +99,7 @@ pub fn expand(path: &str) -> PathBuf {
 }
 
 pub fn unreadable(path: &Path, error: &io::Error) -> Error {
-    Error::bad_input(format!("It cannot be read: {error}.")).about(path.display()).remedy("Check its path.")
+    Error::bad_input(format!("It cannot be read: {error}.")).about(path.display()).remedy("Check the file.")
 }
 
 pub fn too_large(source: impl std::fmt::Display) -> Error {
@@ -97,12 +108,8 @@ pub fn too_large(source: impl std::fmt::Display) -> Error {
 }
 
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    match read.map_err(|error| unreadable(path, &error))? {
-        ..=MAX_FILE_BYTES => Ok(bytes),
-        _ => Err(too_large(path.display())),
-    }
+    let bytes = input::open_regular(path).and_then(|file| input::read_bytes(file, MAX_FILE_BYTES));
+    bytes.map_err(|error| unreadable(path, &error))
 }
 
 /// The file, or all in and below the folder but hidden folders, in the order of their names.

@@ -53,7 +53,7 @@ fn find(store: &Store, name: &str) -> Result<Credential> {
 /// The profile with every use of the credential `from` changed to `to`; `None` if it has none.
 fn renamed(profile: &Profile, from: &str, to: &str) -> Option<Profile> {
     let mut profile = profile.clone();
-    let uses = profile.ssh_blocks_mut().flat_map(SshSettings::credentials_mut).filter(|name| *name == from);
+    let uses = profile.credentials_mut().filter(|name| *name == from);
     let count = uses.map(|name| *name = to.into()).count() + slipway_addons::rename_password(&mut profile, from, to);
     (count > 0).then_some(profile)
 }

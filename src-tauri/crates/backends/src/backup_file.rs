@@ -103,7 +103,7 @@ pub fn unwritable(path: &Path, error: impl std::fmt::Display) -> Error {
 /// The sealed key, and the file from there on.
 fn split(path: &Path) -> Result<(String, BufReader<File>)> {
     let unreadable = |error| Error::bad_input(format!("The file cannot be read: {error}.")).about(path.display());
-    let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
+    let mut file = BufReader::new(slipway_model::input::open_regular(path).map_err(unreadable)?);
     if !file.fill_buf().map_err(unreadable)?.starts_with(KEY_BEGINS.as_bytes()) {
         return Err(not_a_backup(path));
     }

@@ -4,12 +4,15 @@ use std::{
     cell::RefCell,
     collections::{HashMap, HashSet},
     fs::File,
-    io::{self, IsTerminal, Read},
+    io::{self, IsTerminal},
     path::{Path, PathBuf},
 };
 
 use slipway_app::App;
-use slipway_model::{Error, ErrorCode, HostKey, Question, Result, Secret};
+use slipway_model::{
+    Error, ErrorCode, HostKey, Question, Result, Secret,
+    input::{Tolerate, read_text},
+};
 
 use crate::{
     arguments::Options,
@@ -18,7 +21,7 @@ use crate::{
 };
 
 pub const TRIES: u32 = 3;
-const MAX_SECRET_BYTES: u64 = 4096;
+const MAX_SECRET_BYTES: usize = 4096;
 
 pub struct Asker {
     app: App,
@@ -281,17 +284,12 @@ fn declined() -> Error {
 /// The file's one line. Blanks may be part of a password, so only what editors add is dropped.
 fn read_secret(path: &Path) -> Result<Secret> {
     let bad = |cause: String| {
-        Error::bad_input(cause).about(path.display()).remedy("Give a UTF-8 file with the secret on one line.")
+        Error::bad_input(cause).about(path.display()).remedy("Give a text file with the secret on one line.")
     };
-    let mut content = String::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_SECRET_BYTES + 1).read_to_string(&mut content))
+    let content = File::open(path)
+        .and_then(|file| read_text(file, MAX_SECRET_BYTES, Tolerate::Nowhere))
         .map_err(|error| bad(format!("The file cannot be read: {error}.")))?;
-    let content = Secret::new(content);
-    match content.expose().trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
-        _ if content.expose().len() as u64 > MAX_SECRET_BYTES => {
-            Err(bad(format!("The file is longer than {MAX_SECRET_BYTES} bytes.")))
-        }
+    match content.expose().trim_end_matches(['\r', '\n']) {
         "" => Err(bad("The file is empty.".into())),
         line if line.contains('\n') => Err(bad("The file has more than one line.".into())),
         line => Ok(Secret::new(line)),

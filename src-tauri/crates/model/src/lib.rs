@@ -1,4 +1,4 @@
-//! Slipway's vocabulary: profiles, clusters, operations, errors and their validation. Nothing here does I/O.
+//! Slipway's vocabulary: profiles, clusters, operations, errors and their validation. Only `input` does I/O.
 
 mod account;
 mod addon;
@@ -14,6 +14,7 @@ mod error;
 mod fleet;
 mod image_name;
 mod importing;
+pub mod input;
 mod machine;
 mod node_views;
 mod operation;

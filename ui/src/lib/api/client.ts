@@ -2,7 +2,7 @@
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
-import type { Calls, Operation, Problem, Profile, SavedProfile, Streams } from "./generated";
+import type { Architecture, BundleSummary, Calls, Operation, PastedAddresses, Problem, Profile, SavedProfile, Streams } from "./generated";
 import { asProblem } from "./problems";
 
 async function command<T>(name: string, input?: Record<string, unknown>): Promise<T> {
@@ -15,6 +15,15 @@ async function command<T>(name: string, input?: Record<string, unknown>): Promis
 
 /** What quitting would stop: operations, and the syncers of these tenants. */
 export type Unfinished = { running: Operation[]; syncing: string[] };
+
+export type BundleRequest = {
+  architectures: Architecture[];
+  releases: string[];
+  packages: string[];
+  skipImages: string[];
+  computer: string | null;
+};
+export type BundleProgress = { item: string; done: number; total: number; bytes: number };
 
 type Input<Name extends keyof Calls> = Record<string, never> extends Calls[Name]["input"] ? [] : [Calls[Name]["input"]];
 
@@ -46,6 +55,13 @@ export const desktop = {
   saveSupportBundle: (name: string) => command<string | null>("save_support_bundle", { name }),
   pickBackup: () => command<string | null>("pick_backup"),
   pickBackupTarget: (suggested: string) => command<string | null>("pick_backup_target", { suggested }),
+  pickBundle: () => command<string | null>("pick_bundle"),
+  pickAuthority: () => command<string | null>("pick_authority"),
+  pickPackages: () => command<string | null>("pick_packages"),
+  saveBundle: (profile: Profile, request: BundleRequest, hear: (progress: BundleProgress) => void) =>
+    command<BundleSummary | null>("save_bundle", { profile, request, progress: new Channel(hear) }),
+  stopSavingBundle: () => command<void>("stop_saving_bundle"),
+  openHostList: () => command<PastedAddresses | null>("open_host_list"),
   openProfile: () => command<Profile | null>("open_profile"),
   importProfile: () => command<SavedProfile | null>("import_profile"),
   importProfileReplacing: () => command<SavedProfile | null>("import_profile_replacing"),

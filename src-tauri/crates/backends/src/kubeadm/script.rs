@@ -91,6 +91,11 @@ impl Script {
 
 /// In the words of the script's own `fail` if it called that, else in those of the program that stopped it.
 fn failure(output: &Output) -> Error {
+    // The script would blame the registry or the repository that it was reading from.
+    if let Some(line) = output.stderr.lines().rfind(|line| line.to_lowercase().contains("no space left on device")) {
+        return Error::new(ErrorCode::Command, format!("The machine's disk is full: {}", line.trim()))
+            .remedy("Free some space there, and resume.");
+    }
     let declared = output.stdout.lines().find_map(|line| line.strip_prefix("problem\t")?.split_once('\t'));
     let error = match declared {
         Some((cause, remedy)) => Error::new(ErrorCode::Command, cause.trim()).remedy(remedy),

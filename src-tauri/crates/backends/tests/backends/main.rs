@@ -7,6 +7,7 @@ mod doctor;
 mod golden;
 mod networks;
 mod preflight;
+mod properties;
 mod quorum;
 mod roster;
 mod sources;

@@ -152,6 +152,11 @@ pub enum DataCommand {
         #[arg(long, value_name = "KEY")]
         step: Option<String>,
     },
+    /// Print a list of machines as a profile's pools; contact nothing
+    Hosts {
+        /// Addresses, a CSV table, or an Ansible inventory in INI or YAML; - for standard input
+        file: PathBuf,
+    },
     /// Check whether machines can become nodes; change nothing
     Probe {
         /// [USER@]HOST[:PORT], or a range such as 10.0.0.11-13. The first is checked as the control plane

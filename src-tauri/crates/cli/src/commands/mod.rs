@@ -83,6 +83,7 @@ impl Cli {
             DataCommand::Activity { name, operation: Some(id) } => self.operation(name, id).await,
             DataCommand::Activity { name, .. } => self.activity(name).await,
             DataCommand::Logs { name, operation, step } => self.logs(name, operation, step).await,
+            DataCommand::Hosts { file } => self.host_list(&file),
             DataCommand::Probe { addresses, key, credential, route } => {
                 self.probe(&addresses, key, credential, route).await
             }

@@ -8,13 +8,15 @@ use serde::{
 };
 use serde_saphyr::Spanned;
 
+use crate::input::yaml;
+
 /// Children by key, or by index in a list, each with its line.
 #[derive(Default)]
 pub struct Outline(HashMap<String, (u64, Outline)>);
 
 impl Outline {
     pub fn of(text: &str) -> Result<Self, Box<serde_saphyr::Error>> {
-        serde_saphyr::from_str(text).map_err(Box::new)
+        serde_saphyr::from_str_with_options(text, yaml::options(yaml::MAX_DEPTH)).map_err(Box::new)
     }
 
     /// The line of a path such as `pools[1].hosts[0]`, or of its nearest parent that is written out.
