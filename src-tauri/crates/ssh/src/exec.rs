@@ -3,8 +3,10 @@
 //! The command announces itself with a random mark on both streams. Nothing marks the end, since scripts exit as they
 //! please; every command line starts with `exec`, so no login shell remains to print after it.
 
+use std::io::Read;
+
 use russh::{ChannelMsg, Sig};
-use slipway_model::{ErrorCode, Result, Secret};
+use slipway_model::{Error, ErrorCode, Result, Secret};
 use tokio::sync::Notify;
 
 use crate::connection::{CommandChannel, Connection};
@@ -13,6 +15,7 @@ use crate::connection::{CommandChannel, Connection};
 pub const STDOUT_LIMIT: usize = 16 << 20;
 /// [`Output::stderr`] keeps this much of the end. It is also the longest line that is logged whole.
 pub const STDERR_LIMIT: usize = 64 << 10;
+const PIECE: u64 = 256 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Output {
@@ -57,10 +60,12 @@ pub enum Outcome {
     NeverBegan(String),
 }
 
+/// What `source` holds follows the command's input, as fast as the machine takes it.
 pub async fn exec(
     connection: &Connection,
     mut channel: CommandChannel,
     command: Command<'_>,
+    mut source: Option<&mut (dyn Read + Send)>,
     log: &(dyn Fn(&str) + Send + Sync),
 ) -> Result<Outcome> {
     let (hop, writer, begun) = (&connection.hop, channel.writer.clone(), Notify::new());
@@ -71,7 +76,13 @@ pub async fn exec(
             begun.notified().await;
         }
         writer.data(command.input.expose().as_bytes()).await?;
-        writer.eof().await
+        while let Some(piece) = source.as_mut().and_then(next_piece) {
+            match piece {
+                Ok(piece) => writer.data_bytes(piece).await?,
+                Err(error) => return Ok::<_, russh::Error>(Some(error)),
+            }
+        }
+        writer.eof().await.map(|()| None)
     };
     let reading = async {
         let (mut stdout, mut stderr) = (Stream::new(command.tag), Stream::new(command.tag));
@@ -117,7 +128,23 @@ pub async fn exec(
     tokio::pin!(reading);
     tokio::select! {
         outcome = &mut reading => outcome,
-        _ = writing => reading.await,
+        written = writing => match written {
+            Ok(Some(error)) => Err(unreadable(error)),
+            _ => reading.await,
+        },
+    }
+}
+
+fn unreadable(error: std::io::Error) -> Error {
+    Error::new(ErrorCode::Storage, format!("The file can no longer be read: {error}."))
+        .remedy("Put a sound copy in its place, and resume.")
+}
+
+fn next_piece(from: &mut impl Read) -> Option<std::io::Result<Vec<u8>>> {
+    let mut piece = Vec::new();
+    match from.take(PIECE).read_to_end(&mut piece) {
+        Ok(0) => None,
+        read => Some(read.map(|_| piece)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finds out how to become root on a machine, and runs scripts that way.
 
+use std::io::Read;
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,6 +30,7 @@ LC_ALL=C sudo -n -k -H -- bash --norc -c : </dev/null
 
 /// Passes through the login shell in single quotes, so it has no `'`, `\`, `!` or line break for fish or tcsh to read.
 /// It skips to the line with the tag, and so past a password that sudo left unread, then runs all the script or none.
+/// From a pipe or a socket `read` takes no byte too many, so what follows the script is left for it.
 const LOADER: &str = concat!(
     r#"LC_ALL=C; echo "$1-begin" >&2; echo "$1-begin"; tag=; "#,
     r#"until [ "$tag" = "$1" ]; do read -r tag size || exit 125; done; "#,
@@ -37,7 +39,7 @@ const LOADER: &str = concat!(
 
 /// On the script's first line, so that bash's messages give the script's own line numbers.
 const PREAMBLE: &str = concat!(
-    "unset tag size script LANGUAGE BASH_ENV CDPATH; set --; exec </dev/null; cd /; umask 022; ",
+    "unset tag size script LANGUAGE BASH_ENV CDPATH; set --; cd /; umask 022; ",
     "export LC_ALL=C PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin; ",
 );
 
@@ -93,10 +95,11 @@ impl Machine {
         &self,
         channel: CommandChannel,
         script: &str,
+        source: Option<&mut (dyn Read + Send)>,
         log: &(dyn Fn(&str) + Send + Sync),
     ) -> Result<Output> {
         let (hop, user) = (self.hop(), &self.hop().user);
-        let error = match self.start(channel, script, log).await? {
+        let error = match self.start(channel, script, source, log).await? {
             Outcome::Ran(output) => return Ok(output),
             Outcome::NeverBegan(printed) if matches!(self.way, Way::AlreadyRoot) => no_commands(hop, &printed),
             Outcome::NeverBegan(printed) if !wants_password(&printed) => sudo_refused(hop, &printed),
@@ -120,6 +123,7 @@ impl Machine {
         &self,
         channel: CommandChannel,
         script: &str,
+        source: Option<&mut (dyn Read + Send)>,
         log: &(dyn Fn(&str) + Send + Sync),
     ) -> Result<Outcome> {
         if script.contains('\0') {
@@ -133,10 +137,11 @@ impl Machine {
             Way::SudoWithPassword(password) => (format!("sudo -S -k -H -p '{}' -- ", tag.prompt()), Some(password)),
         };
         let line = format!("exec env LC_ALL=C {sudo}bash --norc -c '{LOADER}' slipway {}", tag.0);
+        let no_input = if source.is_some() { "" } else { "exec </dev/null; " };
         // `exit` keeps a script's ERR trap from firing once more for the `eval`.
-        let body = Secret::new(format!("{PREAMBLE}{script}\n\nexit\n"));
+        let body = Secret::new(format!("{PREAMBLE}{no_input}{script}\n\nexit\n"));
         let input = Secret::new(format!("{} {}\n{}", tag.0, body.expose().len(), body.expose()));
-        exec(&self.connection, channel, Command { tag: &tag, line, password, input }, log).await
+        exec(&self.connection, channel, Command { tag: &tag, line, password, input }, source, log).await
     }
 
     /// Returns whether sudo wants a password.
@@ -144,7 +149,8 @@ impl Machine {
         let tag = Tag::new();
         let input = Secret::new(format!("echo {0}-begin >&2; echo {0}-begin{PROBE}", tag.0));
         let command = Command { tag: &tag, line: "exec /bin/sh".to_owned(), password: None, input };
-        let probing = async { exec(&self.connection, self.connection.open_command().await?, command, &|_| {}).await };
+        let probing =
+            async { exec(&self.connection, self.connection.open_command().await?, command, None, &|_| {}).await };
         let output = match self.in_time(probing).await? {
             Outcome::Ran(output) => output,
             Outcome::NeverBegan(printed) => return Err(no_commands(self.hop(), &printed)),
@@ -210,7 +216,8 @@ impl Machine {
             return Ok(false);
         }
         self.way = Way::SudoWithPassword(password.clone());
-        match self.in_time(async { self.start(self.connection.open_command().await?, "", &|_| {}).await }).await? {
+        match self.in_time(async { self.start(self.connection.open_command().await?, "", None, &|_| {}).await }).await?
+        {
             Outcome::Ran(_) => Ok(true),
             Outcome::NeverBegan(printed) if !wants_password(&printed) => Err(sudo_refused(self.hop(), &printed)),
             _ => Ok(false),

@@ -1,6 +1,7 @@
 //! A caller's hold on one machine. It outlives its connection: what has not yet started moves to a new one.
 
 use std::fmt;
+use std::io::Read;
 use std::sync::Arc;
 
 use russh::client::Msg;
@@ -43,6 +44,27 @@ impl Session {
     /// to `log` as they come; stdout is data and is never logged. A status other than zero is not an error.
     /// Dropping the future closes the channel, but does not kill the script.
     pub async fn run(&self, script: &str, log: &(dyn Fn(&str) + Send + Sync)) -> Result<Output> {
+        self.execute(script, None, log).await
+    }
+
+    /// As [`Self::run`], with the bytes of `input` as the script's standard input. sudo has its password before any is sent.
+    ///
+    /// If `input` fails or the connection breaks, the script sees an early end, and the caller gets an error.
+    pub async fn run_with_input(
+        &self,
+        script: &str,
+        input: &mut (dyn Read + Send),
+        log: &(dyn Fn(&str) + Send + Sync),
+    ) -> Result<Output> {
+        self.execute(script, Some(input), log).await
+    }
+
+    async fn execute(
+        &self,
+        script: &str,
+        source: Option<&mut (dyn Read + Send)>,
+        log: &(dyn Fn(&str) + Send + Sync),
+    ) -> Result<Output> {
         let mut machine = self.current().await?;
         // A peer that has rebooted is noticed only now. Nothing has run yet, so a second try is safe.
         let channel = match machine.connection.open_command().await {
@@ -52,7 +74,7 @@ impl Session {
                 machine.connection.open_command().await?
             }
         };
-        machine.run(channel, script, log).await
+        machine.run(channel, script, source, log).await
     }
 
     /// Whether sshd permits connections to a port of the machine's loopback, whether or not anything listens there.

@@ -1,6 +1,6 @@
 //! A bash script for a machine: the prelude, its inputs as quoted variables, and a fixed body.
 
-use std::{collections::BTreeMap, fmt::Display};
+use std::{collections::BTreeMap, fmt::Display, io::Read};
 
 use aws_lc_rs::digest::{SHA256, digest};
 use slipway_engine::StepContext;
@@ -85,8 +85,18 @@ impl Script {
     /// Returns what the script printed on stdout. Its stderr goes to the step's log.
     pub async fn run(&self, session: &Session, address: &str, step: Option<&StepContext>) -> Result<String> {
         let output = session.run(&self.text()?, &|line| step.iter().for_each(|step| step.log(line))).await?;
-        if output.status == 0 { Ok(output.stdout) } else { Err(failure(&output).about(address)) }
+        answer(output, address)
     }
+
+    /// With `input` as its standard input.
+    pub async fn feed(&self, context: &Context, member: &Member, input: &mut (dyn Read + Send)) -> Result<String> {
+        let session = context.ssh.session(&member.address, &member.ssh).await?;
+        answer(session.run_with_input(&self.text()?, input, &|_| {}).await?, &member.address)
+    }
+}
+
+fn answer(output: Output, address: &str) -> Result<String> {
+    if output.status == 0 { Ok(output.stdout) } else { Err(failure(&output).about(address)) }
 }
 
 /// In the words of the script's own `fail` if it called that, else in those of the program that stopped it.

@@ -1,5 +1,6 @@
 //! What a script can count on, whatever the machine's shells and mounts.
 
+use std::io::{self, Read};
 use std::sync::Mutex;
 
 use slipway_model::{ErrorCode, Question};
@@ -81,4 +82,46 @@ async fn a_script_that_is_cut_short_does_not_run() {
     assert_eq!(stdout(&session, "echo ran").await, "ran\n");
     let (output, _) = run(&session, &format!("echo ran\n{}", "true\n".repeat(1000))).await;
     assert_eq!((output.status, output.stdout.as_str()), (125, ""));
+}
+
+struct Unreadable;
+
+impl Read for Unreadable {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::Error::other("the disk is gone"))
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs the lab"]
+async fn input_arrives_byte_for_byte_and_without_the_password() {
+    let (user, machine) = (User::new(), Machine::boot(53));
+    machine.set_password("ops", PASSWORD);
+    // Every value of a byte, and more than SSH's window.
+    let bytes: Vec<u8> = (0..=255).cycle().take(5_000_001).collect();
+    let sum = hex::encode(aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, &bytes));
+    let allow = |rule: &str| machine.shell(&format!("echo 'ops ALL={rule}' >/etc/sudoers.d/ops"));
+    // In the last case sudo leaves the password unread.
+    for (settings, at_login, later) in [
+        (root(), "ALL", "ALL"),
+        (ops(), "NOPASSWD: ALL", "NOPASSWD: ALL"),
+        (ops(), "ALL", "ALL"),
+        (ops(), "ALL", "NOPASSWD: ALL"),
+    ] {
+        allow(at_login);
+        let connector = user.connector();
+        answer(&connector, &Question::SudoPassword { user: "ops".to_owned() }, PASSWORD).await;
+        let session = connector.session(&machine.address, &settings).await.unwrap();
+        allow(later);
+        let output = session.run_with_input("sha256sum", &mut bytes.as_slice(), &|_| {}).await.unwrap();
+        assert_eq!(output.stdout, format!("{sum}  -\n"), "{at_login}, then {later}");
+
+        // What a script leaves unread is never run.
+        let mut commands = "echo ran\n".as_bytes().chain(io::repeat(b'\n'));
+        let output = session.run_with_input("exit 3", &mut commands, &|_| {}).await.unwrap();
+        assert_eq!((output.status, output.stdout.as_str()), (3, ""));
+
+        let broken = session.run_with_input("wc -c", &mut bytes.as_slice().chain(Unreadable), &|_| {}).await;
+        fails(broken, ErrorCode::Storage, &["the disk is gone"]);
+    }
 }
