@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 
+from clouds.fakes.azure.store import refused as azure_refusal
 from clouds.machines import Machines
 from clouds.tenant import ALLOWED, NAME, PROVIDERS, add_account, tenant_of
 from support.cluster import another_computer
@@ -177,7 +178,26 @@ def test_a_machine_that_fails_after_it_was_accepted_is_made_anew(tenant):
 @pytest.mark.parametrize("tenant", ["azure"], indirect=True)
 def test_what_was_just_made_is_waited_for_while_it_is_not_found(tenant):
     tenant.fake.lag = 1
-    tenant.make("apply", tenant.profile(1, 0))
+    tenant.make("apply", tenant.profile(3, 0))
     tenant.fake.lag = 0
-    assert len(tenant.machines()) == 1
+    assert len(tenant.machines()) == 3
+    assert tenant.fake.balanced() == set(tenant.machines())
+    tenant.delete()
+
+
+@pytest.mark.parametrize("tenant", ["azure"], indirect=True)
+def test_anything_else_that_is_not_found_is_not_waited_for(tenant):
+    asked = []
+
+    def lacks_the_image(request):
+        if "/virtualMachines/" in request.path:
+            asked.append(request.path)
+            raise azure_refusal(404, "PlatformImageNotFound", "The image is not available.")
+        return True
+
+    tenant.fake.before_create = lacks_the_image
+    failed = tenant.slipway.run("apply", tenant.profile(1, 0), "--yes", status=None)
+    assert failed.status
+    assert "PlatformImageNotFound" in failed.text
+    assert len(asked) == 1
     tenant.delete()

@@ -1,4 +1,4 @@
-//! Makes parts, and waits until they can be used.
+//! Makes parts, and waits until they can be used. Each public function is safe to repeat from its start.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use super::{
     NAME,
     arm::{Arm, COMPUTE, NETWORK, RESOURCES},
     bodies, firewall, listing,
-    operation::{once_known, outcome},
+    operation::outcome,
     parts::{self, SUBNET_ROLE, type_of},
     refusal,
     resource::{PROVISIONED, Resource},
@@ -34,14 +34,12 @@ pub async fn create(arm: &Arm, order: &Order<'_>) -> Result<Found> {
         None => {}
     }
     let body = bodies::body(order, &id, subscription)?;
-    let put = || {
-        let request = arm.request(Method::PUT, &id, version).json(&body);
-        match kind {
-            parts::MACHINE => arm.api.send(&doing, request.header("if-none-match", "*"), Repeat::Never),
-            _ => arm.api.send(&doing, request, Repeat::Safe),
-        }
+    let request = arm.request(Method::PUT, &id, version).json(&body);
+    let (request, repeat) = match kind {
+        parts::MACHINE => (request.header("if-none-match", "*"), Repeat::Never),
+        _ => (request, Repeat::Safe),
     };
-    let accepted = once_known(order.progress, put).await?;
+    let accepted = arm.api.send(&doing, request, repeat).await?;
     // Only the operation says why it failed.
     arm.finish(&doing, &accepted, order.progress).await?;
     Ok(accepted.json::<Resource>()?.found(kind, cluster))
@@ -64,7 +62,7 @@ fn taken(doing: &str) -> Error {
 
 /// A machine's create call has no place for its disk's tags.
 async fn mark_disk(arm: &Arm, order: &Order<'_>, id: &str, doing: &str) -> Result<Found> {
-    let disk = once_known(order.progress, || arm.read(id, parts::DISKS.version)).await?;
+    let disk = arm.read(id, parts::DISKS.version).await?;
     let cluster = &*order.site.cluster_id;
     if disk.mark() != Some(cluster) {
         let machine = &order.needs(parts::MACHINE.id)?.id;
@@ -79,8 +77,7 @@ async fn mark_disk(arm: &Arm, order: &Order<'_>, id: &str, doing: &str) -> Resul
 async fn add_tag(arm: &Arm, to: &Resource, tags: Value, progress: Progress<'_>) -> Result<()> {
     let (id, doing) = (format!("{}/providers/Microsoft.Resources/tags/default", to.id), format!("tag {}", to.name));
     let body = json!({"operation": "Merge", "properties": {"tags": tags}});
-    let patch = || arm.change(&doing, arm.request(Method::PATCH, &id, RESOURCES).json(&body), Repeat::Safe, progress);
-    once_known(progress, patch).await
+    arm.change(&doing, arm.request(Method::PATCH, &id, RESOURCES).json(&body), Repeat::Safe, progress).await
 }
 
 pub async fn complete(arm: &Arm, order: &Order<'_>, found: Found) -> Result<Found> {

@@ -31,6 +31,7 @@ use arm::Arm;
 use async_trait::async_trait;
 use credentials::Principal;
 use listing::Lister;
+use operation::once_known;
 use prices::PriceList;
 use slipway_model::{AccountCheck, Catalogue, Image, Prices, ProviderInfo, Region, Result, Version};
 use url::Url;
@@ -123,11 +124,11 @@ impl Cloud for Account {
     }
 
     async fn create(&self, order: &Order<'_>) -> Result<Found> {
-        making::create(&self.arm, order).await
+        once_known(order.progress, || making::create(&self.arm, order)).await
     }
 
     async fn complete(&self, order: &Order<'_>, found: Found) -> Result<Found> {
-        making::complete(&self.arm, order, found).await
+        once_known(order.progress, || making::complete(&self.arm, order, found.clone())).await
     }
 
     async fn aim(
@@ -137,7 +138,7 @@ impl Cloud for Account {
         machines: &[BTreeMap<String, Found>],
         progress: Progress<'_>,
     ) -> Result<()> {
-        making::aim(&self.arm, site, made, machines, progress).await
+        once_known(progress, || making::aim(&self.arm, site, made, machines, progress)).await
     }
 
     async fn remove(&self, _: &str, found: &Found, progress: Progress<'_>) -> Result<()> {

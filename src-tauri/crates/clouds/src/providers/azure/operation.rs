@@ -1,25 +1,26 @@
 //! Waits for work that Resource Manager has accepted, by the rules of azure-mgmt-core's `ARMPolling`.
 
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicU32, Ordering},
+    time::Duration,
+};
 
 use reqwest::{RequestBuilder, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use slipway_model::Result;
-use tokio::{
-    sync::Mutex,
-    time::{Instant, sleep},
-};
+use slipway_model::{Error, Result};
+use tokio::{sync::Mutex, time::sleep};
 use url::Url;
 
 use super::{NAME, arm::Arm, refusal, resource::Resource};
 use crate::{
     Progress,
-    http::{Fault, Repeat, Reply, gone_is_none, link, poll},
+    http::{Fault, Repeat, Reply, link, poll},
 };
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
-const KNOWN_WITHIN: Duration = Duration::from_secs(60);
+/// With the pauses of [`poll`], about a minute's worth.
+const MOST_DENIALS: u32 = 18;
 
 impl Arm {
     /// Sends a change, and waits for it.
@@ -53,7 +54,7 @@ impl Arm {
     pub async fn settled(&self, id: &str, version: &str, progress: Progress<'_>) -> Result<Resource> {
         let what = format!("{} to be provisioned", id.rsplit('/').next().unwrap_or(id));
         let look = || async {
-            let now = once_known(progress, || self.read(id, version)).await?;
+            let now = self.read(id, version).await?;
             Ok(outcome(now.provisioning()).map(|_| now))
         };
         poll(&what, progress, look).await
@@ -91,15 +92,19 @@ impl Arm {
     }
 }
 
-/// For a request that names something just made, which some of Resource Manager's front ends do not know yet.
+/// Repeats work that names something just made, for as long as some of Resource Manager's front ends do not know it.
 pub async fn once_known<T, Fut>(progress: Progress<'_>, ask: impl Fn() -> Fut) -> Result<T>
 where
     Fut: Future<Output = Result<T>>,
 {
-    let deadline = Instant::now() + KNOWN_WITHIN;
+    let denials = AtomicU32::new(0);
+    let is_early =
+        |error: &Error| refusal::denies_a_resource(error) && denials.fetch_add(1, Ordering::Relaxed) < MOST_DENIALS;
     let look = || async {
-        let answer = ask().await;
-        if Instant::now() < deadline { gone_is_none(answer) } else { answer.map(Some) }
+        match ask().await {
+            Err(error) if is_early(&error) => Ok(None),
+            answer => answer.map(Some),
+        }
     };
     poll("Azure to know of what it has just made", progress, look).await
 }

@@ -1,6 +1,7 @@
 //! What Azure's error codes mean. The status says little: a spent quota comes as 400, 403 or 409.
 
 use serde_json::Value;
+use slipway_model::{Error, ErrorCode};
 
 use crate::http::{Fault, Refusal, Reply};
 
@@ -30,6 +31,12 @@ pub fn of_error(error: &Value, otherwise: Fault) -> Refusal {
     let fault = all.iter().find_map(|(code, message)| fault(code, message)).unwrap_or(otherwise);
     let words: Vec<_> = all.iter().map(|(code, message)| format!("{code}: {message}")).collect();
     Refusal::new(fault, words.join(" "))
+}
+
+/// A 404 for a group or a resource, and not for a subscription, an image or a path.
+pub fn denies_a_resource(error: &Error) -> bool {
+    let codes = [": ResourceGroupNotFound:", ": ResourceNotFound:"];
+    error.code == ErrorCode::NotFound && codes.iter().any(|code| error.cause.contains(code))
 }
 
 fn fault(code: &str, message: &str) -> Option<Fault> {
@@ -70,6 +77,15 @@ mod tests {
         assert_eq!(meaning("It exceeds the approved Total Regional Cores quota.").fault, Fault::Quota);
         assert_eq!(meaning("Disk a is attached to VM b.").fault, Fault::InUse);
         assert_eq!(meaning("The disk is smaller than its image.").fault, Fault::Invalid);
+    }
+
+    #[test]
+    fn only_two_codes_may_mean_that_a_front_end_lags() {
+        let error = |code, usual| of_error(&json!({"code": code, "message": "No."}), usual).error("Azure", "make it");
+        let codes = ["ResourceGroupNotFound", "ResourceNotFound", "SubscriptionNotFound", "PlatformImageNotFound"];
+        assert_eq!(codes.map(|code| denies_a_resource(&error(code, Fault::NotFound))), [true, true, false, false]);
+        // An operation that has failed stays failed.
+        assert!(!denies_a_resource(&error("ResourceNotFound", Fault::Invalid)));
     }
 
     #[test]
