@@ -96,30 +96,56 @@ impl Api {
             Some(selector) => self.pod_hindrance(&name.namespace, &selector.to_string()).await?,
             None => None,
         };
-        let mut hindrance = match of_pods {
+        let mut hindrance = self.account_for(name, &object, why, of_pods).await;
+        hindrance.is_hopeless = if name.kind == "Job" { holds(&object, "Failed") } else { hindrance.is_hopeless };
+        Ok(Some(hindrance))
+    }
+
+    /// For a caller that has read the object and its `pods` already. It is hopeless if a pod is, even for a Job.
+    pub async fn hindrance_among(
+        &self,
+        name: &ObjectName,
+        object: &Value,
+        pods: Vec<Value>,
+    ) -> Result<Option<Hindrance>> {
+        let Some(why) = shortfall(&name.kind, object, None) else { return Ok(None) };
+        let pods: Vec<Pod> = serde_json::from_value(Value::Array(pods)).map_err(Error::internal)?;
+        let of_pods = self.newest_unwell(&name.namespace, pods).await;
+        Ok(Some(self.account_for(name, object, why, of_pods).await))
+    }
+
+    /// A pod's reason comes first, then the object's last warning, and then `why`.
+    async fn account_for(
+        &self,
+        name: &ObjectName,
+        object: &Value,
+        why: String,
+        of_pods: Option<Hindrance>,
+    ) -> Hindrance {
+        let hindrance = match of_pods {
             Some(hindrance) => hindrance,
             None => {
                 Hindrance::passing(self.last_warning(&name.namespace, &object["metadata"]["uid"]).await.unwrap_or(why))
             }
         };
-        hindrance.why = format!("{name}: {}", hindrance.why);
-        hindrance.is_hopeless = if name.kind == "Job" { holds(&object, "Failed") } else { hindrance.is_hopeless };
-        Ok(Some(hindrance))
+        Hindrance { why: format!("{name}: {}", hindrance.why), ..hindrance }
     }
 
     /// Of the newest pod with the `labels` that is not well: an older one may be what a change replaces.
     pub async fn pod_hindrance(&self, namespace: &str, labels: &str) -> Result<Option<Hindrance>> {
         let pods = kube::Api::<Pod>::namespaced(self.client.clone(), namespace);
         let listed = self.request(pods.list(&ListParams::default().labels(labels))).await?.items;
+        Ok(self.newest_unwell(namespace, listed).await)
+    }
+
+    async fn newest_unwell(&self, namespace: &str, listed: Vec<Pod>) -> Option<Hindrance> {
         let is_unwell = |pod: &Pod| {
             let status = pod.status.clone().unwrap_or_default();
             let is_ready =
                 status.conditions.iter().flatten().any(|each| each.type_ == "Ready" && each.status == "True");
             !is_ready && status.phase.as_deref() != Some("Succeeded") && pod.metadata.deletion_timestamp.is_none()
         };
-        let Some(pod) = listed.into_iter().filter(is_unwell).max_by_key(Pod::creation_timestamp) else {
-            return Ok(None);
-        };
+        let pod = listed.into_iter().filter(is_unwell).max_by_key(Pod::creation_timestamp)?;
         let (name, status) = (pod.name_any(), pod.status.clone().unwrap_or_default());
         let all = [status.init_container_statuses.unwrap_or_default(), status.container_statuses.unwrap_or_default()];
         let troubled = all.iter().flatten().filter(|each| !each.ready).find_map(|each| Some((each, trouble(each)?)));
@@ -138,7 +164,7 @@ impl Api {
                 Hindrance::passing(warning.or(unmet.find_map(|each| each.message)).unwrap_or("starting".into()))
             }
         };
-        Ok(Some(Hindrance { why: format!("pod {name}: {}", hindrance.why), ..hindrance }))
+        Some(Hindrance { why: format!("pod {name}: {}", hindrance.why), ..hindrance })
     }
 
     /// A StatefulSet waits for ever for a pod that never became ready, even once its template is mended. This deletes it.

@@ -74,6 +74,10 @@ fn containers(pod: &Value) -> impl Iterator<Item = &Value> {
     items(&pod["status"]["initContainerStatuses"]).chain(items(&pod["status"]["containerStatuses"]))
 }
 
+fn newest(pods: &[Value]) -> Option<&Value> {
+    pods.iter().max_by_key(|pod| time(&pod["metadata"]["creationTimestamp"]))
+}
+
 fn pods_of(job: &str) -> String {
     format!("batch.kubernetes.io/job-name={job}")
 }
@@ -114,13 +118,16 @@ impl Site {
                     |why: String| failed(said.unwrap_or(format!("{why}."))).remedy("Mend that, and ask again.");
                 return ending.map_err(explain);
             }
-            let newest = self.newest_pod(name).await?;
-            if containers(&newest).any(|each| each["state"]["running"].is_object()) {
+            let pods = self.list(&[POD], &pods_of(name)).await?;
+            let runs =
+                newest(&pods).is_some_and(|pod| containers(pod).any(|each| each["state"]["running"].is_object()));
+            if runs {
                 last_ran = Instant::now();
                 step.waiting_for("the Job to finish");
-            } else if let Some(hindrance) = self.api.hindrance(&self.names.name_in(JOB, name), None).await? {
-                let of_pod = self.api.pod_hindrance(&self.names.namespace, &pods_of(name)).await?;
-                if of_pod.is_some_and(|pod| pod.is_hopeless) || last_ran.elapsed() > TIME_TO_START {
+            } else if let Some(hindrance) =
+                self.api.hindrance_among(&self.names.name_in(JOB, name), &live, pods).await?
+            {
+                if hindrance.is_hopeless || last_ran.elapsed() > TIME_TO_START {
                     self.stop_job(name).await;
                     return Err(failed(format!("It cannot start: {}.", hindrance.why))
                         .remedy("Check that the nodes can pull its image, and have room for it."));
@@ -139,7 +146,7 @@ impl Site {
     /// Null if the Job has none.
     pub(crate) async fn newest_pod(&self, job: &str) -> Result<Value> {
         let pods = self.list(&[POD], &pods_of(job)).await?;
-        Ok(pods.into_iter().max_by_key(|pod| time(&pod["metadata"]["creationTimestamp"])).unwrap_or_default())
+        Ok(newest(&pods).cloned().unwrap_or_default())
     }
 
     /// Returns what the container that failed said last, if one did.
