@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from addons.samples import wanting
 from support.apiserver import KUBECTL, ApiServer, apiserver, encoded, rule
 from support.authority import Authority, Pair
 from support.cli import Slipway
@@ -101,6 +102,24 @@ def test_an_imported_cluster_is_used_but_never_changed_or_deleted(server: ApiSer
     slipway.run("forget", "test", "--yes")
     assert names(slipway) == []
     assert kubectl_nodes(slipway, server.admin) == NODES
+
+
+@pytest.mark.parametrize(
+    ("pods", "services", "overlapping"),
+    [
+        ("10.244.0.0/16", "10.96.0.0/12", []),
+        ("10.0.0.0/8", "10.96.0.0/12", ["10.0.0.0/8"]),
+        ("10.244.0.0/16,fd00:10::/64", "10.96.0.0/12,fd00:10::/108", ["fd00:10::/64"]),
+    ],
+)
+def test_overlapping_ranges_are_only_a_warning(server, slipway, pods, services, overlapping):
+    config = json.dumps({"networking": {"podSubnet": pods, "serviceSubnet": services}})
+    record = ("configmap", "kubeadm-config", "-n", "kube-system")
+    server.kubectl("create", *record, f"--from-literal=ClusterConfiguration={config}")
+    slipway.run("import", server.admin)
+    warnings = slipway.json("plan", wanting(slipway))["warnings"]
+    server.kubectl("delete", *record)
+    assert [each["cause"].split()[3] for each in warnings if "overlaps" in each["cause"]] == overlapping
 
 
 def test_files_beside_the_kubeconfig_and_standard_input_are_read(server: ApiServer, slipway: Slipway) -> None:

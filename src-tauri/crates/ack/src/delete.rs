@@ -1,15 +1,16 @@
 //! Deletes the cluster where its id and its tag agree, and confirms that it and what ACK made for it are gone.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use slipway_backends::{
     Context, Lease, Planned,
+    deletion::{conclude, offer_to_skip},
     graph::{Graph, when},
     kubeadm::wind_down,
 };
 use slipway_clouds::alibaba::{Cluster, noun_of};
 use slipway_cluster::Api;
-use slipway_engine::{Step, StepContext};
+use slipway_engine::StepContext;
 use slipway_model::*;
 
 use crate::{
@@ -61,27 +62,14 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
             }
             Err(error) if error.question.is_some() => return Err(error),
             Err(_) if deletion.skip_unreachable => left = line.leftovers(),
-            Err(error) => {
-                let remedy = error.remedy.clone().unwrap_or_default();
-                return Err(
-                    error.remedy(format!("{remedy} To leave all that is there, pass --skip-unreachable.").trim())
-                );
-            }
+            Err(error) => return Err(offer_to_skip(error)),
         }
     }
     let lease = Lease::observe(context, &record, api, 0).await?;
-
-    let work = Arc::new((context.clone(), record.id.clone()));
-    let forget = Step::new(&name, "record", "Forget the cluster", move |_| {
-        let work = work.clone();
-        async move { work.0.forget(&work.1).await }
-    });
-    let (all, summary) = (graph.keys(), "Remove the cluster's record from this computer");
-    graph.add(&name, forget.expect(Duration::from_millis(100)), all, when(true, Action::Remove, summary));
-    let mut planned = Planned::new(record, OperationKind::Delete, graph);
-    warnings.extend(lease.conflict());
-    (planned.plan.left, planned.plan.warnings) = (left, warnings);
-    Ok(Planned { lease: Some(lease), ..planned })
+    let mut planned = conclude(context, record, graph, "Remove the cluster's record from this computer", left, lease);
+    warnings.append(&mut planned.plan.warnings);
+    planned.plan.warnings = warnings;
+    Ok(planned)
 }
 
 /// Whether `plan` leaves the cluster, since ACK cannot be reached, though its deletion is among the `approved`.

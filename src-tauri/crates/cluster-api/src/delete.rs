@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use slipway_backends::{
     Context, Planned,
     cloud::SingleSite,
+    deletion::forget_step,
     graph::{Graph, when},
     kubeadm::wind_down,
 };
@@ -73,10 +74,7 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
             None => left = vec![in_management(&record), in_cloud(&record)],
         }
     }
-    let shared = (context.clone(), record.id.clone());
-    let step = step_with(&shared, &lane, "forget", "Forget the cluster", |(context, id), _| async move {
-        context.forget(&id).await
-    });
+    let step = forget_step(context, &record, "forget");
     let after = graph.keys();
     graph.add(&lane, step, after, when(true, Action::Remove, "Forget the cluster and its credential"));
     let mut planned = Planned::new(record, OperationKind::Delete, graph);

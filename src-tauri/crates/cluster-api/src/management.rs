@@ -8,7 +8,7 @@ use std::{
 
 use ipnet::IpNet;
 use serde_json::Value;
-use slipway_backends::Context;
+use slipway_backends::{Context, Reconnecting};
 use slipway_cluster::{Api, ObjectName, labels::CLUSTER_ID};
 use slipway_engine::StepContext;
 use slipway_model::*;
@@ -25,12 +25,11 @@ use crate::{
 pub const POLL: Duration = Duration::from_secs(2);
 
 pub struct Management {
-    context: Context,
     pub record: ClusterRecord,
     pub uid: String,
     /// That of the managed cluster's objects.
     pub namespace: String,
-    api: Mutex<Api>,
+    link: Reconnecting,
     /// With the moment at which its reading began.
     seen: Mutex<Option<(Instant, Arc<Live>)>>,
 }
@@ -62,7 +61,8 @@ impl Management {
             let remedy = format!("If it is this cluster's, label it {CLUSTER_ID}={}.", guest.id);
             return Err(Error::new(ErrorCode::Conflict, cause).about("host").remedy(remedy));
         }
-        Ok(Self { context: context.clone(), record, uid, namespace, api: Mutex::new(api), seen: Mutex::default() })
+        let link = Reconnecting::new(context, &record, api);
+        Ok(Self { record, uid, namespace, link, seen: Mutex::default() })
     }
 
     pub fn name(&self) -> &str {
@@ -70,11 +70,7 @@ impl Management {
     }
 
     pub async fn api(&self) -> Result<Api> {
-        let mut api = self.api.lock().await;
-        if api.is_lost() {
-            *api = self.context.connect(&self.record).await?;
-        }
-        Ok(api.clone())
+        self.link.api().await
     }
 
     pub async fn is_outdated(&self, wanted: &Value) -> Result<bool> {

@@ -5,10 +5,10 @@ use std::{sync::Arc, time::Duration};
 use slipway_backends::{
     Context, Lease, Planned,
     cloud::{self, SingleSite},
+    deletion::{conclude, offer_to_skip},
     graph::{Graph, when},
     kubeadm::wind_down,
 };
-use slipway_engine::Step;
 use slipway_model::*;
 
 use crate::{
@@ -35,23 +35,10 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
         }
         Err(error) if error.question.is_some() => return Err(error),
         Err(_) if deletion.skip_unreachable => left = cloud::recorded_parts(context, &record)?,
-        Err(error) => {
-            let remedy = error.remedy.clone().unwrap_or_default();
-            return Err(error.remedy(format!("{remedy} To leave all that is there, pass --skip-unreachable.").trim()));
-        }
+        Err(error) => return Err(offer_to_skip(error)),
     }
     let lease = Lease::observe(context, &record, api, 0).await?;
-
-    let work = Arc::new((context.clone(), record.id.clone()));
-    let forget = Step::new(&name, "record", "Forget the cluster", move |_| {
-        let work = work.clone();
-        async move { work.0.forget(&work.1).await }
-    });
-    let (all, summary) = (graph.keys(), "Remove the cluster's record from this computer");
-    graph.add(&name, forget.expect(Duration::from_millis(100)), all, when(true, Action::Remove, summary));
-    let mut planned = Planned::new(record, OperationKind::Delete, graph);
-    (planned.plan.left, planned.plan.warnings) = (left, lease.conflict().into_iter().collect());
-    Ok(Planned { lease: Some(lease), ..planned })
+    Ok(conclude(context, record, graph, "Remove the cluster's record from this computer", left, lease))
 }
 
 /// `None` if nothing was ever asked of AWS.

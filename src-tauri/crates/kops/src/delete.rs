@@ -1,10 +1,9 @@
 //! Takes a cluster down: its workloads' balancers, what Terraform made, what else has its tag, its state, and the VPC.
 
-use std::sync::Arc;
-
 use slipway_backends::{
     Context, Lease, Planned,
     cloud::{SingleSite, add_site_deletion, needless, recorded_parts},
+    deletion::{forget_step, offer_to_skip},
     graph::when,
     kubeadm::wind_down,
 };
@@ -13,7 +12,6 @@ use slipway_clouds::aws::{
     ec2::marks::{controller_key, tag},
 };
 use slipway_cluster::Api;
-use slipway_engine::Step;
 use slipway_model::*;
 
 use crate::{
@@ -39,16 +37,9 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
         Ok(teardown) => teardown,
         Err(error) if !matches!(error.code, ErrorCode::Unreachable | ErrorCode::Unauthorised) => return Err(error),
         Err(_) if deletion.skip_unreachable => Teardown { left: leftovers(context, &record)?, ..Teardown::default() },
-        Err(error) => {
-            let remedy = error.remedy.clone().unwrap_or_default();
-            return Err(error.remedy(format!("{remedy} To leave all that is there, pass --skip-unreachable.").trim()));
-        }
+        Err(error) => return Err(offer_to_skip(error)),
     };
-    let (name, owned) = (&record.profile.name, Arc::new((context.clone(), record.id.clone())));
-    let step = Step::new(name, "forget", "Forget the cluster", move |_| {
-        let owned = owned.clone();
-        async move { owned.0.forget(&owned.1).await }
-    });
+    let (name, step) = (&record.profile.name, forget_step(context, &record, "forget"));
     chain.then(name, step, when(true, Action::Remove, "Drop the cluster's record and credential from this computer"));
     let lease = Lease::observe(context, &record, api, 0).await?;
     let mut planned = Planned::new(record, OperationKind::Delete, chain.graph);

@@ -5,11 +5,12 @@ use std::{sync::Arc, time::Duration};
 use serde_json::{Value, json};
 use slipway_backends::{
     Context, Planned,
+    deletion::forget_step,
     graph::{Graph, when},
     kubeadm,
 };
 use slipway_cluster::{ObjectName, rollout::Hindrance};
-use slipway_engine::{Step, StepContext};
+use slipway_engine::StepContext;
 use slipway_model::*;
 use slipway_syncer::names::{NAME, NAMESPACE};
 
@@ -72,11 +73,7 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
             None => leftovers(context, &record)?,
         };
     }
-    let (lane, shared) = (record.profile.name.clone(), (context.clone(), record.id.clone()));
-    let step = Step::new(&lane, "forget", "Forget the cluster", move |_| {
-        let (context, id) = shared.clone();
-        async move { context.forget(&id).await }
-    });
+    let (lane, step) = (record.profile.name.clone(), forget_step(context, &record, "forget"));
     let after = graph.keys();
     graph.add(&lane, step, after, when(true, Action::Remove, "Forget the cluster and its credential"));
     let mut planned = Planned::new(record, OperationKind::Delete, graph);

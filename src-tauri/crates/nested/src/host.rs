@@ -1,20 +1,18 @@
 //! The way to a tenant's host, where only what carries the tenant's mark is ever changed.
 
 use serde_json::Value;
-use slipway_backends::Context;
+use slipway_backends::{Context, Reconnecting};
 use slipway_cluster::{Api, ObjectName, labels::CLUSTER_ID};
 use slipway_engine::StepContext;
 use slipway_model::*;
-use tokio::sync::Mutex;
 
 use crate::design::Resolved;
 
 pub struct Host {
-    context: Context,
     pub record: ClusterRecord,
     pub uid: String,
     tenant_id: String,
-    api: Mutex<Api>,
+    link: Reconnecting,
 }
 
 impl Host {
@@ -39,7 +37,8 @@ impl Host {
             let remedy = "A nested cluster cannot move. Name its host, and import that if Slipway has forgotten it.";
             return Err(Error::new(ErrorCode::Conflict, cause).about("host").remedy(remedy));
         }
-        Ok(Self { context: context.clone(), record, uid, tenant_id: tenant.id.clone(), api: Mutex::new(api) })
+        let link = Reconnecting::new(context, &record, api);
+        Ok(Self { record, uid, tenant_id: tenant.id.clone(), link })
     }
 
     pub fn name(&self) -> &str {
@@ -47,11 +46,7 @@ impl Host {
     }
 
     pub async fn api(&self) -> Result<Api> {
-        let mut api = self.api.lock().await;
-        if api.is_lost() {
-            *api = self.context.connect(&self.record).await?;
-        }
-        Ok(api.clone())
+        self.link.api().await
     }
 
     /// Selects what has the tenant's mark.

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     Context, Planned,
+    deletion::offer_to_skip,
     graph::{Graph, when},
     kubeadm::delete::Teardown,
 };
@@ -43,13 +44,7 @@ pub async fn plan(context: &Context, record: ClusterRecord, deletion: Deletion) 
                 teardown.left.extend(lines.iter().map(|line| recorded(&place.site.region, line)));
             }
             Err(error) if error.question.is_some() => return Err(error),
-            Err(error) => {
-                let remedy = format!(
-                    "{} To leave all that is there, pass --skip-unreachable.",
-                    error.remedy.as_deref().unwrap_or_default()
-                );
-                return Err(error.remedy(remedy.trim()));
-            }
+            Err(error) => return Err(offer_to_skip(error)),
         }
     }
     Ok(teardown.finish(context))

@@ -1,6 +1,7 @@
 //! Clusters that Slipway knows only through a kubeconfig. It has their API, and no way in to their machines.
 
 mod access;
+mod ranges;
 mod record;
 
 use std::path::Path;
@@ -9,12 +10,12 @@ pub use access::{SignIns, kubectl_environment, missing_plugin, set_plugin_path};
 use async_trait::async_trait;
 pub use record::{Origin, connection, save, save_listed};
 use slipway_cluster::Api;
-use slipway_engine::Step;
 use slipway_model::*;
 use slipway_ssh::Tunnel;
 
 use crate::{
     Backend, Context, Lease, Planned, addons,
+    deletion::forget_step,
     graph::{Graph, when},
 };
 
@@ -29,18 +30,16 @@ pub fn refusal(record: &ClusterRecord, what: &str) -> Error {
 #[async_trait]
 impl Backend for Imported {
     async fn plan(&self, context: &Context, record: ClusterRecord) -> Result<Planned> {
-        let lease = Lease::observe(context, &record, Some(self.connect(context, &record).await?), 0).await?;
+        let api = self.connect(context, &record).await?;
+        let overlaps = ranges::warnings(&api).await;
+        let lease = Lease::observe(context, &record, Some(api), 0).await?;
         let mut planned = Planned::new(record, OperationKind::Update, Graph::default());
-        planned.plan.warnings.extend(lease.conflict());
+        planned.plan.warnings.extend(lease.conflict().into_iter().chain(overlaps));
         addons::extend(context, Planned { lease: Some(lease), ..planned }).await
     }
 
     async fn plan_delete(&self, context: &Context, record: ClusterRecord, _: bool) -> Result<Planned> {
-        let (name, context, id) = (&record.profile.name, context.clone(), record.id.clone());
-        let forget = Step::new(name, "record", "Forget the cluster", move |_| {
-            let (context, id) = (context.clone(), id.clone());
-            async move { context.forget(&id).await }
-        });
+        let (name, forget) = (&record.profile.name, forget_step(context, &record, "record"));
         let summary =
             "Remove the cluster's record and credential from this computer; the cluster itself is not touched";
         let mut graph = Graph::default();

@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     Context, Lease, Planned,
+    deletion::conclude,
     graph::{Graph, when},
 };
 
@@ -81,17 +82,8 @@ impl Teardown {
     }
 
     pub fn finish(self, context: &Context) -> Planned {
-        let Self { record, lease, mut graph, left, .. } = self;
-        let (name, context, id) = (&record.profile.name, context.clone(), record.id.clone());
-        let forget = Step::new(name, "record", "Forget the cluster", move |_| {
-            let (context, id) = (context.clone(), id.clone());
-            async move { context.forget(&id).await }
-        });
-        let effects = when(true, Action::Remove, "Remove the cluster's record and credential from this computer");
-        graph.add(name, forget.expect(Duration::from_millis(100)), graph.keys(), effects);
-        let mut planned = Planned::new(record, OperationKind::Delete, graph);
-        (planned.plan.left, planned.plan.warnings) = (left, lease.conflict().into_iter().collect());
-        Planned { lease: Some(lease), ..planned }
+        let Self { record, lease, graph, left, .. } = self;
+        conclude(context, record, graph, "Remove the cluster's record and credential from this computer", left, lease)
     }
 }
 
