@@ -9,7 +9,7 @@ function clearOnEscape(event: KeyboardEvent) {
 }
 </script>
 
-<div class="search">
+<div class="with-icon search">
   <Search />
   <input
     class="input"
@@ -24,20 +24,6 @@ function clearOnEscape(event: KeyboardEvent) {
 
 <style>
 .search {
-  position: relative;
-  flex: 100 1 110px;
   max-width: 210px;
-  color: var(--text-faint);
-}
-.search :global(svg) {
-  position: absolute;
-  top: 7px;
-  left: 8px;
-  width: 14px;
-  height: 14px;
-}
-input {
-  height: 28px;
-  padding-left: 28px;
 }
 </style>

@@ -12,7 +12,7 @@ let { choose, forPools = false }: { choose: (provider: string) => void; forPools
   {#each providers.value?.filter(({ machines }) => machines || !forPools) ?? [] as { id, title } (id)}
     {const own = $derived(accountsOf(id))}
     <button type="button" class="card row" data-tone={own.length > 0 ? "busy" : "plain"} onclick={() => choose(id)}>
-      <span class="badge"><Cloud /></span>
+      <span class="emblem"><Cloud /></span>
       <span class="words grow">
         <strong class="clip" {title}>{title}</strong>
         <span class="small muted clip"
@@ -39,16 +39,5 @@ button:hover {
 .words {
   display: grid;
   line-height: 1.35;
-}
-.badge {
-  display: grid;
-  flex: none;
-  place-items: center;
-  width: 30px;
-  height: 30px;
-  border: 1px solid var(--edge);
-  border-radius: 8px;
-  background: var(--tint);
-  color: var(--tone);
 }
 </style>

@@ -16,7 +16,7 @@ const hasPlace = ({ provider }: BackendInfo) => (provider ? accountsOf(provider)
     {const Glyph = $derived(backendIcon(backend))}
     <button type="button" class="card" data-tone={hasPlace(backend) ? "busy" : "plain"} onclick={() => choose(backend)}>
       <span class="row heading">
-        <span class="badge"><Glyph /></span>
+        <span class="emblem"><Glyph /></span>
         <strong class="grow clip">{backend.title}</strong>
         <PreviewTag {backend} />
       </span>
@@ -43,16 +43,5 @@ button:hover {
 .heading {
   gap: 10px;
   width: 100%;
-}
-.badge {
-  display: grid;
-  flex: none;
-  place-items: center;
-  width: 30px;
-  height: 30px;
-  border: 1px solid var(--edge);
-  border-radius: 8px;
-  background: var(--tint);
-  color: var(--tone);
 }
 </style>

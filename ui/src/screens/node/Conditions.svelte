@@ -11,7 +11,7 @@ const current = $derived(conditions.toSorted((a, b) => Number(a.healthy) - Numbe
 </script>
 
 {#snippet entries(list: NodeCondition[], label: string, explained: boolean)}
-  <ul class="small" aria-label={label}>
+  <ul class="small dated" aria-label={label}>
     {#each list as { kind, status, healthy, reason, message, since }}
       <li>
         <Status look={healthy ? good("Fine") : bad("A problem")} iconOnly />
@@ -40,17 +40,7 @@ const current = $derived(conditions.toSorted((a, b) => Number(a.healthy) - Numbe
 
 <style>
 ul {
-  display: grid;
   gap: 6px;
-}
-li {
-  display: grid;
-  grid-template-columns: 15px minmax(0, 1fr) max-content;
-  align-items: center;
-  column-gap: 8px;
-}
-li p {
-  grid-column: 2 / 4;
 }
 h3 {
   padding-top: 12px;

@@ -14,7 +14,7 @@ let { events, limit }: { events: NodeEvent[] | null; limit: Problem | undefined 
 
 <Limit {limit} />
 {#if events?.length}
-  <ul class="small" aria-label="Events">
+  <ul class="small dated" aria-label="Events">
     {#each events as { at, warning, reason, message, count }}
       <li>
         <Status look={warning ? warn("Warning") : { word: "Normal", tone: "plain", icon: Info }} iconOnly />
@@ -33,19 +33,3 @@ let { events, limit }: { events: NodeEvent[] | null; limit: Problem | undefined 
 {:else if !limit}
   <Skeleton />
 {/if}
-
-<style>
-ul {
-  display: grid;
-  gap: 8px;
-}
-li {
-  display: grid;
-  grid-template-columns: 15px minmax(0, 1fr) max-content;
-  align-items: center;
-  column-gap: 8px;
-}
-li p {
-  grid-column: 2 / 4;
-}
-</style>

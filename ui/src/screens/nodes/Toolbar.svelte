@@ -15,7 +15,7 @@ function clearOnEscape(event: KeyboardEvent) {
 <div class="toolbar small">
   <div class="row">
     <SearchBox label="Search nodes" bind:value={view.search} />
-    <div class="selector">
+    <div class="with-icon selector">
       <Label />
       <input
         class={["input", { mono: view.selectorText }]}
@@ -75,21 +75,7 @@ function clearOnEscape(event: KeyboardEvent) {
   container-type: inline-size;
 }
 .selector {
-  position: relative;
-  flex: 100 1 110px;
   max-width: 300px;
-  color: var(--text-faint);
-}
-.selector :global(svg) {
-  position: absolute;
-  top: 7px;
-  left: 8px;
-  width: 14px;
-  height: 14px;
-}
-input {
-  height: 28px;
-  padding-left: 28px;
 }
 label {
   flex: none;
