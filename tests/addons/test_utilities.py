@@ -47,6 +47,22 @@ def test_a_retired_utility_names_its_successor(slipway: Slipway, addon: str, suc
 
 
 @pytest.mark.parametrize(
+    ("addon", "successor"), [("mysql-operator", "cloudnative-pg"), ("minio-operator", "seaweedfs")]
+)
+def test_a_retired_operator_names_its_successor(slipway: Slipway, addon: str, successor: str) -> None:
+    (problem,) = refusals(slipway, addon)
+    assert "stopped supporting it" in problem["cause"]
+    assert successor in problem["remedy"]
+
+
+def test_bifrost_signs_for_the_bucket_in_its_region(slipway: Slipway) -> None:
+    options = {"bucket": "files", "region": "eu-west-1", "accessKey": "access", "secretKey": "saved"}
+    [secret] = [each for each in render(slipway, "bifrost", **options)["objects"] if each["kind"] == "Secret"]
+    store = json.loads(secret["stringData"]["config.json"])["S3Settings"]
+    assert (store["Bucket"], store["Endpoint"]) == ("files", "s3.eu-west-1.amazonaws.com")
+
+
+@pytest.mark.parametrize(
     "addon", ["alloy", "cloudprober", "fluent-bit", "pgbouncer", "rtcd", "teleport-agent", "thanos", "velero"]
 )
 def test_no_text_can_leave_its_line(slipway: Slipway, addon: str) -> None:

@@ -65,6 +65,15 @@ def begin_a_cluster(slipway: Slipway, fake: Fake) -> str:
     return slipway.json("list")[0]["id"]
 
 
+@pytest.mark.parametrize("fake", ["gce"], indirect=True)
+def test_a_gcloud_login_works_until_it_is_revoked(slipway, fake):
+    for name, valid in (("login", True), ("revoked", False)):
+        source = ["--from", fake.user_credentials(valid=valid), "--endpoint", fake.endpoint]
+        slipway.run("account", "add", name, "--provider", "gce", *source)
+    assert slipway.json("account", "check", "login")["missing"] == []
+    assert "revoked" in slipway.json("account", "check", "revoked", status=1)["error"]["cause"]
+
+
 def test_a_check_names_the_owner_and_refuses_wrong_credentials(slipway: Slipway, fake: Fake) -> None:
     before = fake.resources()
     assert slipway.json("account", "list")[0]["owner"] is None

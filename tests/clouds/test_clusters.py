@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import socket
 import ssl
 
@@ -17,6 +18,8 @@ from support.waiting import until
 ADDRESSES = "10.77.14"
 # The one that every run of the tests tries.
 QUICK = "hetzner"
+# Those that name a zone after its region.
+ZONES_IN_REGIONS = ("aws", "gce", "azure")
 
 
 @pytest.fixture
@@ -57,6 +60,8 @@ def test_a_cluster_is_made_scales_and_is_deleted_to_nothing(cloud, provider, tmp
             provider,
             tenant.fake.region,
         )
+        if provider in ZONES_IN_REGIONS:
+            assert re.fullmatch(rf"{tenant.fake.region}-?\w", labels["topology.kubernetes.io/zone"])
         assert node["spec"].get("providerID") or provider == "tumblebug"
         # The host key in the first-boot data, which pods may be able to read, is no longer the machine's.
         own_key = Machine(address_of(node)).run("cat /etc/ssh/ssh_host_ed25519_key")

@@ -87,6 +87,12 @@ def posts(cluster: Cluster, database: str) -> list[str]:
     return sql(cluster, database, "SELECT * FROM posts ORDER BY id")
 
 
+def jobs(cluster: Cluster, name: str, verb: str) -> list[tuple[int, int]]:
+    """The retries and the time to live of each."""
+    found = cluster.get("jobs", "-n", f"mm-{name}", "-l", f"slipway.dev/part={verb}")
+    return [(job["spec"]["backoffLimit"], job["spec"]["ttlSecondsAfterFinished"]) for job in found]
+
+
 def test_mmctl_and_jobs_run_and_a_failed_job_is_reported_with_its_log(cluster):
     def run(verb, *command, status=0):
         return cluster.slipway.run("installation", verb, cluster.name, "chat", "--yes", "--", *command, status=status)
@@ -120,6 +126,7 @@ def test_the_rows_come_back_into_the_same_installation_and_into_another(cluster)
         do(cluster, "restore", name, backup["id"], "--from=chat")
         assert posts(cluster, name) == ROWS
     assert sql(cluster, "chat", "SELECT to_regclass('later') IS NULL") == ["t"]
+    assert (jobs(cluster, "chat", "backup"), jobs(cluster, "chat", "restore")) == ([(0, 3600)], [(1, 3600)])
 
 
 def test_a_hibernating_one_answers_410(cluster):
@@ -148,5 +155,10 @@ def test_a_deleted_ones_backup_can_still_be_restored(cluster):
     assert posts(cluster, "copy") == ROWS
     do(cluster, "wake", "copy")
     assert [each["state"] for each in do(cluster, "list")["installations"]] == ["stable"]
+
+    do(cluster, "update", "copy", "--keep-jobs=0")
+    do(cluster, "backup", "copy")
+    until("the backup's Job has gone", lambda: not jobs(cluster, "copy", "backup"))
+    assert [each["state"] for each in do(cluster, "backups", "copy")] == ["succeeded"]
     until("the Jobs' secrets have gone", lambda: len(cluster.get("secrets", "-n", "mm-copy")) == 2)
     assert cluster.leaks(PASSWORD, SECRET_KEY) == []

@@ -3,7 +3,7 @@
 import base64
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +46,29 @@ def operator(server: ApiServer) -> Iterator[Operator]:
         yield operator
 
 
+@pytest.fixture
+def objectives(server: ApiServer) -> Iterator[Callable[[str], list[Any]]]:
+    """An installation's. Meanwhile the cluster has Sloth's kind, with any contents."""
+    group, plural = "sloth.slok.dev", "prometheusservicelevels"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    kind = {"group": group, "scope": "Namespaced", "names": {"kind": "PrometheusServiceLevel", "plural": plural}}
+    definition = {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.{group}"},
+        "spec": kind | {"versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}]},
+    }
+    server.kubectl("create", "-f", "-", stdin=json.dumps(definition))
+    until("the kind is served", lambda: plural in server.kubectl("api-resources", "-o", "name"))
+
+    def of(name: str) -> list[Any]:
+        levels = server.api.get(f"/apis/{group}/v1/namespaces/mm-{name}/{plural}")["items"]
+        return [each for level in levels for each in level["spec"]["slos"]]
+
+    yield of
+    server.kubectl("delete", "crd", f"{plural}.{group}")
+
+
 def flags(name: str) -> list[str]:
     return [name, f"--domain={name}.example.com", "--database-url=credential:db", "--yes"]
 
@@ -78,12 +101,17 @@ def test_one_is_created_with_every_setting_and_a_second_time_changes_nothing(sli
         *flags("full"), "--version=11.6.1", "--size=1000users", "--tls-secret=own", f"--env=NOTE={AWKWARD}",
         "--file-store=https://s3.example.com:9000/files/chat?region=north", f"--file-store-keys={keys}",
         f"--licence={saved(tmp_path, 'licence', 'a licence')}", "--secret-env=MM_SMTP_PASSWORD=credential:db",
+        "--ndots=2",
     ]  # fmt: skip
     do(slipway, "create", *settings)
     made = spec(server, "full")
     assert (made["version"], made["replicas"], made["ingress"]["host"]) == ("11.6.1", 2, "full.example.com")
     assert made["fileStore"]["external"] == {"url": "s3.example.com:9000", "bucket": "files", "secret": "file-store"}
     assert {"name": "NOTE", "value": AWKWARD.replace("$", "$$")} in made["mattermostEnv"]
+    assert made["dnsConfig"]["options"] == [{"name": "ndots", "value": "2"}]
+    apart = made["scheduling"]["affinity"]["podAntiAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"]
+    topologies = [each["podAffinityTerm"]["topologyKey"] for each in apart]
+    assert topologies == ["kubernetes.io/hostname", "topology.kubernetes.io/zone"]
     assert secret(server, "full", made["licenseSecret"]) == {"license": "a licence"}
     assert secret(server, "full", "database") == {"DB_CONNECTION_STRING": DATABASE}
     assert secret(server, "full", "file-store") == {"accesskey": "access", "secretkey": "the-secret-key"}
@@ -97,9 +125,13 @@ def test_one_is_created_with_every_setting_and_a_second_time_changes_nothing(sli
     assert PASSWORD not in server.kubectl("get", "namespaces,mattermosts,configmaps", "-A", "-o", "json")
 
 
-def test_it_hibernates_through_an_update_and_wakes(slipway, server):
-    do(slipway, "create", *flags("sleepy"))
+def test_it_hibernates_through_an_update_and_wakes(slipway, server, objectives):
+    do(slipway, "create", *flags("sleepy"), "--slo=99.5")
+    [objective] = objectives("sleepy")
+    assert objective["objective"] == 99.5
+    assert 'namespace="mm-sleepy"' in objective["sli"]["events"]["errorQuery"]
     do(slipway, "hibernate", "sleepy", "--yes")
+    assert objectives("sleepy") == []
     do(slipway, "update", "sleepy", "--version=11.8.0", "--network-policies=false", "--yes")
     asleep = spec(server, "sleepy")
     assert (asleep["replicas"], asleep["ingress"]["enabled"], asleep["version"]) == (0, False, "11.8.0")
@@ -109,6 +141,9 @@ def test_it_hibernates_through_an_update_and_wakes(slipway, server):
     assert "hibernating" in slipway.run("installation", "mmctl", "test", "sleepy", status=1).stderr
     do(slipway, "wake", "sleepy", "--yes")
     assert (spec(server, "sleepy")["replicas"], names(server, "sleepy", "ingresses")) == (1, [])
+    assert objectives("sleepy") == [objective]
+    do(slipway, "update", "sleepy", "--without=slo", "--yes")
+    assert objectives("sleepy") == []
 
 
 def test_drift_is_shown_and_undone_and_an_unseen_change_is_not_ready(slipway, server, operator):

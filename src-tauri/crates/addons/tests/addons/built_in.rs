@@ -60,3 +60,12 @@ fn every_entry_fills_in_with_its_required_options() {
     }
     assert!(filled >= 30, "only {filled} were filled in");
 }
+
+#[test]
+fn a_mattermost_host_has_the_operator_and_what_its_objectives_need() {
+    let profile = Profile { addons: Some(vec![Addon::named("mattermost-host").into()]), ..Profile::default() };
+    let selection = Selection::of(&profile, facts()).unwrap();
+    for name in ["mattermost-operator", "traefik", "cert-manager", "prometheus", "sloth", "local-path"] {
+        assert!(selection.get(name).is_some(), "{name} is missing");
+    }
+}

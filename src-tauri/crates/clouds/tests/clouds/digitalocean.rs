@@ -3,22 +3,14 @@
 use slipway_clouds::{Entry, Fields, Source, connect, provider};
 use slipway_model::{ErrorCode, Result};
 
+use crate::token_files::{saved, token};
+
 const TOKEN: &str = "dop_v1_dummy0123";
 
 fn import(bytes: impl AsRef<[u8]>) -> Result<Vec<Entry>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     provider("digitalocean")?.import(&Source::read(file.path(), None)?)
-}
-
-fn saved(text: &str) -> [Vec<u8>; 5] {
-    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let (marked, padded) = (format!("\u{feff}{text}"), format!("\n\n{}\n\n", text.replace('\n', "  \n")));
-    [text.into(), text.replace('\n', "\r\n").into(), marked.into(), padded.into(), utf16]
-}
-
-fn token(entry: &Entry) -> Option<&str> {
-    entry.fields.as_ref().ok()?.get("token")
 }
 
 #[test]
@@ -32,7 +24,7 @@ fn a_token_is_found_however_it_was_saved() {
         format!("access-token: {TOKEN}\nauth-contexts: {{}}\ncontext: default\n"),
         format!("access-token: \"\"\nauth-contexts:\n  shop: {TOKEN}\n"),
     ] {
-        for bytes in saved(&text) {
+        for bytes in saved(&text, "  ") {
             assert_eq!(import(bytes).unwrap().iter().map(token).collect::<Vec<_>>(), [Some(TOKEN)], "{text}");
         }
     }
@@ -45,7 +37,7 @@ fn each_context_is_an_entry_and_the_active_one_is_first() {
          auth-contexts:\n  default: \"true\"\n  2026: older\n  blank:\n  the shop: {TOKEN}\n\
          context: The Shop\ndroplet:\n  create:\n    ssh-keys:\n    - '[]'\nhttp-retry-max: 5\n"
     );
-    for bytes in saved(&text) {
+    for bytes in saved(&text, "  ") {
         let entries = import(bytes).unwrap();
         let read: Vec<_> = entries.iter().map(|entry| (&*entry.name, token(entry))).collect();
         let expected =

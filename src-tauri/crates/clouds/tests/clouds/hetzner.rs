@@ -3,22 +3,14 @@
 use slipway_clouds::{Entry, Fields, Source, connect, provider};
 use slipway_model::{ErrorCode, Result};
 
+use crate::token_files::{saved, token};
+
 const TOKEN: &str = "dummyDUMMYdummyDUMMYdummyDUMMYdummyDUMMYdummyDUMMYdummyDUMMY0123";
 
 fn import(bytes: impl AsRef<[u8]>) -> Result<Vec<Entry>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     provider("hetzner")?.import(&Source::read(file.path(), None)?)
-}
-
-fn saved(text: &str) -> [Vec<u8>; 5] {
-    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let (marked, padded) = (format!("\u{feff}{text}"), format!("\n\n{}\n\n", text.replace('\n', " \t\n")));
-    [text.into(), text.replace('\n', "\r\n").into(), marked.into(), padded.into(), utf16]
-}
-
-fn token(entry: &Entry) -> Option<&str> {
-    entry.fields.as_ref().ok()?.get("token")
 }
 
 #[test]
@@ -32,7 +24,7 @@ fn a_token_is_found_however_it_was_saved() {
         format!("hcloud_token = \"{TOKEN}\"\nlocation = \"fsn1\"\n"),
         format!("$env:HCLOUD_TOKEN = \"{TOKEN}\"\n"),
     ] {
-        for bytes in saved(&text) {
+        for bytes in saved(&text, " \t") {
             assert_eq!(import(bytes).unwrap().iter().map(token).collect::<Vec<_>>(), [Some(TOKEN)], "{text}");
         }
     }
@@ -46,7 +38,7 @@ fn each_context_is_an_entry_and_the_active_one_is_first() {
          [[contexts]]\n  name = \"blank\"\n  token = \"\"\n\n\
          [[ contexts ]] # live\n  token = \"{TOKEN}\"\n  name = \"the shop\"\n"
     );
-    for bytes in saved(&text) {
+    for bytes in saved(&text, " \t") {
         let entries = import(bytes).unwrap();
         let read: Vec<_> = entries.iter().map(|entry| (&*entry.name, token(entry))).collect();
         assert_eq!(read, [("the shop", Some(TOKEN)), ("staging", Some("other")), ("blank", None)]);

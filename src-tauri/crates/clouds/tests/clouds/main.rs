@@ -1,4 +1,4 @@
-//! Reading credentials. `tests/clouds` at the project's root runs each provider against a fake.
+//! Reading credentials, and pacing requests. `tests/clouds` at the project's root runs each provider against a fake.
 
 mod alibaba;
 mod assignments;
@@ -8,4 +8,6 @@ mod digitalocean;
 mod gce;
 mod hetzner;
 mod openstack;
+mod pacing;
+mod token_files;
 mod tumblebug;

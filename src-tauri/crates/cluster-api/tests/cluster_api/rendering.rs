@@ -1,6 +1,9 @@
 use serde_json::{Value, json};
 use slipway_cluster_api::{Design, compare::differs, gpus::Gpus, render};
-use slipway_model::{CloudNetwork, Secret, Subnet};
+use slipway_model::{
+    CloudNetwork, Secret, Subnet,
+    profile::{LONGEST_CLOUD_POOL_NAME, is_name},
+};
 
 use crate::{design, workers};
 
@@ -51,6 +54,28 @@ fn only_what_a_machine_is_made_from_gives_new_templates() {
     rotated.resolved.rotations.insert("workers".into(), 1);
     upgraded.kubernetes.patch += 1;
     assert_eq!((changed(&rotated), changed(&upgraded)), (vec![false, true], vec![true, true]));
+}
+
+#[test]
+fn the_longest_names_fit_a_label_and_no_two_pools_or_clusters_share_one() {
+    let derived = |last: char| {
+        let name = format!("{}{last}", "p".repeat(LONGEST_CLOUD_POOL_NAME - 1));
+        let mut design = design("count: 1", "");
+        // A stem has up to 19 letters of the cluster's name.
+        design.site.stem = format!("{}-ab12", "c".repeat(19));
+        let choice = design.choice(workers(&design)).clone();
+        design.choices.insert(name.clone(), choice);
+        design.profile.pools[1].name = name;
+        let objects = render::pool(&design, workers(&design), None);
+        [objects.group["metadata"]["name"].as_str().unwrap().to_owned(), objects.template_name]
+    };
+    let (first, second, mut cluster) = (derived('a'), derived('b'), design("count: 1", ""));
+    let namespace = cluster.namespace();
+    assert!(first.iter().chain([&namespace]).all(|name| is_name(name)), "{first:?} {namespace}");
+    assert!(first.iter().all(|name| !second.contains(name)), "{first:?}");
+
+    cluster.site.cluster_id.replace_range(35.., "6");
+    assert_ne!(cluster.namespace(), namespace);
 }
 
 #[test]
