@@ -47,6 +47,10 @@ impl Backend for Ack {
         }
     }
 
+    fn abandons_cluster(&self, context: &Context, cluster_id: &str, approved: &[Change], plan: &Plan) -> Result<bool> {
+        abandons_cluster(context, cluster_id, approved, plan)
+    }
+
     fn leftovers(&self, context: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>> {
         Ok(Line::read(context, &record.id)?.map(|line| line.leftovers()).unwrap_or_default())
     }

@@ -69,7 +69,7 @@ impl App {
         let backend = self.context.backend(record.profile.backend())?;
         let mut planned = backend.plan_task(&self.context, record, task, progress).await?;
         if matches!(task, Task::Rotate { .. } | Task::Restore { .. }) {
-            slipway_nested::guard_tenants(&self.context, &planned.record, &mut planned.plan)?;
+            self.context.guard_tenants(&planned.record, &mut planned.plan)?;
         }
         Ok(planned)
     }

@@ -75,7 +75,7 @@ impl App {
 
     /// Resuming is observing and planning again, for what was last approved.
     pub async fn prepare_resume(&self, name: &str) -> Result<Prepared> {
-        let (record, _) = self.record(name)?;
+        let (record, backend) = self.record(name)?;
         let unfinished = self.latest_operation(&record)?.filter(|last| last.state != OperationState::Succeeded);
         if unfinished.is_none() && record.profile.backend() == BackendKind::Imported {
             return Err(imported::refusal(&record, "resume work on it").remedy("Run the command again."));
@@ -88,7 +88,7 @@ impl App {
             let prepared = self.prepare_deletion(name, Deletion { skip_unreachable, delete_volumes }).await?;
             let skips_a_site = removals.iter().any(cloud::is_removal)
                 && cloud::skips_a_site(&self.context, &record.id, prepared.plan())?;
-            if skips_a_site || slipway_ack::abandons_cluster(&self.context, &record.id, &removals, prepared.plan())? {
+            if skips_a_site || backend.abandons_cluster(&self.context, &record.id, &removals, prepared.plan())? {
                 let cause = "A cloud cannot be reached, and the deletion was to remove what is there.";
                 let remedy =
                     "Resume once it answers. To leave all that is there, delete again with --skip-unreachable.";
@@ -219,7 +219,7 @@ impl App {
         let record = self.record_for(profile)?;
         let last = self.last_unless_deleting(&record)?;
         let mut planned = self.context.backend(record.profile.backend())?.plan(&self.context, record).await?;
-        slipway_nested::guard_tenants(&self.context, &planned.record, &mut planned.plan)?;
+        self.context.guard_tenants(&planned.record, &mut planned.plan)?;
         let backend = planned.record.profile.backend().info();
         if let Some(why) = backend.preview.filter(|_| planned.plan.kind == OperationKind::Create) {
             let cause = format!("The {} backend is a preview. {why}", backend.title);

@@ -30,6 +30,14 @@ pub trait Backend: Send + Sync {
     ) -> Result<Planned> {
         plan_common_task(context, record, task).await
     }
+    /// Whether a resumed deletion's `plan` would leave the cluster, though its removal is among the `approved`.
+    fn abandons_cluster(&self, _: &Context, _cluster_id: &str, _approved: &[Change], _plan: &Plan) -> Result<bool> {
+        Ok(false)
+    }
+    /// Refuses, or warns of, what the plan of any backend's `host` would do to this backend's clusters inside it.
+    fn guard_tenants(&self, _: &Context, _host: &ClusterRecord, _plan: &mut Plan) -> Result<()> {
+        Ok(())
+    }
     /// What the ledger holds, in words.
     fn leftovers(&self, context: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>>;
 

@@ -111,6 +111,11 @@ impl Context {
         self.backend(record.profile.backend())?.connect(self, record).await
     }
 
+    /// Every registered backend has its say, as a host's own backend knows nothing of its tenants.
+    pub fn guard_tenants(&self, host: &ClusterRecord, plan: &mut Plan) -> Result<()> {
+        self.registry.iter().try_for_each(|(_, backend)| backend.guard_tenants(self, host, plan))
+    }
+
     /// The keyring may block on an unlock prompt, and the vault on deriving its key.
     pub async fn with_secrets<T: Send + 'static>(
         &self,

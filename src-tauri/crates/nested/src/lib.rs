@@ -88,6 +88,10 @@ impl Backend for Nested {
         }
     }
 
+    fn guard_tenants(&self, context: &Context, host: &ClusterRecord, plan: &mut Plan) -> Result<()> {
+        guard_tenants(context, host, plan)
+    }
+
     fn leftovers(&self, context: &Context, record: &ClusterRecord) -> Result<Vec<Leftover>> {
         delete::leftovers(context, record)
     }
