@@ -1,7 +1,7 @@
 //! Settles what the profile leaves open, and refuses a change to what is fixed.
 
 use ipnet::Ipv4Net;
-use slipway_backends::{Context, kubeadm};
+use slipway_backends::{Context, kubeadm, tunnel_port};
 use slipway_cluster::ObjectName;
 use slipway_model::{
     profile::{DEFAULT_DOMAIN, DEFAULT_PODS, NestedSettings, SyncerPlace},
@@ -87,7 +87,7 @@ pub async fn choose(
         loaded,
         tunnel_port: match &before {
             Some(before) => before.tunnel_port,
-            None => kubeadm::tunnel_port(context, &record.id)?,
+            None => tunnel_port(context, &record.id)?,
         },
     };
     Ok((Design::new(record, resolved), image))

@@ -56,8 +56,10 @@ use slipway_cluster::Api;
 use slipway_model::*;
 use slipway_ssh::Tunnel;
 
-pub use self::{network::pod_network, situation::tunnel_port};
+pub use self::network::pod_network;
 pub(crate) use self::{observe::check_hosts, plan::plan};
+// Released under this path too.
+pub use crate::tunnel_port;
 use crate::{Backend, Context, Planned, cloud, today};
 
 pub struct Kubeadm;

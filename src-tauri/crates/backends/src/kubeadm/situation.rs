@@ -22,7 +22,7 @@ use super::{
     supply::{self, Supply},
     upgrade,
 };
-use crate::Context;
+use crate::{Context, tunnel_port};
 
 /// What the cluster's API says.
 pub struct Live {
@@ -288,16 +288,6 @@ async fn first_choices(
         backup_key: None,
         network,
     })
-}
-
-/// Below the range that systems hand out for outgoing connections, and no other cluster's.
-pub fn tunnel_port(context: &Context, cluster_id: &str) -> Result<u16> {
-    let others = context.store.clusters()?;
-    // Every backend that has a tunnel records its port under this key.
-    let taken: HashSet<u64> = others.iter().filter_map(|other| other.resolved["tunnel_port"].as_u64()).collect();
-    let first =
-        16_443 + cluster_id.bytes().fold(0u16, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into())) % 10_000;
-    Ok((first..).find(|port| !taken.contains(&u64::from(*port))).unwrap_or(first))
 }
 
 async fn observe_api(api: Api, layout: &Layout, etcd: Option<Etcd>) -> Result<(Api, Live)> {
