@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use slipway_app::{App, harmless};
-use slipway_model::{ClusterState, Health, Pulse};
+use slipway_model::{Health, Pulse};
 use tauri::{
     AppHandle, Emitter, Manager,
     image::Image,
@@ -60,15 +60,8 @@ async fn keep_showing(app: App, tauri: &AppHandle) -> tauri::Result<()> {
     let tray = TrayIconBuilder::with_id("slipway").icon(State::Idle.icon()).on_menu_event(obey).build(tauri)?;
     let (mut fleet, mut shown) = (app.watch_pulses(), None);
     while let Some(pulses) = fleet.next().await {
-        let clusters = app.clusters().await.unwrap_or_default();
-        let row = |pulse: &Pulse| {
-            if clusters.iter().any(|cluster| cluster.id == pulse.id && cluster.state == ClusterState::Paused) {
-                (State::Idle, pulse.name.clone(), "paused".to_owned())
-            } else {
-                (State::of(pulse.health), pulse.name.clone(), word(pulse))
-            }
-        };
-        let mut rows: Rows = pulses.iter().map(row).collect();
+        let mut rows: Rows =
+            pulses.iter().map(|pulse| (State::of(pulse.health), pulse.name.clone(), word(pulse))).collect();
         rows.sort();
         if shown.as_ref() != Some(&rows) {
             draw(tauri, &tray, shown.insert(rows))?;
@@ -102,6 +95,7 @@ fn word(pulse: &Pulse) -> String {
         Health::Degraded => format!("{} of {} nodes are well", counts.ready, counts.total),
         Health::Unreachable => "cannot be reached".into(),
         Health::Unauthorised => "cannot sign in".into(),
+        Health::Absent if pulse.paused => "paused".into(),
         Health::Absent => "no API yet".into(),
     }
 }

@@ -127,6 +127,8 @@ pub struct Pulse {
     pub id: String,
     pub name: String,
     pub health: Health,
+    /// It has no API because it was paused.
+    pub paused: bool,
     /// The health in one sentence.
     pub summary: String,
     /// Why the API cannot be read now.

@@ -1610,6 +1610,10 @@ export type Pulse = {
  */
 id: string, name: string, health: Health, 
 /**
+ * It has no API because it was paused.
+ */
+paused: boolean, 
+/**
  * The health in one sentence.
  */
 summary: string, 

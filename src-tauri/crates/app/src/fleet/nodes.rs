@@ -31,7 +31,7 @@ impl App {
         let cluster = self.describe(&self.record(&name)?.0)?;
         let picture = async { self.connect(&name).await?.survey(requests).await }.await.unwrap_or_else(|problem| {
             let mut picture = Picture::default();
-            picture.lose(problem);
+            picture.lose_while(problem, cluster.state == ClusterState::Paused);
             picture
         });
         Ok(ClusterStatus { cluster, live: picture.node_map(), overview: picture.overview() })

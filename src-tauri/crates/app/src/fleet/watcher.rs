@@ -121,7 +121,8 @@ async fn stay_connected(app: App, name: String, monitor: Monitor, signals: Arc<S
             _ if began.elapsed() > LONGEST_PAUSE * 6 => FIRST_PAUSE,
             _ => pause.mul_f32(1.3).min(LONGEST_PAUSE),
         };
-        monitor.lose(problem);
+        let state = app.record(&name).and_then(|(record, _)| app.describe(&record)).map(|cluster| cluster.state);
+        monitor.lose_while(problem, state == Ok(ClusterState::Paused));
         tokio::select! { () = sleep(pause) => {}, () = answered => {}, () = asked => {} }
     }
 }

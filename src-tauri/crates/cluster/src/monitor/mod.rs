@@ -95,8 +95,13 @@ impl Monitor {
     }
 
     pub fn lose(&self, problem: Error) {
+        self.lose_while(problem, false);
+    }
+
+    /// The same, from a caller that knows whether the cluster is `paused`.
+    pub fn lose_while(&self, problem: Error, paused: bool) {
         self.api.send_if_modified(|api| api.take().is_some());
-        self.picture.send_if_modified(|picture| picture.lose(problem));
+        self.picture.send_if_modified(|picture| picture.lose_while(problem, paused));
     }
 
     /// Every node, and then what changes.

@@ -32,6 +32,8 @@ pub struct Picture {
     pub(super) usage_source: Option<UsageSource>,
     pub(super) seen_at: Option<Millis>,
     pub(super) problem: Option<Error>,
+    /// The cluster was paused when the last problem arose.
+    pub(super) lost_paused: bool,
 }
 
 pub(super) struct Entry {
@@ -111,8 +113,14 @@ impl Picture {
 
     /// The nodes stay as they were last seen.
     pub fn lose(&mut self, problem: Error) -> bool {
+        self.lose_while(problem, false)
+    }
+
+    /// The same, from a caller that knows whether the cluster is `paused`.
+    pub fn lose_while(&mut self, problem: Error, paused: bool) -> bool {
         self.nodes.values_mut().for_each(|entry| entry.series.leave_gap());
-        self.problem.replace(problem.clone()) != Some(problem)
+        let was_paused = std::mem::replace(&mut self.lost_paused, paused);
+        self.problem.replace(problem.clone()) != Some(problem) || was_paused != paused
     }
 
     pub(super) fn replace_requests(&mut self, requests: Option<Requests>) {

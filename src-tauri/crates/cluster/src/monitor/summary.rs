@@ -35,6 +35,7 @@ impl Picture {
             id: id.into(),
             name: name.into(),
             health,
+            paused: self.is_lost() && self.lost_paused,
             summary,
             problem: self.problem.clone(),
             seen_at: self.problem.as_ref().and(self.seen_at),
@@ -84,7 +85,7 @@ impl Picture {
 
     fn health(&self) -> (Health, String) {
         if let Some(problem) = &self.problem {
-            let (health, summary) = without_api(problem);
+            let (health, summary) = if self.lost_paused { (Health::Absent, PAUSED) } else { without_api(problem) };
             return (health, summary.into());
         }
         let unwell: Vec<&Node> = self.unwell().collect();
@@ -145,7 +146,6 @@ fn is_schedulable(node: &Node) -> bool {
 
 fn without_api(problem: &Error) -> (Health, &'static str) {
     match problem.code {
-        ErrorCode::NotFound if problem.cause == PAUSED => (Health::Absent, PAUSED),
         ErrorCode::NotFound => (Health::Absent, "The cluster has no API yet."),
         ErrorCode::SecretsUnavailable => (Health::Unauthorised, "Slipway cannot read its credential for this cluster."),
         ErrorCode::Forbidden => (Health::Unauthorised, "This user may not see the cluster's nodes."),

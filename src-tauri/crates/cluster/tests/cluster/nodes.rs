@@ -76,3 +76,14 @@ fn retainting_removes_only_taints_that_slipway_set() {
     assert_eq!(node.taint_patch(&["ours=1:NoSchedule".parse().unwrap()]), None);
     assert_eq!(node.taint_patch(&[]).unwrap()["spec"]["taints"], json!([taints[1]]));
 }
+
+#[test]
+fn a_pause_is_told_by_the_caller_and_not_by_the_problem() {
+    let (mut picture, problem) = (Picture::default(), Error::new(ErrorCode::NotFound, "Any words."));
+    assert!(picture.lose_while(problem.clone(), true));
+    let pulse = picture.pulse("id", "blue", 0);
+    assert_eq!((pulse.paused, pulse.health, &*pulse.summary), (true, Health::Absent, "The cluster is paused."));
+    assert!(picture.lose(problem));
+    let pulse = picture.pulse("id", "blue", 0);
+    assert_eq!((pulse.paused, &*pulse.summary), (false, "The cluster has no API yet."));
+}
