@@ -60,13 +60,27 @@ impl App {
         }
     }
 
+    /// The tenants whose pods are synced only while Slipway runs on this computer, each with its latest operation.
+    pub fn tenants_to_sync(&self) -> Result<Vec<(ClusterRecord, Operation)>> {
+        let mut tenants = Vec::new();
+        for record in self.store().clusters()?.into_iter().filter(is_synced_here) {
+            if let Some(last) = self.latest_operation(&record)?.filter(|last| !stops_pods(last.kind)) {
+                tenants.push((record, last));
+            }
+        }
+        Ok(tenants)
+    }
+
     /// Runs every syncer that has no place in its host, until this is dropped.
     pub async fn keep_syncing(self) {
         let (mut changes, mut tasks) = (self.changes(), JoinSet::new());
         let mut running: HashMap<String, (ClusterRecord, AbortHandle)> = HashMap::new();
         loop {
             match self.tenants_to_sync() {
-                Ok(wanted) => {
+                Ok(tenants) => {
+                    // An operation has a syncer of its own.
+                    let idle = tenants.into_iter().filter(|(_, last)| last.state != OperationState::Running);
+                    let wanted: Vec<ClusterRecord> = idle.map(|(record, _)| record).collect();
                     for (_, (_, task)) in running.extract_if(|_, (record, _)| !wanted.contains(record)) {
                         task.abort();
                     }
@@ -105,18 +119,6 @@ impl App {
             let is_refused = error.question.is_some() || error.code == ErrorCode::Unauthorised;
             sleep(if is_refused { PAUSE_AFTER_REFUSAL } else { PAUSE_IN_OPERATION }).await;
         }
-    }
-
-    /// An operation has a syncer of its own.
-    fn tenants_to_sync(&self) -> Result<Vec<ClusterRecord>> {
-        let mut wanted = Vec::new();
-        for record in self.store().clusters()?.into_iter().filter(is_synced_here) {
-            let is_due = |last: Operation| last.state != OperationState::Running && !stops_pods(last.kind);
-            if self.latest_operation(&record)?.is_some_and(is_due) {
-                wanted.push(record);
-            }
-        }
-        Ok(wanted)
     }
 
     async fn sync_for_good(self, name: String) {
