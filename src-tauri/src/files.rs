@@ -152,13 +152,12 @@ pub async fn export_issued_kubeconfig(
     name: String,
     grant: Grant,
 ) -> Result<Option<PathBuf>> {
-    let app = desktop.app()?;
-    // Any question or refusal comes up before the file is chosen. This first key is dropped unseen.
-    app.issue_kubeconfig(&name, &grant).await?;
+    // Any question or refusal comes up before the file is chosen.
+    let (_, kubeconfig) = desktop.app()?.issue_kubeconfig(&name, &grant).await?;
     let user = grant.user.replace(|letter: char| !letter.is_alphanumeric(), "-");
     let dialog = dialog(&window, "Save their kubeconfig").set_file_name(format!("{name}-{user}.kubeconfig"));
     let Some(path) = show(dialog, Dialog::blocking_save_file).await? else { return Ok(None) };
-    app.export_issued_kubeconfig(&name, &grant, &path).await?;
+    slipway_app::write_private(&path, kubeconfig.expose())?;
     Ok(Some(path))
 }
 

@@ -39,7 +39,7 @@ pub use profiles::read_profile;
 pub use runtime::runtime;
 pub use slipway_addons::{option_from_text, read_values};
 use slipway_backends::{Backend, Context};
-pub use slipway_cluster::{EXEC_CREDENTIAL_VARIABLE, kubeconfig::decode as read_kubeconfig};
+pub use slipway_cluster::{EXEC_CREDENTIAL_VARIABLE, kubeconfig::decode as read_kubeconfig, write_private};
 pub use slipway_engine::Running;
 use slipway_model::*;
 pub use slipway_nested::{SyncerImage, run_in_pod as sync_in_pod};
