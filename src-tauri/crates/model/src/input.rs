@@ -20,6 +20,8 @@ use crate::Secret;
 pub enum Tolerate {
     Nowhere,
     InComments,
+    /// As `InComments`, but a text with no UTF-8 beyond ASCII is read as older Windows editors save it.
+    Windows1252,
     /// For a format in which no value that counts is outside ASCII.
     Anywhere,
 }
@@ -53,13 +55,16 @@ pub fn read_text(source: impl Read, limit: usize, tolerate: Tolerate) -> io::Res
     if text.expose().len() > limit { Err(too_large(limit)) } else { Ok(text) }
 }
 
-/// UTF-8, or what a byte order mark says.
+/// What a byte order mark says, or else UTF-8 as far as `tolerate` demands it.
 pub fn decode(bytes: &[u8], tolerate: Tolerate) -> io::Result<Cow<'_, str>> {
-    let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
+    let is_code_page =
+        matches!(tolerate, Tolerate::Windows1252) && bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii());
+    let unmarked = if is_code_page { encoding_rs::WINDOWS_1252 } else { encoding_rs::UTF_8 };
+    let (text, _, had_errors) = unmarked.decode(bytes);
     let is_garbled = |part: &str| part.contains('\0') || (had_errors && part.contains(char::REPLACEMENT_CHARACTER));
     let garbled = text.lines().position(|line| match tolerate {
         Tolerate::Nowhere => is_garbled(line),
-        Tolerate::InComments => is_garbled(before_comment(line)),
+        Tolerate::InComments | Tolerate::Windows1252 => is_garbled(before_comment(line)),
         Tolerate::Anywhere => false,
     });
     match garbled {

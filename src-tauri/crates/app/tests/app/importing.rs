@@ -57,13 +57,15 @@ async fn a_file_reads_the_same_however_it_was_saved() {
         marked.clone().into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
+        KUBECONFIG.chars().map(|letter| u8::try_from(letter).unwrap()).collect(),
         [&b"# Saved in Windows-1252: caf\xe9\n"[..], KUBECONFIG.as_bytes()].concat(),
         format!("---\n{KUBECONFIG}\n\n# The end").into_bytes(),
     ] {
         assert_eq!(app.preview_import(vec![file(&path, saved)]).await.unwrap(), plain);
     }
-    let latin: Vec<u8> = KUBECONFIG.chars().map(|letter| u8::try_from(letter).unwrap()).collect();
-    let refused = app.preview_import(vec![file(&path, latin)]).await.unwrap();
+    // Either reading would garble one of its values.
+    let mixed = [KUBECONFIG.as_bytes(), &b"\nnote: caf\xe9\n"[..]].concat();
+    let refused = app.preview_import(vec![file(&path, mixed)]).await.unwrap();
     assert!(refused.clusters.is_empty() && refused.problems[0].cause.contains("saved again as UTF-8"));
 }
 

@@ -71,7 +71,7 @@ pub(super) fn name_in(value: &Value) -> String {
 }
 
 pub fn decode(input: impl Read) -> Result<Secret> {
-    read_text(input, MAX_KUBECONFIG_BYTES, Tolerate::InComments)
+    read_text(input, MAX_KUBECONFIG_BYTES, Tolerate::Windows1252)
         .map_err(|error| Error::bad_input(format!("It cannot be read: {error}.")).remedy("Give a kubeconfig file."))
 }
 
