@@ -66,7 +66,7 @@ impl Site {
         })?;
         let (name, deadline) = (format!("command-{}", new_id()), Duration::from_secs(u64::from(minutes) * 60));
         // The Job's own deadline comes first, so that its log is still read.
-        let job = Job::new(&self.names, &name, "command", pod, 0, deadline).kept_for(keep);
+        let job = Job::new(&self.names, &name, "command", pod, 0, deadline).expiring(keep);
         let step = self.step("job", "Run the Job", job, run).deadline(deadline + Duration::from_secs(60));
         let line: Vec<String> = command.iter().map(|word| shell_word(word)).collect();
         let mut draft = self.draft();

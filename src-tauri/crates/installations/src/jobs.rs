@@ -17,12 +17,16 @@ const LOG_LINES: i64 = 500;
 const LINES_IN_ERROR: usize = 5;
 /// A slow link takes minutes to pull an image.
 const TIME_TO_START: Duration = Duration::from_secs(10 * 60);
+/// A Job that Slipway follows stays this long at least, so that its end is seen even through an outage.
+const SECONDS_TO_SEE_END: u32 = 10 * 60;
 
 #[derive(Clone)]
 pub(crate) struct Job {
     pub object: Value,
     /// For a Secret of the Job's name, which lasts as long as the Job runs.
     pub secret: Contents,
+    /// The time to live that it is given once its end has been seen, if that is shorter than its first.
+    pub shorter_stay: Option<u32>,
 }
 
 /// Sorts by time, and differs between operators.
@@ -36,7 +40,11 @@ impl Job {
         pod["restartPolicy"] = "Never".into();
         let template = json!({"metadata": {"labels": names.labels(part)}, "spec": pod});
         let spec = json!({"backoffLimit": retries, "activeDeadlineSeconds": deadline.as_secs(), "template": template});
-        Self { object: names.object(JOB, name, part, json!({"spec": spec})), secret: Contents::new() }
+        Self {
+            object: names.object(JOB, name, part, json!({"spec": spec})),
+            secret: Contents::new(),
+            shorter_stay: None,
+        }
     }
 
     pub fn kept_for(mut self, seconds: Option<u32>) -> Self {
@@ -44,6 +52,12 @@ impl Job {
             self.object["spec"]["ttlSecondsAfterFinished"] = seconds.into();
         }
         self
+    }
+
+    /// As [`Self::kept_for`], for a Job that has yet to run. It goes in the end even if Slipway is closed.
+    pub fn expiring(self, seconds: Option<u32>) -> Self {
+        let job = self.kept_for(seconds.map(|seconds| seconds.max(SECONDS_TO_SEE_END)));
+        Self { shorter_stay: seconds.filter(|seconds| *seconds < SECONDS_TO_SEE_END), ..job }
     }
 
     /// The rest, such as a host's name, is needed to understand a failure.
@@ -90,8 +104,22 @@ impl Site {
         let ended = self.start_and_follow(job, step).await;
         if !ended.as_ref().is_err_and(|error| error.transient) {
             self.api.delete_object(&self.names.name_in(SECRET, job.name())).await?;
+            // Last, and never a failure: another attempt would run a Job that has gone a second time.
+            let _ = self.shorten_stay(job).await;
         }
         ended
+    }
+
+    async fn shorten_stay(&self, job: &Job) -> Result<()> {
+        if job.shorter_stay.is_some()
+            && let Some(live) = self.get(JOB, job.name()).await?
+        {
+            let mut object = job.clone().kept_for(job.shorter_stay).object;
+            // With this, the API refuses to make the Job anew if it has just been deleted.
+            object["metadata"]["uid"] = live["metadata"]["uid"].clone();
+            self.put(&object).await?;
+        }
+        Ok(())
     }
 
     async fn start_and_follow(&self, job: &Job, step: &StepContext) -> Result<()> {
@@ -177,5 +205,22 @@ impl Site {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_job_cannot_go_before_its_end_is_seen() {
+        let stays = |seconds: Option<u32>| {
+            let job =
+                Job { object: json!({"spec": {}}), secret: Contents::new(), shorter_stay: None }.expiring(seconds);
+            (job.object["spec"]["ttlSecondsAfterFinished"].as_u64(), job.shorter_stay)
+        };
+        assert_eq!(stays(Some(0)), (Some(600), Some(0)));
+        assert_eq!(stays(Some(3600)), (Some(3600), None));
+        assert_eq!(stays(None), (None, None));
     }
 }

@@ -81,7 +81,7 @@ impl Site {
         // A restore that is cancelled must not have the time to commit.
         pod["terminationGracePeriodSeconds"] = 1.into();
         let job =
-            Job::new(&self.names, &name, "restore", pod, 1, DEADLINE).kept_for(settings.helpers.keep_jobs_seconds);
+            Job::new(&self.names, &name, "restore", pod, 1, DEADLINE).expiring(settings.helpers.keep_jobs_seconds);
         let job = Job { secret: database.into_iter().chain(store).collect(), ..job };
         let step = self.step("restore", "Restore the database", job, restore_from).deadline(DEADLINE);
         let summary = format!("Replace all that is in the database {address} with {}", dump.title);
