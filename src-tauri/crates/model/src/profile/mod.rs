@@ -12,6 +12,7 @@ mod parse;
 mod pool;
 mod sources;
 mod ssh;
+mod syntax;
 mod taint;
 mod validate;
 mod validate_ack;
@@ -23,6 +24,8 @@ mod validate_control;
 mod validate_eks;
 mod validate_kops;
 mod validate_nested;
+mod validate_network;
+mod validate_pools;
 mod validate_sources;
 
 use std::fmt;
@@ -43,9 +46,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use sources::{Proxy, Sources};
 pub use ssh::SshSettings;
+pub use syntax::{is_address, is_domain, is_label_value, is_name, is_node_name, overlap};
 pub use taint::Taint;
 use ts_rs::TS;
-pub use validate::{MAX_MACHINES, is_address, is_domain, is_label_value, is_name, is_node_name, overlap};
+pub use validate::MAX_MACHINES;
 pub use validate_cloud::{DEFAULT_DISK_GIB, LONGEST_CLOUD_POOL_NAME};
 
 pub const DEFAULT_PODS: &str = "10.244.0.0/16";

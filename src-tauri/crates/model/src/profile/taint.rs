@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::validate::{is_label_key, is_label_value};
+use super::syntax::{is_label_key, is_label_value};
 use crate::Error;
 
 /// Serialises as Kubernetes writes it.
