@@ -1,5 +1,8 @@
 //! Gets answers: from flags and files, or from the person at the terminal.
 
+mod terminal;
+mod wording;
+
 use std::{
     cell::RefCell,
     collections::{HashMap, HashSet},
@@ -10,15 +13,15 @@ use std::{
 
 use slipway_app::App;
 use slipway_model::{
-    Error, ErrorCode, HostKey, Question, Result, Secret,
+    Error, ErrorCode, Question, Result, Secret,
     input::{Tolerate, read_text},
 };
 
-use crate::{
-    arguments::Options,
-    output::{note, print_to_stderr},
-    text,
+use self::{
+    terminal::{confirm, confirm_host_keys, read_hidden, read_line},
+    wording::{prompt, without_terminal},
 };
+use crate::{arguments::Options, output::note, text};
 
 pub const TRIES: u32 = 3;
 const MAX_SECRET_BYTES: usize = 4096;
@@ -109,11 +112,7 @@ impl Asker {
         if let Question::PluginPath { .. } = question {
             return read_line(&format!("{prompt}: ")).map(Secret::new);
         }
-        let mut dialogue = dialoguer::Password::new().with_prompt(prompt).allow_empty_password(true).report(false);
-        if is_new {
-            dialogue = dialogue.with_confirmation("Type it again", "The two differ.");
-        }
-        dialogue.interact().map(Secret::new).map_err(|_| declined())
+        read_hidden(prompt, is_new)
     }
 
     pub fn has_terminal(&self) -> bool {
@@ -125,8 +124,7 @@ impl Asker {
         if !is_hidden {
             return read_line(&format!("{prompt}: ")).map(|line| Secret::new(line.trim()));
         }
-        let dialogue = dialoguer::Password::new().with_prompt(prompt).allow_empty_password(true).report(false);
-        dialogue.interact().map(Secret::new).map_err(|_| declined())
+        read_hidden(prompt, false)
     }
 
     /// Whether another answer could differ from the last.
@@ -215,70 +213,6 @@ impl Asker {
             _ => {}
         }
     }
-}
-
-fn prompt(question: &Question) -> Option<String> {
-    Some(text::plain(&match question {
-        Question::HostKey(_) => return None,
-        Question::Passphrase { path } => format!("Passphrase of {path}"),
-        Question::Password { user } => format!("Password of {user}"),
-        Question::SudoPassword { user } => format!("Password of {user} for sudo"),
-        Question::BackupPassphrase { of, create: false } => format!("Passphrase of {of}"),
-        Question::BackupPassphrase { create: true, .. } => {
-            "Choose a passphrase for the backup; it cannot be recovered".to_owned()
-        }
-        Question::PluginPath { command, .. } => format!("Full path of {command}"),
-        Question::Vault { create: false } => "Passphrase of the vault".to_owned(),
-        Question::Vault { create: true } => {
-            "To keep secrets in an encrypted vault instead, choose its passphrase".to_owned()
-        }
-    }))
-}
-
-fn without_terminal(question: &Question) -> String {
-    match question {
-        Question::HostKey(key) => format!("If {} is this machine's key, pass --accept-new-host-keys.", key.fingerprint),
-        Question::Passphrase { .. } => "Pass --key-passphrase-file FILE, or add the key to your SSH agent.".into(),
-        Question::Password { .. } => "Pass --password-file FILE.".into(),
-        Question::SudoPassword { .. } => "Pass --sudo-password-file FILE.".into(),
-        Question::BackupPassphrase { .. } => {
-            "Pass --backup-passphrase-file FILE, with the backup's passphrase in it.".into()
-        }
-        Question::PluginPath { .. } => "Install it, or import the kubeconfig again with --plugin FILE.".into(),
-        Question::Vault { create: false } => "Set SLIPWAY_PASSPHRASE to the vault's passphrase.".into(),
-        Question::Vault { create: true } => {
-            "Set SLIPWAY_PASSPHRASE to keep secrets in an encrypted vault, or unlock or install a keyring.".into()
-        }
-    }
-}
-
-fn confirm_host_keys(keys: &[&HostKey]) -> Result<()> {
-    if keys.is_empty() {
-        return Ok(());
-    }
-    note(&format!(
-        "Slipway has not seen {} before:\n",
-        if keys.len() == 1 { "this machine" } else { "these machines" }
-    ));
-    note(&text::indent(&text::host_keys(keys.iter().copied()), 2));
-    confirm(if keys.len() == 1 { "\nTrust this key" } else { "\nTrust these keys" })
-}
-
-fn confirm(what: &str) -> Result<()> {
-    let answer = read_line(&format!("{}? [y/N] ", console::style(text::plain(what)).bold()))?;
-    note("\n");
-    if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") { Ok(()) } else { Err(declined()) }
-}
-
-fn read_line(prompt: &str) -> Result<String> {
-    print_to_stderr(prompt);
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer).map_err(|_| declined())?;
-    Ok(answer)
-}
-
-fn declined() -> Error {
-    Error::new(ErrorCode::Cancelled, "Not approved, so nothing was changed.")
 }
 
 /// The file's one line. Blanks may be part of a password, so only what editors add is dropped.
