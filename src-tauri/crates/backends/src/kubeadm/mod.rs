@@ -30,6 +30,7 @@ mod plan;
 pub mod preflight;
 mod reach;
 mod renew;
+mod resolving;
 mod restore;
 mod rotate;
 mod route;

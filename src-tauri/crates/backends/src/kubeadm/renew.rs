@@ -19,10 +19,11 @@ use super::{
     membership::{self, until},
     observe::{drop_unreachable, look_at_hosts},
     preflight::finding,
+    resolving,
     route::Route,
     script::Script,
     site::Site,
-    situation::{self, Situation},
+    situation::Situation,
 };
 use crate::{Context, Planned, graph::when};
 
@@ -32,7 +33,7 @@ fn script(function: &str) -> Script {
 
 pub async fn plan(context: &Context, record: ClusterRecord) -> Result<Planned> {
     let mut looks = look_at_hosts(context, &record.profile).await;
-    let (mut reachable, _) = situation::learn(context, record.clone(), &looks)?;
+    let (mut reachable, _) = resolving::learn(context, record.clone(), &looks)?;
     let silent = drop_unreachable(&mut reachable.profile, &mut looks);
     if reachable.profile.count(Role::ControlPlane) == 0 {
         Error::all(silent.iter().map(|(_, error)| error.clone()))?;

@@ -22,11 +22,12 @@ use super::{
     observe::{drop_unreachable, look_at_hosts},
     plan::last_checks,
     preflight::finding,
+    resolving,
     route::Route,
     script::Script,
     settled::Settled,
     site::Site,
-    situation::{self, Situation},
+    situation::Situation,
     stages, steps,
     supply::Supply,
     transfer,
@@ -179,7 +180,7 @@ fn fit_record(
     choices.push(choice("Kubernetes", format!("{release}, as the backup has it")));
     // The machines that are there keep their runtime, and their schedule its passphrase.
     let resolved = own.map_or(settled.resolved, |own| own.resolved);
-    situation::resolve_as(context, record, Resolved { kubernetes: release, stops: Vec::new(), ..resolved })?;
+    resolving::resolve_as(context, record, Resolved { kubernetes: release, stops: Vec::new(), ..resolved })?;
     Ok(choices)
 }
 
