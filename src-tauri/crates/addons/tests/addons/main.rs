@@ -3,6 +3,7 @@
 mod built_in;
 mod choosing;
 mod filling;
+mod ncp;
 
 use std::fs;
 
