@@ -8,7 +8,7 @@ use std::{num::NonZeroU32, time::Duration};
 use async_trait::async_trait;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-pub use patience::{Token, gone_is_none, pages, poll};
+pub use patience::{Token, forbidden_is_empty, gone_is_none, pages, poll};
 pub use reply::{Fault, Refusal, Reply};
 use reqwest::{Certificate, Client, Method, Request, RequestBuilder, header::HeaderValue, redirect::Policy};
 use serde::de::DeserializeOwned;

@@ -55,6 +55,11 @@ pub fn gone_is_none<T>(result: Result<T>) -> Result<Option<T>> {
     result.map(Some).or_else(|error| if error.code == ErrorCode::NotFound { Ok(None) } else { Err(error) })
 }
 
+/// For a kind that an account may rightly have no access to.
+pub fn forbidden_is_empty<T>(listed: Result<Vec<T>>) -> Result<Vec<T>> {
+    listed.or_else(|error| if error.code == ErrorCode::Forbidden { Ok(Vec::new()) } else { Err(error) })
+}
+
 /// Callers share one fetch. It goes by the wall clock, which does not stop while the computer sleeps.
 pub struct Token<T>(Mutex<Option<(T, SystemTime)>>);
 

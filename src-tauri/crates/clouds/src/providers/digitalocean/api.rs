@@ -125,11 +125,6 @@ pub fn number(id: &str) -> Result<u64> {
     id.parse().map_err(|_| Error::bad_input(format!("`{id}` is not one of {NAME}'s numeric ids.")))
 }
 
-/// For what a token need not have a scope for.
-pub fn none_if_forbidden<T>(list: Result<Vec<T>>) -> Result<Vec<T>> {
-    list.or_else(|error| if error.code == ErrorCode::Forbidden { Ok(Vec::new()) } else { Err(error) })
-}
-
 #[async_trait]
 impl Dialect for Bearer {
     fn name(&self) -> &'static str {

@@ -9,12 +9,15 @@ use serde_json::{Value, json};
 use slipway_model::{Error, ErrorCode, Result};
 
 use super::{
-    api::{NAME, Slug, Team, none_if_forbidden, number},
+    api::{NAME, Slug, Team, number},
     droplet, firewall, marks,
     parts::{API_FIREWALL, BALANCER, DROPLET},
     vpc,
 };
-use crate::{API_PORT, Found, Order, Progress, Site, State, http::poll};
+use crate::{
+    API_PORT, Found, Order, Progress, Site, State,
+    http::{forbidden_is_empty, poll},
+};
 
 #[derive(Deserialize)]
 struct Balancer {
@@ -40,7 +43,7 @@ struct Filter {
 }
 
 pub async fn marked(team: &Team, region: &str, cluster: Option<&str>) -> Result<Vec<Found>> {
-    let mut here: Vec<Balancer> = none_if_forbidden(team.all(BALANCER, &[]).await)?;
+    let mut here: Vec<Balancer> = forbidden_is_empty(team.all(BALANCER, &[]).await)?;
     here.retain(|balancer| balancer.region.as_ref().is_some_and(|own| own.slug == region));
     let droplets = if here.iter().any(Balancer::has_service_name) {
         droplet::marked(team, region, cluster).await?

@@ -4,11 +4,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use slipway_model::{Error, ErrorCode, Result};
 
-use super::{
-    api::{Team, none_if_forbidden},
-    balancer, droplet, firewall, marks, vpc,
-};
-use crate::{Class, Found, Kind, Order, Part, Site};
+use super::{api::Team, balancer, droplet, firewall, marks, vpc};
+use crate::{Class, Found, Kind, Order, Part, Site, http::forbidden_is_empty};
 
 pub const TAG: Kind = Kind { id: "tag", noun: "tag", class: Class::Free };
 pub const KEY: Kind = Kind { id: "ssh_key", noun: "SSH key", class: Class::Free };
@@ -82,7 +79,7 @@ pub async fn marked(team: &Team, region: &str, kind: Kind, cluster: Option<&str>
 }
 
 pub async fn volumes(team: &Team, region: &str) -> Result<Vec<Volume>> {
-    none_if_forbidden(team.all(VOLUME, &[("region", region)]).await)
+    forbidden_is_empty(team.all(VOLUME, &[("region", region)]).await)
 }
 
 pub async fn create(team: &Team, order: &Order<'_>) -> Result<Found> {

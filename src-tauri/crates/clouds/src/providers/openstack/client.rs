@@ -15,6 +15,7 @@ use super::{
     refusals,
     settings::{Settings, certificates},
 };
+pub use crate::http::forbidden_is_empty;
 use crate::http::{Api, Dialect, Rate, Refusal, Repeat, Reply, below, gone_is_none, pages, set_secret_header};
 
 /// OpenStack has no limit of its own, and a small cloud is easily swamped.
@@ -150,11 +151,6 @@ impl Client<'_> {
         }
         self.api.send(doing, request, if once { Repeat::Never } else { Repeat::Safe }).await
     }
-}
-
-/// For what a user may rightly have no access to.
-pub fn forbidden_is_empty<T>(listed: Result<Vec<T>>) -> Result<Vec<T>> {
-    listed.or_else(|error| if error.code == ErrorCode::Forbidden { Ok(Vec::new()) } else { Err(error) })
 }
 
 pub fn field<T: DeserializeOwned>(reply: &Reply, key: &str) -> Result<T> {

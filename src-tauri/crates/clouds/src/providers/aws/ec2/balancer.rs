@@ -5,11 +5,10 @@ use slipway_model::Result;
 use super::{
     Query, Regional, Xml, marks,
     parts::{BALANCER, BALANCER_GROUP, CLASSIC_BALANCER, TARGET_GROUP, subnet_id},
-    refused_is_empty,
 };
 use crate::{
     API_PORT, Found, Kind, Order, Progress, State,
-    http::{Fault, Refusal, gone_is_none, poll},
+    http::{Fault, Refusal, forbidden_is_empty, gone_is_none, poll},
     providers::aws::api::{CLASSIC_ELB, ELB, NAME, Service},
 };
 
@@ -57,7 +56,7 @@ impl Listing {
 
 pub async fn list(aws: Regional<'_>, kind: Kind, cluster: Option<&str>) -> Result<Vec<Found>> {
     let listing = Listing::of(kind);
-    let all = refused_is_empty(aws.list(&format!("list {}s", kind.noun), listing.query(), listing.set).await)?;
+    let all = forbidden_is_empty(aws.list(&format!("list {}s", kind.noun), listing.query(), listing.set).await)?;
     marked(aws, kind, &all, cluster).await
 }
 
@@ -65,7 +64,7 @@ async fn marked(aws: Regional<'_>, kind: Kind, items: &[Xml], cluster: Option<&s
     let (listing, mut marked) = (Listing::of(kind), Vec::new());
     for some in items.chunks(MOST_TAGGED_AT_ONCE) {
         let ids = some.iter().map(|item| item.need(listing.id_field)).collect::<Result<Vec<_>>>()?;
-        let tags = refused_is_empty(tags(aws, &listing, &ids).await)?;
+        let tags = forbidden_is_empty(tags(aws, &listing, &ids).await)?;
         for (item, id) in some.iter().zip(ids) {
             let tags = tags.iter().find(|tags| tags.is(listing.tagged_field, id));
             if let Some(found) = tags.and_then(|tags| marks::found(kind, id, tags, cluster)) {

@@ -6,11 +6,10 @@ use slipway_model::Result;
 use super::{
     Query, Regional, Xml, controller,
     parts::{PROFILE, ROLE},
-    refused_is_empty,
 };
 use crate::{
     Found, Kind, Order,
-    http::poll,
+    http::{forbidden_is_empty, poll},
     providers::aws::api::{IAM, Partition, STS, has_code},
 };
 
@@ -47,7 +46,7 @@ async fn one(aws: Regional<'_>, kind: Kind, wanted: &Found) -> Result<Option<Xml
 }
 
 pub async fn list(aws: Regional<'_>, kind: Kind, cluster: Option<&str>) -> Result<Vec<Found>> {
-    match refused_is_empty(described(aws, kind, cluster).await) {
+    match forbidden_is_empty(described(aws, kind, cluster).await) {
         // IAM alone does not know the session tokens that were had without MFA.
         Err(error) if has_code(&error, "InvalidClientTokenId") => {
             aws.call("say whose the key is", Query::new(STS, "GetCallerIdentity")).await.map(|_| Vec::new())

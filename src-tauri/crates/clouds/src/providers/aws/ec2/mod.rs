@@ -18,7 +18,7 @@ mod volume;
 use std::{collections::BTreeMap, time::Duration};
 
 use async_trait::async_trait;
-use slipway_model::{AccountCheck, Catalogue, CloudNetwork, Error, ErrorCode, Image, Prices, Region, Result, Version};
+use slipway_model::{AccountCheck, Catalogue, CloudNetwork, Error, Image, Prices, Region, Result, Version};
 
 use self::parts::*;
 use super::api::{Client, Query, Xml};
@@ -53,11 +53,6 @@ impl Regional<'_> {
     pub async fn delete(self, doing: &str, query: Query) -> Result<()> {
         gone_is_none(self.call(doing, query).await).map(drop)
     }
-}
-
-/// For kinds that an account without balancers or the controller needs no right to.
-fn refused_is_empty<T>(listed: Result<Vec<T>>) -> Result<Vec<T>> {
-    listed.or_else(|error| if error.code == ErrorCode::Forbidden { Ok(Vec::new()) } else { Err(error) })
 }
 
 fn unknown(kind: &str) -> Error {
