@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
+pub use slipway_cluster::rollout::holds;
 use slipway_cluster::{Api, rollout::condition};
 use slipway_model::{Error, ErrorCode, Pool, Result, Role, Version};
 
@@ -24,10 +25,6 @@ pub struct Machine<'a> {
     server: Option<&'a Value>,
     /// The OpenStackServer of the same name.
     instance: Option<&'a Value>,
-}
-
-pub fn holds(object: &Value, kind: &str) -> bool {
-    condition(object, kind).is_some_and(|condition| condition["status"] == "True")
 }
 
 /// `what`, with the condition's message or reason on one line.

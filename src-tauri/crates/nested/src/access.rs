@@ -1,6 +1,6 @@
 //! The way from this computer to a tenant's API: directly where that works, else through the host's API.
 
-use std::{net::Ipv6Addr, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use futures::future::{BoxFuture, select_ok};
 use serde_json::{Value, json};
@@ -49,19 +49,12 @@ impl Front {
     }
 
     pub fn servers(&self) -> Vec<String> {
-        self.hosts.iter().filter_map(|host| Some(url(host, self.port?))).collect()
-    }
-}
-
-fn url(host: &str, port: u64) -> String {
-    match host.parse::<Ipv6Addr>() {
-        Ok(address) => format!("https://[{address}]:{port}"),
-        Err(_) => format!("https://{host}:{port}"),
+        self.hosts.iter().filter_map(|host| Some(server_url(host, self.port?))).collect()
     }
 }
 
 fn local_url(port: u16) -> String {
-    url("127.0.0.1", port.into())
+    server_url("127.0.0.1", port.into())
 }
 
 pub fn recorded_servers(context: &Context, cluster_id: &str) -> Result<Vec<String>> {
@@ -113,7 +106,7 @@ async fn through_host(context: &Context, record: &ClusterRecord, identity: &Iden
 
 /// The ways that need no Slipway, the user's own front first.
 fn direct_ways(context: &Context, design: &Design) -> Result<Vec<String>> {
-    let own = design.api.host_and_port().map(|(host, port)| url(&host, port.unwrap_or(API_PORT).into()));
+    let own = design.api.host_and_port().map(|(host, port)| server_url(&host, port.unwrap_or(API_PORT).into()));
     Ok(own.into_iter().chain(recorded_servers(context, &design.id)?).collect())
 }
 

@@ -1,6 +1,6 @@
 //! The way from this computer to a cluster's API: directly where that works, else through SSH.
 
-use std::{net::Ipv6Addr, pin::pin, sync::Arc, time::Duration};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use futures::{
     StreamExt,
@@ -50,7 +50,7 @@ impl<'a> Gateway<'a> {
         }
         control_planes.sort_by_key(Member::ip);
         let balancer = record.profile.api.as_ref().and_then(|api| api.host_and_port());
-        let balancer = balancer.map(|(host, port)| server(&host, port.unwrap_or(API_PORT)));
+        let balancer = balancer.map(|(host, port)| server_url(&host, port.unwrap_or(API_PORT).into()));
         Ok(Self { context, control_planes, balancer, identity })
     }
 
@@ -174,15 +174,8 @@ impl<'a> Gateway<'a> {
     }
 }
 
-fn server(host: &str, port: u16) -> String {
-    match host.parse::<Ipv6Addr>() {
-        Ok(address) => format!("https://[{address}]:{port}"),
-        Err(_) => format!("https://{host}:{port}"),
-    }
-}
-
 fn direct_server(member: &Member) -> String {
-    server(&member.external, API_PORT)
+    server_url(&member.external, API_PORT.into())
 }
 
 fn local_server(port: u16) -> String {

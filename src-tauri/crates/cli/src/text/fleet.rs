@@ -16,13 +16,6 @@ fn cores(millis: u64) -> String {
     format!("{}", millis as f64 / 1000.0)
 }
 
-fn memory(bytes: u64) -> String {
-    match bytes >> 20 {
-        mebibytes @ ..1024 => format!("{mebibytes} MiB"),
-        mebibytes => format!("{:.1} GiB", mebibytes as f64 / 1024.0),
-    }
-}
-
 /// Such as `1.5 (38%)`; empty if it is not known.
 fn share(part: Option<u64>, whole: u64, unit: fn(u64) -> String) -> String {
     part.map(|part| format!("{} ({}%)", unit(part), percent(part, whole))).unwrap_or_default()
@@ -44,7 +37,7 @@ fn used_shares(used: Option<Usage>, whole: Resources) -> [String; 2] {
 }
 
 fn amounts(whole: Resources) -> [String; 3] {
-    [cores(whole.cpu_millis), memory(whole.memory_bytes), whole.pods.to_string()]
+    [cores(whole.cpu_millis), binary_size(whole.memory_bytes), whole.pods.to_string()]
 }
 
 fn row<const N: usize>(title: &str, cells: [String; N]) -> Vec<String> {

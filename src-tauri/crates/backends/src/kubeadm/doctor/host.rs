@@ -12,13 +12,6 @@ const HARMFUL_SKEW: Millis = 5 * 60_000;
 /// Below this, a kubelet evicts pods.
 const LEAST_MEMORY: u64 = 100 << 20;
 
-pub fn size(bytes: u64) -> String {
-    match bytes >> 20 {
-        mebibytes @ ..1024 => format!("{mebibytes} MiB"),
-        mebibytes => format!("{:.1} GiB", mebibytes as f64 / 1024.0),
-    }
-}
-
 /// Such as "3 hours ahead of".
 pub fn skew(ahead: Millis) -> String {
     let seconds = ahead.unsigned_abs() / 1000;
@@ -77,7 +70,8 @@ pub fn disks(name: &str, signs: &Signs) -> Vec<Finding> {
             Some(found(Fault::DiskReadOnly, "is read-only", remedy).because([format!("{folder} is mounted ro")]))
         } else if is_full(disk) {
             let what = if disk.free_bytes < disk.bytes / 100 { "is full" } else { "is nearly full" };
-            let evidence = format!("{} of {} is free for {folder}", size(disk.free_bytes), size(disk.bytes));
+            let evidence =
+                format!("{} of {} is free for {folder}", binary_size(disk.free_bytes), binary_size(disk.bytes));
             Some(found(Fault::DiskFull, what, freeing).because([evidence]).repair(Repair::FreeDisk))
         } else if *free_inodes < inodes / 20 {
             let evidence = format!("{free_inodes} of {inodes} inodes are free for {folder}");
@@ -115,12 +109,12 @@ pub fn memory(name: &str, signs: &Signs) -> Option<Finding> {
     let (free, total) = (signs.free_memory()?, signs.facts.system().memory_bytes);
     let largest = signs.facts.all("largest").iter().filter_map(|line| {
         let (kibibytes, program) = line.split_once(' ')?;
-        Some(format!("{program} ({})", size(kibibytes.parse::<u64>().ok()?.saturating_mul(1024))))
+        Some(format!("{program} ({})", binary_size(kibibytes.parse::<u64>().ok()?.saturating_mul(1024))))
     });
     let remedy = "Give its largest pods memory limits, move some elsewhere, or add memory.";
     (free < LEAST_MEMORY.max(total / 20)).then(|| {
         Finding::new(Fault::Memory, Some(name), format!("{name} is short of memory."), remedy)
-            .because([format!("{} of {} is available", size(free), size(total))])
+            .because([format!("{} of {} is available", binary_size(free), binary_size(total))])
             .because([format!("The largest programs: {}", largest.collect::<Vec<_>>().join(", "))])
             .warning_if(free >= LEAST_MEMORY)
     })

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use slipway_model::*;
 
-use super::{host::size, signs::Signs};
+use super::signs::Signs;
 use crate::{
     doctor::Found,
     kubeadm::{etcd::Etcd, layout::Member},
@@ -76,7 +76,7 @@ pub fn judge(EtcdHealth { quorum, members, alarms }: &EtcdHealth) -> Vec<Finding
         findings.push(Finding::new(Fault::EtcdQuorum, None, summary, remedy).because([count]).because(names));
     }
     let largest = members.iter().filter_map(|member| member.size_bytes).max().unwrap_or(0);
-    let sized = [format!("Its database has {}", size(largest))];
+    let sized = [format!("Its database has {}", binary_size(largest))];
     let shrink = "Delete objects that are not needed, then compact and defragment each member with etcdctl";
     for alarm in alarms {
         let (summary, remedy) = match &**alarm {
@@ -87,7 +87,7 @@ pub fn judge(EtcdHealth { quorum, members, alarms }: &EtcdHealth) -> Vec<Finding
         findings.push(finding.because([format!("Its alarm: {alarm}")]).because(&sized));
     }
     if alarms.is_empty() && largest > QUOTA / 5 * 4 {
-        let summary = format!("etcd is near its default limit of {}, at which it refuses writes.", size(QUOTA));
+        let summary = format!("etcd is near its default limit of {}, at which it refuses writes.", binary_size(QUOTA));
         findings
             .push(Finding::new(Fault::EtcdSize, None, summary, format!("{shrink}.")).because(sized).warning_if(true));
     }

@@ -34,20 +34,13 @@ fn finding(finding: &Finding) -> String {
     format!("{label} {}\n{}", style(one_line(&finding.summary)).bold(), indent(&body, 2))
 }
 
-fn size(bytes: u64) -> String {
-    match bytes >> 20 {
-        mebibytes @ ..1024 => format!("{mebibytes} MiB"),
-        mebibytes => format!("{:.1} GiB", mebibytes as f64 / 1024.0),
-    }
-}
-
 fn machines(all: &[Checkup]) -> String {
     let is_listed = |machine: &&Checkup| all.len() <= MOST_WELL_MACHINES || machine.verdict != Verdict::Well;
     let has_vitals = all.iter().any(|machine| machine.vitals.is_some());
     let headings =
         &["MACHINE", "STATE", "ROLE", "ADDRESS", "NODE", "FREE DISK", "FREE MEMORY"][..if has_vitals { 7 } else { 5 }];
     let row = |machine: &Checkup| {
-        let free = |part: fn(Vitals) -> u64| machine.vitals.map(part).map(size).unwrap_or_default();
+        let free = |part: fn(Vitals) -> u64| machine.vitals.map(part).map(binary_size).unwrap_or_default();
         let cells = [
             machine.name.clone(),
             if machine.verdict == Verdict::Well { "healthy".into() } else { word(&machine.verdict) },
@@ -82,7 +75,7 @@ fn etcd(EtcdHealth { quorum, members, alarms }: &EtcdHealth) -> String {
         } else {
             ""
         };
-        let (version, bytes) = (member.version.clone().unwrap_or_default(), member.size_bytes.map(size));
+        let (version, bytes) = (member.version.clone().unwrap_or_default(), member.size_bytes.map(binary_size));
         vec![member.name.clone(), state.into(), part.into(), member.address.clone(), version, bytes.unwrap_or_default()]
     };
     let alarms =
