@@ -25,7 +25,7 @@ fn share(part: Option<u64>, whole: u64, unit: fn(u64) -> String) -> String {
 fn shares(part: Option<Resources>, whole: Resources) -> [String; 3] {
     [
         share(part.map(|part| part.cpu_millis), whole.cpu_millis, cores),
-        share(part.map(|part| part.memory_bytes), whole.memory_bytes, memory),
+        share(part.map(|part| part.memory_bytes), whole.memory_bytes, binary_size),
         share(part.map(|part| part.pods.into()), whole.pods.into(), |pods| pods.to_string()),
     ]
 }
