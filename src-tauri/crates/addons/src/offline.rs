@@ -5,7 +5,8 @@ use std::{collections::BTreeSet, path::PathBuf};
 use slipway_model::{Error, ErrorCode, Result};
 
 use crate::{
-    Parcel, Workshop,
+    Parcel, Recipe, Workshop,
+    charts::ChartSource,
     images::{Images, keep_from_pulling},
     recipe::Source,
 };
@@ -17,6 +18,25 @@ pub struct Cargo {
     pub images: BTreeSet<String>,
     pub needs_helm: bool,
     pub warnings: Vec<Error>,
+}
+
+impl Recipe {
+    /// A cluster keeps the version that it first got, whereas each new bundle would take the newest.
+    pub fn ensure_pinned(&self) -> Result<()> {
+        let is_open = match &self.chart {
+            Some(ChartSource::Repository { sha256: None, .. }) => true,
+            Some(ChartSource::Address { url, sha256: None }) => {
+                url.starts_with("oci://") && url.rsplit('/').next().is_some_and(|name| !name.contains(':'))
+            }
+            _ => false,
+        };
+        if !is_open || self.version.is_some() {
+            return Ok(());
+        }
+        Err(Error::bad_input("Its chart has no `version`, so a bundle might hold another than the cluster runs.")
+            .about(&self.name)
+            .remedy("Give the add-on a `version`: the installed one, if the cluster has it already."))
+    }
 }
 
 impl Parcel {

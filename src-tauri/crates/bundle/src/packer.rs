@@ -157,7 +157,6 @@ impl<'a> Packer<'a> {
 
     pub async fn finish(mut self) -> Result<Bundle> {
         self.begin("Verifying the bundle");
-        let Self { writer, manifest, .. } = self;
-        tokio::task::spawn_blocking(move || writer.finish(&manifest)).await.map_err(Error::internal)?
+        self.writer.finish_unless_dropped(&self.manifest).await
     }
 }

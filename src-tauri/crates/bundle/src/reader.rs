@@ -13,6 +13,7 @@ use slipway_model::{BundleSummary, Error, ErrorCode, Result, is_sha256};
 
 use crate::{BLOCK, ENDING, MANIFEST, Manifest, PARTS, manifest::FORMAT};
 
+const LACKS: &str = "The bundle does not have";
 const MOST_PARTS: usize = 100_000;
 const MAX_MANIFEST_BYTES: u64 = 16 << 20;
 
@@ -159,9 +160,14 @@ impl Bundle {
     }
 
     pub fn lacks(&self, what: &str) -> Error {
-        Error::bad_input(format!("The bundle does not have {what}."))
+        Error::bad_input(format!("{LACKS} {what}."))
             .about(self.path.display())
             .remedy("Make it again from the profile as it is now, with `slipway bundle`.")
+    }
+
+    /// Whether it came from [`Self::lacks`].
+    pub fn is_lack(error: &Error) -> bool {
+        error.cause.contains(LACKS)
     }
 
     fn damaged(&self, why: impl std::fmt::Display) -> Error {

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashSet,
+    fs::File,
     io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
@@ -10,7 +11,7 @@ use aws_lc_rs::digest::{Context, SHA256};
 use serde_json::json;
 use slipway_model::{Error, ErrorCode, Result};
 use tar::{EntryType, Header};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::{BLOCK, Bundle, ENDING, MANIFEST, Manifest, PARTS, manifest::FORMAT};
 
@@ -77,19 +78,42 @@ impl Writer {
         }
     }
 
-    pub fn finish(mut self, manifest: &Manifest) -> Result<Bundle> {
+    pub fn finish(self, manifest: &Manifest) -> Result<Bundle> {
+        let (file, path, to) = self.close(manifest)?;
+        read_back(file, &path, &to)?;
+        put_in_place(path, &to)
+    }
+
+    /// Only the reading is left to another thread, so dropping this removes the file at once and replaces nothing.
+    pub(crate) async fn finish_unless_dropped(self, manifest: &Manifest) -> Result<Bundle> {
+        let (file, path, to) = self.close(manifest)?;
+        let (written, subject) = (path.to_path_buf(), to.clone());
+        tokio::task::spawn_blocking(move || read_back(file, &written, &subject)).await.map_err(Error::internal)??;
+        put_in_place(path, &to)
+    }
+
+    /// Returns the whole file, where it is, and where it belongs.
+    fn close(mut self, manifest: &Manifest) -> Result<(File, TempPath, PathBuf)> {
         let mut draft = self.draft()?;
         draft.write(json!({"format": FORMAT, "holds": manifest}).to_string().as_bytes())?;
         draft.keep(MANIFEST)?;
         let Self { file, to, end, .. } = self;
-        let disk = file.as_file();
-        let ended = disk.set_len(end).and_then(|()| disk.set_len(end + ENDING)).and_then(|()| disk.sync_all());
-        ended.map_err(|error| unwritable(&to, &error))?;
-        // Read back first, so that one that Slipway would refuse never replaces a good one.
-        Bundle::open(file.path()).and_then(|written| written.verify()).map_err(|error| error.about(to.display()))?;
-        file.persist(&to).map_err(|failed| unwritable(&to, &failed.error))?;
-        Bundle::open(&to)
+        let (file, path) = file.into_parts();
+        file.set_len(end).and_then(|()| file.set_len(end + ENDING)).map_err(|error| unwritable(&to, &error))?;
+        Ok((file, path, to))
     }
+}
+
+/// So that one that Slipway would refuse never replaces a good one.
+fn read_back(file: File, path: &Path, to: &Path) -> Result<()> {
+    file.sync_all().map_err(|error| unwritable(to, &error))?;
+    drop(file);
+    Bundle::open(path).and_then(|written| written.verify()).map_err(|error| error.about(to.display()))
+}
+
+fn put_in_place(path: TempPath, to: &Path) -> Result<Bundle> {
+    path.persist(to).map_err(|failed| unwritable(to, &failed.error))?;
+    Bundle::open(to)
 }
 
 impl Draft<'_> {

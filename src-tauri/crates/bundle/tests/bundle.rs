@@ -1,9 +1,9 @@
 //! The file: what is written is read back, and whatever else is refused. `tests/airgap` fills one from registries.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, sync::mpsc};
 
-use slipway_bundle::{Bundle, Image, Manifest, Runtime, Writer};
-use slipway_model::{Architecture, ErrorCode, Result};
+use slipway_bundle::{Bundle, Image, Manifest, Packer, Runtime, Writer};
+use slipway_model::{Architecture, BundleProgress, ErrorCode, Result};
 use tar::{EntryType, Header};
 use tempfile::tempdir;
 
@@ -38,6 +38,7 @@ fn a_part_is_kept_once_and_read_back() {
     assert_eq!(bundle.read(bundle.file(ADDRESS).unwrap(), 700).unwrap(), content());
     assert!(bundle.read(bundle.file(ADDRESS).unwrap(), 699).is_err());
     assert!(bundle.file("https://example.test/other").unwrap_err().cause.contains("example.test/other"));
+    assert!(Bundle::is_lack(&bundle.lacks("a chart")) && !Bundle::is_lack(&bundle.size("none").unwrap_err()));
     assert_eq!(tar::Archive::new(fs::File::open(&path).unwrap()).entries().unwrap().count(), 2);
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
@@ -113,4 +114,30 @@ fn nothing_but_a_bundle_is_replaced() {
     assert_eq!(write(&path, |_, _| {}).unwrap_err().code, ErrorCode::BadInput);
     assert_eq!(fs::read_to_string(&path).unwrap(), "mine");
     assert!(write(folder.path(), |_, _| {}).is_err());
+}
+
+#[test]
+fn stopping_while_it_is_verified_leaves_only_the_old_one() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.bundle");
+    let runtime = write(&path, |_, _| {}).unwrap().manifest.runtime;
+    let manifest = Manifest { runtime, architectures: [Architecture::Amd64].into(), ..Manifest::default() };
+    let (before, report) = (fs::read(&path).unwrap(), |_: BundleProgress| {});
+    let threads = tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build().unwrap();
+    threads.block_on(async {
+        // The only thread is kept busy, so that the verifying cannot end before the stop.
+        let (release, held) = mpsc::channel::<()>();
+        let busy = tokio::task::spawn_blocking(move || held.recv());
+        let packer = Packer::new(Writer::create(&path).unwrap(), manifest, 0, &report).unwrap();
+        tokio::select! {
+            biased;
+            ended = packer.finish() => panic!("{ended:?}"),
+            () = std::future::ready(()) => {}
+        }
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+        release.send(()).unwrap();
+        busy.await.unwrap().unwrap();
+        tokio::task::spawn_blocking(|| ()).await.unwrap();
+    });
+    assert_eq!(fs::read(&path).unwrap(), before);
 }

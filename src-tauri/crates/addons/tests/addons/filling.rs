@@ -61,3 +61,15 @@ fn any_text_of_an_option_stays_that_text() {
         assert_eq!(filled, json!({"whole": text, "file": format!("a = {}", json!(text))}));
     }
 }
+
+#[test]
+fn only_a_chart_whose_version_is_settled_goes_into_a_bundle() {
+    for (keys, is_pinned) in [
+        ("chart: 'oci://registry.test/chart', version: 1.0.0", true),
+        ("chart: 'oci://registry.test/chart'", false),
+        ("chart: a, repository: 'https://charts.test'", false),
+    ] {
+        let selection = select(&catalogue(&[]), &format!("[{{name: one, {keys}}}]")).unwrap();
+        assert_eq!(recipe(&selection, "one").unwrap().ensure_pinned().is_ok(), is_pinned, "{keys}");
+    }
+}

@@ -15,6 +15,7 @@ pub async fn cargo(context: &Context, record: &ClusterRecord, release: Version) 
     for wanted in &selection.wanted {
         if wanted.definition.has_content() {
             let recipe = Recipe::of(&selection, wanted, &wanted.masked_secrets())?;
+            recipe.ensure_pinned()?;
             let parcel = Parcel::gather(&workshop, recipe, None, &kubernetes, &apis).await?;
             all.push(parcel.cargo(&workshop, &kubernetes, &apis).await?);
         }

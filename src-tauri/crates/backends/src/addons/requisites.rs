@@ -5,6 +5,7 @@
 use std::{sync::Arc, time::Duration};
 
 use slipway_addons::{Parcel, Record, Selection, Standing};
+use slipway_bundle::Bundle;
 use slipway_cluster::Api;
 use slipway_engine::Step;
 use slipway_model::*;
@@ -22,6 +23,15 @@ const INSTALL: &str = "addon";
 pub(super) fn resting_on<'a>(addon: &str, records: &'a [Record]) -> Vec<&'a str> {
     let resting = records.iter().filter(|each| each.owner == OWNER && each.after.iter().any(|name| name == addon));
     resting.map(|each| each.name.as_str()).collect()
+}
+
+/// A bundle holds only what its own profile names, so making it again is not enough.
+fn advise_on_bundle(error: Error, host: &str, missing: &[&str]) -> Error {
+    if !Bundle::is_lack(&error) {
+        return error;
+    }
+    let names = missing.join(", ");
+    error.remedy(format!("Add {names} to the `addons` of {host}. Then make its bundle again, and apply its profile."))
 }
 
 pub struct Requisites<'a> {
@@ -78,7 +88,8 @@ impl<'a> Requisites<'a> {
                 continue;
             }
             let kubernetes = &self.selection.facts.cluster.kubernetes;
-            let parcel = Parcel::gather(&workshop, recipe, record, kubernetes, &apis).await?;
+            let parcel = Parcel::gather(&workshop, recipe, record, kubernetes, &apis).await;
+            let parcel = parcel.map_err(|error| advise_on_bundle(error, host, missing))?;
             parcel.check(self.api, record, &[]).await?;
             let title = format!("Install {}", parcel.recipe.title);
             let version = parcel.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();

@@ -26,6 +26,7 @@ fn proxied() -> Layout {
     let mut layout = layout(38, facts(&[], ""));
     layout.api.address = Some("k8s.example.com:443".into());
     layout.supply.proxy_password = Some(Secret::new("hunter2"));
+    layout.supply.proxy_entry = Some("credential/1".into());
     layout.supply.proxy = Some(Proxy {
         url: "http://proxy.example:3128/".into(),
         user: Some("CORP\\o'neil".into()),
@@ -40,7 +41,7 @@ fn the_cluster_is_exempt_from_its_proxy_whose_password_is_in_no_input() {
     let mut layout = proxied();
     let before = stage(&layout, 0, "sources");
     let lines: Vec<_> = before.script.variables()["PROXY_SETTINGS"].lines().collect();
-    assert!(lines.contains(&"HTTPS_PROXY='http://CORP%5Co%27neil:office@proxy.example:3128'"), "{lines:?}");
+    assert!(lines.contains(&"HTTPS_PROXY='http://CORP%5Co%27neil:credential%2F1@proxy.example:3128'"), "{lines:?}");
     let exempt = ".cluster.local,.corp.example,.svc,10.244.0.0/16,10.77.0.0/16,10.96.0.0/12,127.0.0.1,::1,k8s.example.com,localhost";
     assert!(lines.contains(&format!("no_proxy='{exempt}'").as_str()), "{lines:?}");
     assert!(!format!("{:?} {:?}", before.script.variables(), before.effects).contains("hunter2"));
@@ -50,6 +51,28 @@ fn the_cluster_is_exempt_from_its_proxy_whose_password_is_in_no_input() {
 
     layout.machines.pop();
     assert_eq!(stage(&layout, 0, "sources").script.digest(), before.script.digest());
+}
+
+#[test]
+fn a_new_password_under_the_old_name_reaches_the_machines() {
+    let mut layout = proxied();
+    layout.supply.proxy_entry = Some("credential/2".into());
+    assert_ne!(stage(&layout, 0, "sources").script.digest(), stage(&proxied(), 0, "sources").script.digest());
+}
+
+#[test]
+fn a_mirror_in_an_exempt_range_is_listed_by_its_address() {
+    let mut layout = proxied();
+    layout.supply.proxy.as_mut().unwrap().except = Some(vec!["192.0.2.0/24".into()]);
+    let mirrors = [
+        ("docker.io", "https://192.0.2.9:5000/v2/hub"),
+        ("ghcr.io", "http://10.77.9.9"),
+        ("quay.io", "https://198.51.100.9"),
+    ];
+    layout.supply.mirrors = mirrors.map(|(registry, url)| (registry.to_owned(), url.to_owned())).into();
+    let script = stage(&layout, 0, "sources").script;
+    let is_listed = |address: &str| script.variables()["PROXY_SETTINGS"].contains(&format!(",{address},"));
+    assert_eq!(["192.0.2.9", "10.77.9.9", "198.51.100.9"].map(is_listed), [true, true, false]);
 }
 
 #[test]

@@ -109,7 +109,7 @@ fn runtime_of(resolved: Option<&Resolved>) -> Runtime {
     }
 }
 
-/// The profile's, those asked for, and those at which a known cluster would stop on its way.
+/// The profile's, those asked for, and those that a known cluster runs or would stop at on its way.
 async fn releases(
     context: &Context,
     record: &ClusterRecord,
@@ -119,6 +119,8 @@ async fn releases(
     let target = wanted_version(context, record).await?;
     let mut all = BTreeSet::from([target]);
     if let Some(Resolved { kubernetes, stops, .. }) = resolved {
+        // A backup from before the upgrade is restored with the release that wrote it.
+        all.insert(*kubernetes);
         for minor in kubernetes.minor + 1..target.minor {
             let patch = stops.iter().find(|stop| stop.minor == minor).map(|stop| stop.patch);
             all.insert(context.releases.resolve(Some(VersionRequest { minor, patch })).await?);

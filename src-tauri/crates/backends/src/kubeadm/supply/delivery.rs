@@ -21,13 +21,15 @@ pub async fn provide(site: &Site, kind: &str, script: Script, step: &StepContext
         step.redact(&Secret::new(network::in_url(password.expose())));
     }
     let delivery = |bundle| Delivery { site, bundle, kind, step, folder: format!("{INCOMING}/{kind}") };
+    let with_proxy = |script: Script| script.set("PROXY_SETTINGS", network::proxy_settings(site.layout()).expose());
     match (needs, supply.bundle.as_deref()) {
         (Needs::Nothing, _) => Ok(script),
-        (Needs::ProxySettings, _) => Ok(script.set("PROXY_SETTINGS", network::proxy_settings(site.layout()).expose())),
+        (Needs::ProxySettings, _) => Ok(with_proxy(script)),
         (Needs::Files(addresses), Some(bundle)) => delivery(bundle).files(script, addresses).await,
         (Needs::Packages, Some(bundle)) => delivery(bundle).packages(script).await,
         (Needs::Images(names), Some(bundle)) => delivery(bundle).images(names).await.map(|()| script),
-        _ if supply.proxy.is_some() => Ok(script.before(&format!("set -a; . {}; set +a", network::PROXY_FILE))),
+        // Not from the machine's own file, which a restore needs before the stage `sources` has written it.
+        _ if supply.proxy.is_some() => Ok(with_proxy(script).before(r#"set -a; eval "$PROXY_SETTINGS"; set +a"#)),
         _ => Ok(script),
     }
 }

@@ -41,6 +41,8 @@ pub struct Supply {
     pub bundle: Option<Arc<Bundle>>,
     pub proxy: Option<Proxy>,
     pub proxy_password: Option<Secret>,
+    /// Where the password is kept. Unlike its name, no later password has it.
+    pub proxy_entry: Option<String>,
     pub mirrors: BTreeMap<String, String>,
     /// Certificates, as PEM.
     pub authorities: String,
@@ -49,10 +51,11 @@ pub struct Supply {
 impl Supply {
     pub async fn of(context: &Context, profile: &Profile) -> Result<Self> {
         let sources = profile.sources.clone().unwrap_or_default();
-        let mut proxy_password = None;
+        let (mut proxy_password, mut proxy_entry) = (None, None);
         if let Some(name) = sources.proxy.as_ref().and_then(|proxy| proxy.credential.as_ref()) {
             let entry = context.password_entry("sources.proxy.credential", name)?;
-            proxy_password = Some(context.password(name, entry).await?);
+            proxy_password = Some(context.password(name, entry.clone()).await?);
+            proxy_entry = Some(entry);
         }
         let files = sources.authorities.unwrap_or_default();
         Ok(Self {
@@ -60,6 +63,7 @@ impl Supply {
             bundle: bundle_of(profile)?.map(Arc::new),
             proxy: sources.proxy,
             proxy_password,
+            proxy_entry,
             mirrors: sources.mirrors.unwrap_or_default(),
         })
     }

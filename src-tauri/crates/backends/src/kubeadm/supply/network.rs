@@ -1,9 +1,10 @@
 //! The stage that gives a machine its proxy, its registry mirrors and its CAs, and takes them away again.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, net::IpAddr};
 
-use ipnet::Ipv4Net;
+use ipnet::{IpNet, Ipv4Net};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::Url;
 use slipway_model::{Action, Secret};
 
 use super::{Needs, Supply};
@@ -18,8 +19,6 @@ use crate::{
 };
 
 pub const KIND: &str = "sources";
-/// `scripts/sources.sh` writes it.
-pub const PROXY_FILE: &str = "/etc/slipway/proxy.env";
 
 /// What must never go to the proxy. Whole subnets, so that a node that joins one restarts no other's containerd.
 fn exempt(layout: &Layout) -> String {
@@ -31,7 +30,17 @@ fn exempt(layout: &Layout) -> String {
     all.extend(layout.api.host_and_port().map(|(host, _)| host));
     let own = layout.supply.proxy.iter().flat_map(|proxy| proxy.except.iter().flatten());
     all.extend(own.map(|entry| entry.trim_start_matches('*').to_owned()));
+    // curl before 7.86 knows no ranges, and would try such a mirror through the proxy.
+    let direct: Vec<IpNet> = all.iter().filter_map(|entry| entry.parse().ok()).collect();
+    let mirrors = layout.supply.mirrors.values().map(String::as_str).filter_map(address_in);
+    let within = mirrors.filter(|address| direct.iter().any(|range| range.contains(address)));
+    all.extend(within.map(|address| address.to_string()));
     Vec::from_iter(all).join(",")
+}
+
+/// `None` if its host is a name.
+fn address_in(url: &str) -> Option<IpAddr> {
+    Url::parse(url).ok()?.host_str()?.trim_matches(['[', ']']).parse().ok()
 }
 
 pub fn in_url(text: &str) -> String {
@@ -60,16 +69,16 @@ pub fn mirror_root(url: &str) -> String {
 
 /// It has no effects on a machine that neither needs any of these nor ever had them.
 pub fn stage(layout: &Layout, Machine { member, facts, .. }: &Machine) -> Stage {
-    let Supply { proxy, mirrors, authorities, .. } = &layout.supply;
+    let Supply { proxy, proxy_entry, mirrors, authorities, .. } = &layout.supply;
     let mirrors: Vec<_> = mirrors.iter().filter(|_| member.is_node()).collect();
     let lines: Vec<_> = mirrors.iter().map(|(registry, url)| format!("{registry} {}", mirror_root(url))).collect();
-    // A saved password never changes, so its name stands for it, and the mark gives nothing away.
-    let named = proxy.as_ref().and_then(|proxy| proxy.credential.as_deref()).unwrap_or_default();
+    // A saved password never changes, so its entry stands for it, and the mark gives nothing away.
+    let entry = proxy_entry.as_deref().unwrap_or_default();
     let script = Script::new(include_str!("../scripts/sources.sh"))
         .set("FAMILY", if facts.family() == Some(Family::Rhel) { "rhel" } else { "debian" })
         .set("AUTHORITIES", authorities)
         .set("MIRRORS", lines.join("\n"))
-        .set("PROXY_SETTINGS", settings_with(layout, named))
+        .set("PROXY_SETTINGS", settings_with(layout, entry))
         .needing(Needs::ProxySettings);
 
     let mut summaries = Vec::from_iter(
