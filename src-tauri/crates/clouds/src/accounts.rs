@@ -68,6 +68,14 @@ impl Fields {
         self.get(key).ok_or_else(|| Error::bad_input("It is empty.").about(key).remedy("Give it a value."))
     }
 
+    /// For the cells of a table, which is read whatever its encoding.
+    pub(crate) fn ungarbled(self) -> Result<Self> {
+        if let Some((key, _)) = self.0.iter().find(|(_, value)| value.expose().contains(char::REPLACEMENT_CHARACTER)) {
+            return Err(Error::bad_input("It is not UTF-8.").about(key).remedy("Check it, and save it as CSV UTF-8."));
+        }
+        Ok(self)
+    }
+
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
@@ -99,7 +107,9 @@ impl Source {
     }
 
     pub fn read_text(source: impl Read) -> Result<Secret> {
-        input::read_text(source, MAX_FILE_BYTES as usize, Tolerate::InComments).map_err(|error| unreadable(&error))
+        // Excel saves a table of keys in the computer's code page, with any title or display name in it.
+        let tolerate = Tolerate::InTableWith("accesskeyid");
+        input::read_text(source, MAX_FILE_BYTES as usize, tolerate).map_err(|error| unreadable(&error))
     }
 
     pub fn text(&self) -> &str {

@@ -83,7 +83,7 @@ fn read(text: &str) -> Result<PastedAddresses> {
 
 /// Takes each entry with the place that an error about it names.
 fn gather(entries: impl Iterator<Item = (String, Listed)>) -> Result<PastedAddresses> {
-    let (mut pasted, mut ports, mut mentions) = (PastedAddresses::default(), HashMap::new(), 0);
+    let (mut pasted, mut firsts, mut mentions) = (PastedAddresses::default(), HashMap::new(), 0);
     for (place, listed) in entries {
         let (hosts, role) = listed.unwrap_or_else(|problem| {
             pasted.problems.push(problem.about(&place));
@@ -92,17 +92,19 @@ fn gather(entries: impl Iterator<Item = (String, Listed)>) -> Result<PastedAddre
         mentions += hosts.len();
         for host in hosts {
             let port = host.ssh.as_ref().and_then(|ssh| ssh.port).unwrap_or(22);
-            match ports.insert(host.address.to_lowercase(), port) {
-                None => {
-                    pasted.roles.extend(role.map(|role| (host.address.clone(), role)));
-                    pasted.hosts.push(host);
-                }
-                Some(earlier) if earlier == port => {}
-                Some(_) => pasted.problems.push(
+            let (address, first_port) = firsts.entry(host.address.to_lowercase()).or_insert_with(|| {
+                pasted.hosts.push(host.clone());
+                (host.address.clone(), port)
+            });
+            if *first_port == port {
+                let roles: Vec<_> = pasted.roles.get(address.as_str()).copied().into_iter().chain(role).collect();
+                pasted.roles.extend(entry::foremost(&roles).map(|role| (address.clone(), role)));
+            } else {
+                pasted.problems.push(
                     Error::bad_input(format!("{} is listed already, with another port.", host.address))
                         .about(&place)
                         .remedy("For several machines behind one address, give each a Host in ~/.ssh/config."),
-                ),
+                );
             }
         }
         if pasted.hosts.len() + pasted.problems.len() > MAX_MACHINES || mentions > MAX_MENTIONS {

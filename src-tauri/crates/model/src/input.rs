@@ -22,6 +22,8 @@ pub enum Tolerate {
     InComments,
     /// As `InComments`, but a text with no UTF-8 beyond ASCII is read as older Windows editors save it.
     Windows1252,
+    /// As `InComments`, but anywhere in a [`Table`] that has this column. Its reader must check the cells that count.
+    InTableWith(&'static str),
     /// For a format in which no value that counts is outside ASCII.
     Anywhere,
 }
@@ -62,9 +64,12 @@ pub fn decode(bytes: &[u8], tolerate: Tolerate) -> io::Result<Cow<'_, str>> {
     let unmarked = if is_code_page { encoding_rs::WINDOWS_1252 } else { encoding_rs::UTF_8 };
     let (text, _, had_errors) = unmarked.decode(bytes);
     let is_garbled = |part: &str| part.contains('\0') || (had_errors && part.contains(char::REPLACEMENT_CHARACTER));
+    let has_column = |title: &str| Table::find(&text, |titles| titles.iter().any(|each| each == title)).is_some();
+    let is_table = had_errors && matches!(tolerate, Tolerate::InTableWith(title) if has_column(title));
     let garbled = text.lines().position(|line| match tolerate {
         Tolerate::Nowhere => is_garbled(line),
-        Tolerate::InComments | Tolerate::Windows1252 => is_garbled(before_comment(line)),
+        Tolerate::InTableWith(_) if is_table => line.contains('\0'),
+        Tolerate::InComments | Tolerate::Windows1252 | Tolerate::InTableWith(_) => is_garbled(before_comment(line)),
         Tolerate::Anywhere => false,
     });
     match garbled {

@@ -103,3 +103,11 @@ fn its_accounts_take_no_pools() {
     assert!(error.remedy.unwrap().contains("`backend: ack`"));
     assert_eq!(ensure_machines(provider("aws").unwrap()), Ok(()));
 }
+
+#[test]
+fn gbk_in_a_table_harms_only_a_key_that_has_it() {
+    let bytes = b"DisplayName,AccessKeyId,AccessKeySecret\n\xd5\xc5,LTAIdummy,dummySecret\nb,LTAIdummy,dummy\xd5\xc5\n";
+    let entries = import(Source::read_text(&bytes[..]).unwrap().expose()).unwrap();
+    assert_eq!(entries[0].fields, Ok(key()));
+    assert!(entries[1].fields.is_err());
+}

@@ -263,3 +263,14 @@ fn fields_that_are_blank_or_do_not_go_together_are_refused() {
         assert_says(&connect(aws, &fields, None).err().unwrap(), words);
     }
 }
+
+#[test]
+fn a_code_page_in_a_table_harms_only_a_key_that_has_it() {
+    let rows = filled(",{id},{secret}\r\nother,{id},{secret}");
+    let bytes = [&b"Cl\xe9s\r\nUser name,Access key ID,Secret access key\r\nRen\xe9"[..], rows.as_bytes(), b"\xe9"];
+    let source = Source { text: Source::read_text(&*bytes.concat()).unwrap(), path: None, home: None };
+    let entries = provider("aws").unwrap().import(&source).unwrap();
+    assert_eq!(entries[0].fields, Ok(key()));
+    assert_says(entries[1].fields.as_ref().unwrap_err(), "not UTF-8");
+    assert_says(&Source::read_text(&b"PASSWORD=caf\xe9"[..]).unwrap_err(), "line 1 is not UTF-8");
+}

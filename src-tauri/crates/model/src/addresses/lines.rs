@@ -15,7 +15,8 @@ pub fn machines(text: &str) -> impl Iterator<Item = (String, Listed)> {
     let mut opening = text.lines().map(words_of).take_while(|words| !words.iter().any(|word| has_ip(word)));
     let titles = opening.position(|words| !words.is_empty() && is_heading(&words)).unwrap_or(0);
     let listed = |line: &str| -> Listed { Ok((hosts_of_line(line)?, None)) };
-    text.lines().enumerate().skip(titles).map(move |(index, line)| (format!("line {}", index + 1), listed(line)))
+    let lines = text.lines().enumerate().filter(move |(index, line)| *index >= titles || !is_title(line));
+    lines.map(move |(index, line)| (format!("line {}", index + 1), listed(line)))
 }
 
 fn content_of(line: &str) -> &str {
@@ -25,6 +26,12 @@ fn content_of(line: &str) -> &str {
 fn words_of(line: &str) -> Vec<&str> {
     let words = content_of(line).split(|letter: char| letter.is_whitespace() || ",;|".contains(letter));
     words.map(|word| word.trim_matches(['"', '\''])).filter(|word| !word.is_empty()).collect()
+}
+
+/// Of a line above a heading. `cp-1` is a machine there too.
+fn is_title(line: &str) -> bool {
+    let is_like_a_host = |word: &str| word.contains(|letter: char| letter.is_ascii_digit() || ".-@".contains(letter));
+    !words_of(line).into_iter().all(is_like_a_host)
 }
 
 fn is_heading(words: &[&str]) -> bool {

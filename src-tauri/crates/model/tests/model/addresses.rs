@@ -213,3 +213,18 @@ fn the_largest_cluster_is_read_and_a_short_text_cannot_stand_for_more() {
         assert!(pasted.hosts.is_empty() && pasted.problems[0].cause.contains("at most 5000"), "{text}");
     }
 }
+
+#[test]
+fn names_above_a_heading_are_no_title() {
+    for text in ["cp-1\ncp-2\nServers\nw-1", "Rack 4\ncp-1, cp-2\nServers\nw-1"] {
+        assert_eq!(addresses(text), ["cp-1", "cp-2", "w-1"], "{text}");
+    }
+}
+
+#[test]
+fn roles_in_several_rows_count_as_in_one_cell() {
+    for rows in ["cp,etcd/master", "cp,etcd\nCP,master", "cp,master\ncp,etcd", "cp,\ncp,master\ncp,"] {
+        let pasted = parse_addresses(&format!("address,role\n{rows}"));
+        assert_eq!((pasted.hosts.len(), json!(pasted.roles)), (1, json!({"cp": "control-plane"})), "{rows}");
+    }
+}

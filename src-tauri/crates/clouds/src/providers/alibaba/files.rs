@@ -100,7 +100,7 @@ fn of_table(text: &str) -> Vec<Entry> {
     let entry = |(row, number): (&Row, usize)| {
         let cell = |column: Option<usize>| row.cell(column).map(String::from);
         let unnamed = if rows.len() == 1 { "default".into() } else { format!("key-{number}") };
-        Entry::new(cell(user).unwrap_or(unnamed), fields([cell(id), cell(secret), None]))
+        Entry::new(cell(user).unwrap_or(unnamed), fields([cell(id), cell(secret), None]).and_then(Fields::ungarbled))
     };
     rows.iter().zip(1..).map(entry).collect()
 }

@@ -25,7 +25,7 @@ pub fn entries(text: &str) -> Result<Vec<Entry>> {
     let entry = |(row, number): (&Row, usize)| {
         let unnamed = if rows.len() == 1 { "default".into() } else { format!("key-{number}") };
         let fields = [("access_key_id", row.cell(id)), ("secret_access_key", row.cell(secret))];
-        Entry::new(row.cell(user).map_or(unnamed, String::from), Ok(fields_of(fields)))
+        Entry::new(row.cell(user).map_or(unnamed, String::from), fields_of(fields).ungarbled())
     };
     Ok(rows.iter().zip(1..).map(entry).collect())
 }
