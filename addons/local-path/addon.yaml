@@ -13,7 +13,7 @@ options:
     pattern: '(/[^/\s]+)+'
   - key: defaultClass
     label: Make it the default class
-    help: With auto, it is the default unless the cluster has a cloud's storage add-on.
+    help: With auto, it is the default unless the cluster has a cloud's storage add-on, or EKS's class ebs.
     type: choice
     choices: [auto, always, never]
     default: auto
@@ -41,7 +41,8 @@ patches:
   - kind: StorageClass
     name: local-path
     when: >-
-      options.defaultClass == 'always' or options.defaultClass == 'auto' and not addons | select('in',
+      options.defaultClass == 'always' or options.defaultClass == 'auto' and not cluster.hasDefaultClass
+      and not addons | select('in',
       ['aws-ebs', 'azure-disk', 'digitalocean-volumes', 'gce-pd', 'hetzner-volumes', 'openstack-cinder']) | list
     merge: {metadata: {annotations: {storageclass.kubernetes.io/is-default-class: "true"}}}
   - kind: ConfigMap

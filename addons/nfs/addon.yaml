@@ -28,7 +28,7 @@ options:
     default: v4.1
   - key: defaultClass
     label: Make it the default class
-    help: With auto, it is the default unless the cluster has another storage add-on.
+    help: With auto, it is the default unless the cluster has another storage add-on, or EKS's class ebs.
     type: choice
     choices: [auto, always, never]
     default: auto
@@ -66,7 +66,8 @@ objects:
       name: nfs-client
       annotations:
         $when: >-
-          options.defaultClass == 'always' or options.defaultClass == 'auto' and not addons | select('in',
+          options.defaultClass == 'always' or options.defaultClass == 'auto' and not cluster.hasDefaultClass
+          and not addons | select('in',
           ['aws-ebs', 'azure-disk', 'digitalocean-volumes', 'gce-pd', 'hetzner-volumes', 'local-path', 'openstack-cinder']) | list
         storageclass.kubernetes.io/is-default-class: "true"
     provisioner: nfs.csi.k8s.io

@@ -221,3 +221,26 @@ fn sources(definition: &Definition, Manifest { url, file, sha256, .. }: &Manifes
     });
     read.collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use slipway_model::Profile;
+
+    use super::*;
+    use crate::{ClusterFacts, Facts};
+
+    #[test]
+    fn a_default_class_yields_to_the_backends_own() {
+        for addon in ["local-path", "{name: nfs, options: {server: files.test, path: /srv}}"] {
+            let profile = Profile::parse(&format!("name: demo\nbackend: imported\naddons: [{addon}]")).unwrap();
+            for has_default_class in [false, true] {
+                let cluster =
+                    ClusterFacts { kubernetes: "1.35.1".into(), minor: 35, has_default_class, ..Default::default() };
+                let selection = Selection::of(&profile, Facts { cluster, ..Facts::default() }).unwrap();
+                let recipe = Recipe::of(&selection, &selection.wanted[0], &Secrets::default()).unwrap();
+                let is_default = json!([recipe.patches, recipe.objects]).to_string().contains("is-default-class");
+                assert_eq!(is_default, !has_default_class, "{addon}");
+            }
+        }
+    }
+}

@@ -27,6 +27,8 @@ pub struct ClusterFacts {
     pub network: Option<NetworkPlugin>,
     pub nodes: usize,
     pub control_planes: usize,
+    /// Its backend makes a default storage class.
+    pub has_default_class: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]

@@ -19,6 +19,7 @@ mod survey;
 pub use api::live;
 use async_trait::async_trait;
 use serde_json::Value;
+use slipway_addons::Facts;
 use slipway_backends::{Backend, Context, ManagedService, Planned, cloud, plan_common_task};
 use slipway_model::*;
 
@@ -63,6 +64,10 @@ impl Backend for Eks {
 
     fn takes_private_subnets(&self) -> bool {
         true
+    }
+
+    fn complete_facts(&self, record: &ClusterRecord, facts: &mut Facts) {
+        facts.cluster.has_default_class = survey::has_storage(&record.profile);
     }
 
     fn service(&self) -> Option<&dyn ManagedService> {

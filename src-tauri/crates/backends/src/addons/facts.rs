@@ -41,6 +41,7 @@ pub fn of(context: &Context, record: &ClusterRecord, release: Option<&str>) -> R
         network: None,
         nodes: profile.machines() - profile.count(Role::Etcd),
         control_planes: profile.count(Role::ControlPlane),
+        has_default_class: false,
     };
     let (mut providers, mut regions) = (BTreeSet::new(), BTreeSet::new());
     for pool in profile.pools.iter().filter(|pool| pool.machines() > 0) {
