@@ -129,9 +129,16 @@ def test_refusals_are_named_and_not_retried(tenant):
     tenant.delete()
 
 
+@pytest.mark.parametrize("tenant", ["tumblebug"], indirect=True)
+def test_a_controller_that_the_cloud_lacks_is_refused_before_anything_is_made(tenant):
+    refused = tenant.slipway.run("apply", tenant.profile(cloud={"controller": True}), "--yes", status=None)
+    assert "no cloud controller" in refused.text
+    assert tenant.fake.resources() == tenant.at_first
+
+
 def test_a_dead_cluster_loses_its_balancers_and_its_volumes_only_by_choice(tenant):
     fake, slipway = tenant.fake, tenant.slipway
-    tenant.make("apply", tenant.profile(cloud={"controller": True}))
+    tenant.make("apply", tenant.profile(cloud={"controller": fake.provider != "tumblebug"}))
     made = set(fake.resources())
     with fake.lock:
         fake.act_as_controller(slipway.json("list")[0]["id"])
@@ -147,7 +154,7 @@ def test_a_dead_cluster_loses_its_balancers_and_its_volumes_only_by_choice(tenan
 @pytest.mark.slow
 def test_volumes_that_are_kept_stay_and_are_reported(tenant):
     fake, slipway = tenant.fake, tenant.slipway
-    tenant.make("apply", tenant.profile(1, 0, cloud={"controller": True}))
+    tenant.make("apply", tenant.profile(1, 0, cloud={"controller": fake.provider != "tumblebug"}))
     made = set(fake.resources())
     with fake.lock:
         fake.act_as_controller(slipway.json("list")[0]["id"])

@@ -73,6 +73,10 @@ pub trait Cloud: Any + Send + Sync {
     /// Detaches and removes it, and waits until it is gone. What is gone already is no error.
     async fn remove(&self, region: &str, found: &Found, progress: Progress<'_>) -> Result<()>;
 
+    /// Asked when planning, so that a cloud without a controller says so before anything is made.
+    fn ensure_controller(&self) -> Result<()> {
+        Ok(())
+    }
     /// It is told the cluster's id as the cluster's name, so that what it makes can be found.
     async fn controller(&self, site: &Site, made: &BTreeMap<String, Found>, kubernetes: Version) -> Result<Controller>;
 

@@ -111,6 +111,10 @@ pub(super) async fn new_place(
     others: &[&Place],
 ) -> Result<Place> {
     slipway_clouds::ensure_machines(slipway_clouds::provider(&account.provider)?)?;
+    let controller = record.profile.has_cloud_controller();
+    if controller {
+        context.cloud(account).await?.ensure_controller().map_err(|error| error.about("cloud.controller"))?;
+    }
     let region = pool.region.clone().unwrap_or_default();
     let (catalogue, mut ranges) = (context.catalogue(account, &region).await?, Ranges::of(&record.profile)?);
     if !record.profile.backend().info().takes("network.pods") {
@@ -139,7 +143,6 @@ pub(super) async fn new_place(
         Some(other) => other.site.stem.clone(),
         None => stem(context, &record.profile.name)?,
     };
-    let controller = record.profile.has_cloud_controller();
     Ok(Place {
         account: account.id.clone(),
         provider: account.provider.clone(),

@@ -118,3 +118,9 @@ fn fields_that_are_blank_or_cannot_be_are_refused() {
         assert!(error.contains(cause) && !error.contains("hunter2"), "{key}: {error}");
     }
 }
+
+#[test]
+fn a_controller_is_refused_without_asking_the_server() {
+    let cloud = connect(provider("tumblebug").unwrap(), &import(SETUP_ENV).unwrap(), None).unwrap();
+    assert!(cloud.ensure_controller().unwrap_err().cause.contains("no cloud controller"));
+}

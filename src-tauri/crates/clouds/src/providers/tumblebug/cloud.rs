@@ -127,9 +127,12 @@ impl Cloud for Server {
         }
     }
 
+    fn ensure_controller(&self) -> Result<()> {
+        Err(no_controller())
+    }
+
     async fn controller(&self, _: &Site, _: &BTreeMap<String, Found>, _: Version) -> Result<Controller> {
-        let cause = "CB-Tumblebug has no cloud controller, and does not hand out the keys that a cloud's own needs.";
-        Err(Error::new(ErrorCode::Unsupported, cause).remedy("Create the cluster without one."))
+        Err(no_controller())
     }
 
     async fn first_login(&self, _: &Site, made: &BTreeMap<String, Found>) -> Result<Option<FirstLogin>> {
@@ -137,4 +140,9 @@ impl Cloud for Server {
         let (key, machine) = key.zip(machine).ok_or_else(|| Error::internal("The machine has not been made yet."))?;
         self.login(key, machine).await.map(Some)
     }
+}
+
+fn no_controller() -> Error {
+    let cause = "CB-Tumblebug has no cloud controller, and does not hand out the keys that a cloud's own needs.";
+    Error::new(ErrorCode::Unsupported, cause).remedy("Create the cluster without one.")
 }
