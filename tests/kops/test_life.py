@@ -36,7 +36,11 @@ def test_it_is_created_and_a_second_apply_changes_nothing(scene):
     # Neither program may see the user's own settings.
     own = ("AWS_PROFILE", "KOPS_CLUSTER_NAME", "TF_WORKSPACE", "HCLOUD_TOKEN", "OS_PASSWORD")
     scene.slipway.environment |= dict.fromkeys(own, "other")
+    policies = ["arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"]
+    scene.profile["kops"] = {"nodePolicies": policies}
     scene.apply()
+    registered = yaml.safe_load(scene.world.account.read(*scene.stored(".k8s.local/config")))
+    assert registered["spec"]["externalPolicies"] == {"node": policies}
     assert [len(scene.new(kind)) for kind in ("bucket", "vpc", "balancer", "scaling-group")] == [1, 1, 1, 2]
     assert len(kubectl(scene.slipway.kubeconfig(NAME), "get", "nodes", "-o", "name").split()) == 3
     assert not any("other" in call.environment.values() for call in scene.world.kops.calls)

@@ -124,6 +124,7 @@ pub fn layout(job: &Job, yard: &Yard, is_planning: bool) -> Result<Layout> {
         kubernetes: Version::try_from(job.record.kubernetes.clone().unwrap_or_default())?,
         allow: site.allow.clone(),
         certificate_names: profile.api.iter().flat_map(|api| api.certificate_names()).collect(),
+        node_policies: profile.kops.as_ref().and_then(|kops| kops.node_policies.clone()).unwrap_or_default(),
         vpc: site.existing.as_ref().map(|network| network.id.clone()).or_else(|| made(VPC.id)),
         subnets: site.zones.iter().map(subnet).collect::<Result<_>>()?,
         groups,

@@ -53,6 +53,8 @@ pub struct Layout {
     pub kubernetes: Version,
     pub allow: Vec<IpNet>,
     pub certificate_names: Vec<String>,
+    /// The ARNs of more policies for the workers' role.
+    pub node_policies: Vec<String>,
     /// `None` until it is made.
     pub vpc: Option<String>,
     pub subnets: Vec<ZoneSubnet>,

@@ -15,7 +15,8 @@ pub const GROUP_LABEL: &str = "kops.k8s.io/instancegroup";
 /// The clusters, each with its request of processor time. Every control plane has a volume for each.
 pub const ETCD: [(&str, &str); 2] = [("main", "200m"), ("events", "100m")];
 /// Those that Slipway leaves out, or empties, when the profile no longer has them.
-const WHOLE_KEYS: [&str; 5] = ["nodeLabels", "taints", "kubelet", "additionalSans", "clusterAutoscaler"];
+const WHOLE_KEYS: [&str; 6] =
+    ["nodeLabels", "taints", "kubelet", "additionalSans", "clusterAutoscaler", "externalPolicies"];
 
 /// `store` is where the cluster's machines read their configuration and keys.
 pub fn cluster(layout: &Layout, store: &str) -> Value {
@@ -62,6 +63,9 @@ pub fn cluster(layout: &Layout, store: &str) -> Value {
         spec["kubeProxy"] = json!({"enabled": false});
     } else {
         spec["networking"] = json!({"calico": {}});
+    }
+    if !layout.node_policies.is_empty() {
+        spec["externalPolicies"] = json!({"node": layout.node_policies});
     }
     if layout.groups.iter().any(Group::is_elastic) {
         spec["clusterAutoscaler"] = json!({"enabled": true});

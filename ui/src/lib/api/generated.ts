@@ -1044,7 +1044,11 @@ state?: string,
 /**
  * What applies kOps's output. Omitted: OpenTofu, or Terraform if only that is installed.
  */
-program?: TerraformProgram, };
+program?: TerraformProgram, 
+/**
+ * The ARNs of managed IAM policies to attach to the workers' role, besides kOps's own.
+ */
+nodePolicies?: Array<string>, };
 
 export type KubeconfigSource = { "kind": "usual" } | { "kind": "file", path: string, } | { "kind": "text", text: Secret, };
 

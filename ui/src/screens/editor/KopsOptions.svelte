@@ -1,6 +1,7 @@
-<!-- @component The profile's `kops`: where the state is kept, and what applies it. -->
+<!-- @component The profile's `kops`: where the state is kept, what applies it, and the workers' policies. -->
 <script lang="ts">
 import type { KopsSettings, TerraformProgram } from "$lib/api/generated";
+import ListField from "$lib/components/ListField.svelte";
 import SelectField from "$lib/components/SelectField.svelte";
 import TextField from "$lib/components/TextField.svelte";
 import { patched } from "./draft";
@@ -39,6 +40,14 @@ const set = (change: KopsSettings) => (profile.kops = patched(profile.kops, chan
       value={profile.kops?.program}
       problem={problemAt("kops.program")}
       set={(program) => set({ program: program as TerraformProgram | undefined })}
+    />
+    <ListField
+      label="Workers' IAM policies"
+      placeholder="Only kOps's own"
+      hint="The ARNs of managed policies to attach to the workers' role."
+      value={profile.kops?.nodePolicies}
+      problem={problemAt("kops.nodePolicies")}
+      set={(nodePolicies) => set({ nodePolicies })}
     />
   </div>
 </section>

@@ -39,6 +39,7 @@ fn layout(workers: Pool) -> Layout {
         kubernetes: Version { minor: 34, patch: 3 },
         allow: vec!["203.0.113.0/24".parse().unwrap()],
         certificate_names: Vec::new(),
+        node_policies: Vec::new(),
         vpc: Some("vpc-1".into()),
         subnets: vec![subnet],
         groups: vec![group("control-1", pool("control", Role::ControlPlane, 1)), group(&workers.name.clone(), workers)],

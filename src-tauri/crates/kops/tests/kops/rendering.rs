@@ -105,3 +105,16 @@ fn a_profile_that_kops_could_not_take_is_refused_at_its_key() {
         assert!(error.subject.as_ref().is_some_and(|subject| subject.contains(key)), "{error}");
     }
 }
+
+#[test]
+fn the_workers_policies_are_rendered_and_their_removal_is_a_difference() {
+    let (mut layout, arn) = (layout(detailed()), "arn:aws:iam::123456789012:policy/team/backups");
+    let without = spec::cluster(&layout, "s3://ours");
+    layout.node_policies = vec![arn.into()];
+    let with = spec::cluster(&layout, "s3://ours");
+    assert_eq!(with["spec"]["externalPolicies"], json!({"node": [arn]}));
+    assert_eq!(
+        spec::differences(&without, &with),
+        [format!(r#"externalPolicies from {{"node":["{arn}"]}} to nothing"#)]
+    );
+}

@@ -43,7 +43,7 @@ pub enum AccessPolicy {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
-#[serde(deny_unknown_fields, expecting = "kOps settings, such as `state: s3://my-bucket`")]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "kOps settings, such as `state: s3://my-bucket`")]
 #[ts(optional_fields)]
 pub struct KopsSettings {
     /// Your S3 bucket for kOps's and Terraform's state, as s3://BUCKET or s3://BUCKET/FOLDER. Omitted: Slipway makes one.
@@ -52,6 +52,9 @@ pub struct KopsSettings {
     /// What applies kOps's output. Omitted: OpenTofu, or Terraform if only that is installed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub program: Option<TerraformProgram>,
+    /// The ARNs of managed IAM policies to attach to the workers' role, besides kOps's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node_policies: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]

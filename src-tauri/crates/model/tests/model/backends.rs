@@ -34,6 +34,9 @@ fn what_a_backend_cannot_take_is_refused_at_its_key() {
         (profile("backend: eks", 0, "count: 1, min: 2, max: 3"), "pools[0].count"),
         (profile("backend: kops", 2, "count: 1"), "pools"),
         (profile("backend: kops\nkops: {state: bucket}", 1, "count: 1"), "kops.state"),
+        (policies("'arn:aws:iam::123456789012:role/a'"), "kops.nodePolicies[0]"),
+        (policies("'arn:aws:iam::aws:policy/${a}'"), "kops.nodePolicies[0]"),
+        (policies("'arn:aws:iam::aws:policy/a', 'arn:aws:iam::aws:policy/a'"), "kops.nodePolicies[1]"),
         (profile("backend: cluster-api", 1, "count: 1"), "host"),
         ("name: demo\nbackend: nested\nhost: hub\nnested: {replicas: 2}".into(), "nested.replicas"),
         ("name: demo\nbackend: nested\nhost: hub\nnetwork: {services: 10.97.0.0/28}".into(), "network.services"),
@@ -49,4 +52,8 @@ fn a_refusal_gives_the_backends_reason() {
     let refusal = BackendKind::Eks.info().refusal(Ability::Backups, "demo");
     assert_eq!(refusal.code, ErrorCode::Unsupported);
     assert!(refusal.cause.contains("etcd") && refusal.remedy.is_some());
+}
+
+fn policies(list: &str) -> String {
+    profile(&format!("backend: kops\nkops: {{nodePolicies: [{list}]}}"), 1, "count: 1")
 }
