@@ -151,12 +151,14 @@ def test_a_deleted_ones_backup_can_still_be_restored(cluster):
     assert "mm-chat" not in cluster.kubectl("get", "namespaces")
     assert do(cluster, "delete", "chat")["changes"] == []
     sql(cluster, "copy", "DROP TABLE posts CASCADE")
+    earlier = jobs(cluster, "copy", "restore")
+    do(cluster, "update", "copy", "--keep-jobs=0")
     do(cluster, "restore", "copy", f"--object={key}")
     assert posts(cluster, "copy") == ROWS
+    until("the restore's Job has gone", lambda: jobs(cluster, "copy", "restore") == earlier)
     do(cluster, "wake", "copy")
     assert [each["state"] for each in do(cluster, "list")["installations"]] == ["stable"]
 
-    do(cluster, "update", "copy", "--keep-jobs=0")
     do(cluster, "backup", "copy")
     until("the backup's Job has gone", lambda: not jobs(cluster, "copy", "backup"))
     assert [each["state"] for each in do(cluster, "backups", "copy")] == ["succeeded"]
