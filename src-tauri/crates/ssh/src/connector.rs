@@ -14,6 +14,7 @@ use crate::answers::Answers;
 use crate::connection::Connection;
 use crate::dial::{DEADLINE, dial};
 use crate::identities::Identities;
+use crate::opaque::Opaque;
 use crate::pool::{Pool, Pooled};
 use crate::root::Machine;
 use crate::route::{self, Hop};
@@ -24,9 +25,9 @@ const HANDSHAKES_AT_ONCE: usize = 6;
 
 #[derive(Clone)]
 pub struct Connector {
-    context: Arc<Context>,
-    machines: Arc<Pool<(String, SshSettings), Machine>>,
-    jumps: Arc<Pool<Hop, Connection>>,
+    context: Opaque<Context>,
+    machines: Opaque<Pool<(String, SshSettings), Machine>>,
+    jumps: Opaque<Pool<Hop, Connection>>,
 }
 
 /// What every dial draws on.
@@ -65,11 +66,11 @@ impl Connector {
     pub fn new(keychain: Arc<dyn Keychain>, environment: Environment) -> Self {
         let (answers, handshakes) = Default::default();
         let context = Context { keychain, environment, answers, accept_new_host_keys: false.into(), handshakes };
-        Self::with_empty_pool(Arc::new(context))
+        Self::with_empty_pool(Opaque::new(context))
     }
 
-    fn with_empty_pool(context: Arc<Context>) -> Self {
-        Self { context, machines: Arc::default(), jumps: Arc::default() }
+    fn with_empty_pool(context: Opaque<Context>) -> Self {
+        Self { context, machines: Opaque::new(Pool::default()), jumps: Opaque::new(Pool::default()) }
     }
 
     /// From now on, pins unknown host keys without asking. Changed ones are still refused.
@@ -89,7 +90,7 @@ impl Connector {
                 let path = self.context.environment.expand(path);
                 let file = path.clone();
                 let opening = tokio::task::spawn_blocking(move || keys::decode_file(&file, Some(&passphrase)));
-                let key = opening.await.map_err(Error::internal)?.map_err(|error| match error.code {
+                let key = opening.boxed().await.map_err(Error::internal)?.map_err(|error| match error.code {
                     ErrorCode::Unauthorised => error.asking(question.clone()),
                     _ => error,
                 })?;
@@ -118,7 +119,7 @@ impl Connector {
     /// It needs no sudo. It has a connection of its own, because output that waits holds up all else on a connection.
     pub async fn terminal(&self, address: &str, settings: &SshSettings, request: TerminalRequest) -> Result<Terminal> {
         let hop = route::resolve(address, settings, &self.context.environment)?;
-        Terminal::open(Self::with_empty_pool(self.context.clone()).connect(hop).await?, request).await
+        Terminal::open(Self::with_empty_pool(self.context.clone()).connect(hop).await?, request).boxed().await
     }
 
     /// Empties the pool. Sessions that are in use keep their connections.
@@ -138,14 +139,14 @@ impl Connector {
         Tunnel::open(self.session(address, settings).await?, local_port, remote_port, None).await
     }
 
-    pub(crate) async fn machine(&self, address: &str, settings: &SshSettings) -> Result<Arc<Machine>> {
+    pub(crate) fn machine(&self, address: &str, settings: &SshSettings) -> BoxFuture<'static, Result<Opaque<Machine>>> {
         let key = (address.to_owned(), settings.clone());
         let (this, (address, settings)) = (self.clone(), key.clone());
         let dialling = async move {
             let connection = this.connect(route::resolve(&address, &settings, &this.context.environment)?).await?;
             Machine::prepare(connection, settings.sudo_credential.as_deref(), &this.context).await
         };
-        self.machines.get(key, dialling).await
+        self.machines.get(key, dialling).map(|made| made.map(Opaque::from)).boxed()
     }
 
     fn connect(&self, hop: Hop) -> BoxFuture<'static, Result<Connection>> {

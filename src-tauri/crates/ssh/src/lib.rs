@@ -16,6 +16,7 @@ mod keychain;
 pub mod keys;
 mod known_hosts;
 mod login;
+mod opaque;
 mod pool;
 mod root;
 mod route;

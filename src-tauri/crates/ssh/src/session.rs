@@ -2,13 +2,14 @@
 
 use std::fmt;
 use std::io::Read;
-use std::sync::Arc;
 
+use futures::FutureExt;
 use russh::client::Msg;
 use russh::{ChannelOpenFailure, ChannelStream};
 use slipway_model::{HostKey, Result, SshSettings};
 
 use crate::connection::Refusal;
+use crate::opaque::Opaque;
 use crate::pool::Pooled;
 use crate::root::Machine;
 use crate::{Connector, Endpoints, Output};
@@ -17,7 +18,7 @@ use crate::{Connector, Endpoints, Output};
 pub struct Session {
     pub(crate) connector: Connector,
     pub(crate) settings: SshSettings,
-    pub(crate) machine: Arc<Machine>,
+    pub(crate) machine: Opaque<Machine>,
 }
 
 impl Session {
@@ -44,7 +45,7 @@ impl Session {
     /// to `log` as they come; stdout is data and is never logged. A status other than zero is not an error.
     /// Dropping the future closes the channel, but does not kill the script.
     pub async fn run(&self, script: &str, log: &(dyn Fn(&str) + Send + Sync)) -> Result<Output> {
-        self.execute(script, None, log).await
+        self.execute(script, None, log).boxed().await
     }
 
     /// As [`Self::run`], with the bytes of `input` as the script's standard input. sudo has its password before any is sent.
@@ -56,7 +57,7 @@ impl Session {
         input: &mut (dyn Read + Send),
         log: &(dyn Fn(&str) + Send + Sync),
     ) -> Result<Output> {
-        self.execute(script, Some(input), log).await
+        self.execute(script, Some(input), log).boxed().await
     }
 
     async fn execute(
@@ -79,7 +80,7 @@ impl Session {
 
     /// Whether sshd permits connections to a port of the machine's loopback, whether or not anything listens there.
     pub async fn can_forward(&self, port: u16) -> Result<bool> {
-        Ok(!matches!(self.forward(port).await?, Err(ChannelOpenFailure::AdministrativelyProhibited)))
+        Ok(!matches!(self.forward(port).boxed().await?, Err(ChannelOpenFailure::AdministrativelyProhibited)))
     }
 
     pub(crate) async fn forward(&self, port: u16) -> Result<Result<ChannelStream<Msg>, ChannelOpenFailure>> {
@@ -93,7 +94,7 @@ impl Session {
         Err(self.machine.connection.hop.lost())
     }
 
-    async fn current(&self) -> Result<Arc<Machine>> {
+    async fn current(&self) -> Result<Opaque<Machine>> {
         if self.machine.is_usable() {
             return Ok(self.machine.clone());
         }

@@ -9,6 +9,7 @@ use slipway_model::{ErrorCode, Result, TerminalSize};
 use crate::connection::{CommandChannel, Connection};
 use crate::dial::DEADLINE;
 use crate::exec::signal_status;
+use crate::opaque::Opaque;
 
 #[derive(Clone, Debug, Default)]
 pub struct TerminalRequest {
@@ -35,7 +36,7 @@ pub struct Terminal {
 
 /// What is sent after the terminal has ended is dropped, and [`Terminal::read`] tells why it ended.
 #[derive(Clone)]
-pub struct Keyboard(Arc<ChannelWriteHalf<Msg>>);
+pub struct Keyboard(Opaque<ChannelWriteHalf<Msg>>);
 
 impl Terminal {
     pub(crate) async fn open(connection: Connection, request: TerminalRequest) -> Result<Self> {
@@ -58,7 +59,7 @@ impl Terminal {
     }
 
     pub fn keyboard(&self) -> Keyboard {
-        Keyboard(self.channel.writer.clone())
+        Keyboard(self.channel.writer.clone().into())
     }
 
     /// Safe to cancel.

@@ -22,12 +22,9 @@ begin() {
   # Named after its process group and locked while it lives, so that stopping it can hit no other process.
   exec 8>"$RUN/$1.run.$(cut -d' ' -f5 "/proc/$$/stat")" 9>"$RUN/$1.lock"
   flock 8
-  echo $$ >"$RUN/$1.newest"
   if ! flock -n 9; then
     say "An earlier run of this step is still going; waiting for it."
     flock 9
-    # One whose Slipway was killed while it waited would otherwise run under later steps.
-    [ "$(<"$RUN/$1.newest")" = $$ ] || exit 75
   fi
 }
 
