@@ -102,7 +102,9 @@ fn answer(output: Output, address: &str) -> Result<String> {
 /// In the words of the script's own `fail` if it called that, else in those of the program that stopped it.
 fn failure(output: &Output) -> Error {
     // The script would blame the registry or the repository that it was reading from.
-    if let Some(line) = output.stderr.lines().rfind(|line| line.to_lowercase().contains("no space left on device")) {
+    // A lack of inotify watches has the same words.
+    let is_full = |line: &&str| line.to_lowercase().contains("no space left on device") && !line.contains("inotify");
+    if let Some(line) = output.stderr.lines().rfind(is_full) {
         return Error::new(ErrorCode::Command, format!("The machine's disk is full: {}", line.trim()))
             .remedy("Free some space there, and resume.");
     }
@@ -142,5 +144,7 @@ mod tests {
             cause("", "\t[ERROR Port-1]: a\n\t[ERROR Mem]: b\nerror: preflight").ends_with("Port-1]: a [ERROR Mem]: b")
         );
         assert_eq!(cause("problem\tNo room.\tFree some.\n", "curl: (23)"), "No room.");
+        assert!(cause("problem\tNo pull.\tLook.\n", "write: no space left on device").contains("disk is full"));
+        assert_eq!(cause("problem\tNo start.\tLook.\n", "inotify_add_watch: no space left on device"), "No start.");
     }
 }

@@ -112,7 +112,7 @@ impl Site {
     /// As [`Self::run`], on any machine, for a script that needs nothing more.
     pub async fn run_on(&self, member: &Member, kind: &str, script: Script, step: &StepContext) -> Result<String> {
         let script = if kind == "claim" { script } else { script.before("require_claim") };
-        let script = script.before(&format!("begin {kind}")).set("CLUSTER", &self.layout().id);
+        let script = script.before(include_str!("scripts/turn.sh")).set("STEP", kind).set("CLUSTER", &self.layout().id);
         script.run_on(self.context(), member, Some(step)).await
     }
 
