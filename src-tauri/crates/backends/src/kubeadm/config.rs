@@ -56,6 +56,11 @@ pub fn certificates(layout: &Layout, machine: &Machine, folder: &str) -> Result<
 
 pub fn init(layout: &Layout) -> Result<String> {
     let mut cluster = cluster_configuration(layout);
+    // The scheduler's rates. At its own 20 a second, making its controllers' accounts holds all of them up for 5 s.
+    cluster["controllerManager"] = json!({"extraArgs": [
+        {"name": "kube-api-qps", "value": "50"},
+        {"name": "kube-api-burst", "value": "100"},
+    ]});
     if layout.etcd.is_external() {
         cluster["etcd"] = json!({"external": {
             "endpoints": [format!("https://127.0.0.1:{ETCD_PROXY_PORT}")],

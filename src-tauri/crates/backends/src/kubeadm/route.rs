@@ -21,7 +21,7 @@ use super::{
 use crate::graph::{Effects, Graph, when};
 
 /// More at once, and joins time out on a small control plane.
-const JOINS_AT_ONCE: usize = 10;
+const JOINS_AT_ONCE: usize = 15;
 
 pub struct Route<'a> {
     pub graph: Graph,
