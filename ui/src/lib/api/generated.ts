@@ -1339,6 +1339,14 @@ export type PastedAddresses = {
  */
 hosts: Array<Host>, 
 /**
+ * By address, where a column or a group gives one.
+ */
+roles: { [key in string]: Role }, 
+/**
+ * Each line means the same alone, without a header or a group above it.
+ */
+plain: boolean, 
+/**
  * What could not be read.
  */
 problems: Array<Problem>, };

@@ -69,7 +69,7 @@ fn only_a_chart_whose_version_is_settled_goes_into_a_bundle() {
         ("chart: 'oci://registry.test/chart'", false),
         ("chart: a, repository: 'https://charts.test'", false),
     ] {
-        let selection = select(&catalogue(&[]), &format!("[{{name: one, {keys}}}]")).unwrap();
+        let selection = select(&catalogue(&[("unused", CHART)]), &format!("[{{name: one, {keys}}}]")).unwrap();
         assert_eq!(recipe(&selection, "one").unwrap().ensure_pinned().is_ok(), is_pinned, "{keys}");
     }
 }

@@ -165,3 +165,12 @@ fn an_etcd_pool_behind_ufw() {
         text + &etcd_service::settings(&layout, &member.member, None) + &preparation_of(&layout, member)
     );
 }
+
+/// A stage whose digest changes runs again on every existing cluster, and some restart containerd.
+#[test]
+fn the_digests_that_machines_hold() {
+    let layout = layout(34, facts(&[], ""));
+    let stages = stages::preparation(&layout, layout.lead()).unwrap();
+    let lines: Vec<_> = stages.iter().map(|stage| format!("{} {}", stage.kind, stage.script.digest())).collect();
+    insta::assert_snapshot!(lines.join("\n"));
+}
