@@ -38,12 +38,20 @@ function choose(id: string) {
 </script>
 
 <Popover.Root bind:open onOpenChange={() => (text = "")}>
-  <Popover.Trigger {...control} class="input row" aria-label="Size of {pool.name}" disabled={!catalogue.value}>
-    <code class="clip name">{pool.size ?? ""}</code>
-    <span class="grow small muted clip">{chosen ? describe(chosen) : ""}</span>
-    {#if chosen && prices.value?.sizes[chosen.id] !== undefined}
-      <span class="small muted figures">{priceOf(chosen.id)}</span>
-    {/if}
+  <Popover.Trigger
+    {...control}
+    class="input row"
+    aria-label="Size of {pool.name}"
+    aria-labelledby="{control.id} {control.id}-chosen"
+    disabled={!catalogue.value}
+  >
+    <span id="{control.id}-chosen" class="row grow">
+      <code class="clip name">{pool.size ?? ""}</code>
+      <span class="grow small muted clip">{chosen ? describe(chosen) : ""}</span>
+      {#if chosen && prices.value?.sizes[chosen.id] !== undefined}
+        <span class="small muted figures">{priceOf(chosen.id)}</span>
+      {/if}
+    </span>
     <ChevronDown class="muted" />
   </Popover.Trigger>
   <Popover.Portal>

@@ -10,14 +10,17 @@ import Gauges from "./Gauges.svelte";
 import Mark from "./Mark.svelte";
 import type { MapNode } from "./store.svelte";
 
-let { node, scheme }: { node: MapNode; scheme: Scheme } = $props();
+/** With `id`, a tile reads the card out after the node's status, so a status that is only an icon stays silent. */
+let { id, node, scheme }: { id?: string; node: MapNode; scheme: Scheme } = $props();
 
 const look = $derived(NODE[node.status]);
-const byStatus = $derived(scheme.colouring === "status" || node.status !== "ready");
+const unwell = $derived(node.status !== "ready");
+const byStatus = $derived(scheme.colouring === "status" || unwell);
 const face = $derived(faceOf(node, scheme));
 </script>
 
 <div
+  {id}
   class="card brief"
   data-tone={byStatus && !(node.cordoned && node.status === "ready") ? look.tone : "plain"}
   style:--tone={byStatus ? undefined : `var(${face.layers.at(-1)?.[1]})`}
@@ -32,11 +35,12 @@ const face = $derived(faceOf(node, scheme));
     {/if}
     <strong class="grow clip" title={node.name}>{node.name}</strong>
     <!-- An unwell node's name needs the room, and the last line has its words. -->
-    <div class="row small"><Status {look} iconOnly={node.status !== "ready"} /></div>
+    <div class="row small" aria-hidden={unwell}><Status {look} iconOnly={unwell} /></div>
   </div>
   <div class="body small">
     <div class="row muted">
-      <code class="grow clip">{node.address ?? "No address"}</code><code class="clip">{node.version}</code>
+      <code class="grow clip">{node.address ?? "No address"}</code>
+      <code class="clip">{node.version}</code>
     </div>
     <Gauges {node} now={scheme.now} />
     <div class="row">
@@ -48,8 +52,8 @@ const face = $derived(faceOf(node, scheme));
         >
       {/if}
       {#if node.cordoned}
-        <Status look={CORDONED} iconOnly={node.status !== "ready"} />
-      {:else if node.status !== "ready" && node.since}
+        <div class="row" aria-hidden={unwell}><Status look={CORDONED} iconOnly={unwell} /></div>
+      {:else if unwell && node.since}
         <span class="muted"><When at={node.since} /></span>
       {:else if node.role !== "worker"}
         <span class="tag">Control plane</span>

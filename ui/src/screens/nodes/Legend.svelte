@@ -53,12 +53,15 @@ function toggle(standing: Standing) {
         {const face = $derived(STANDINGS[standing])}
         <button
           type="button"
+          id="filter-{standing}"
           class={["row", counts[standing] === 0 && "faint"]}
           aria-label={face.word}
+          aria-labelledby="filter-{standing} count-{standing}"
           aria-pressed={view.standings.includes(standing)}
           onclick={() => toggle(standing)}
         >
-          <Mark {face} />{face.word}<strong class="figures">{figure(counts[standing])}</strong>
+          <Mark {face} />{face.word}
+          <strong id="count-{standing}" class="figures">{figure(counts[standing])}</strong>
         </button>
       {/each}
     </fieldset>

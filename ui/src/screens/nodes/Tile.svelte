@@ -24,6 +24,7 @@ const selected = $derived(view.choice.selected.has(name));
     data-node={name}
     data-tone={node.status === "ready" ? undefined : NODE[node.status].tone}
     aria-label={describe(node, view.scheme)}
+    aria-labelledby={compact ? undefined : `node-${name} card-${name}`}
     aria-selected={selected}
   >
     {#if compact}
@@ -37,7 +38,7 @@ const selected = $derived(view.choice.selected.has(name));
         ></i>
       {/if}
     {:else}
-      <Card {node} scheme={view.scheme} />
+      <Card id="card-{name}" {node} scheme={view.scheme} />
       {#if selected}
         <span class="tick"><Check /></span>
       {/if}

@@ -69,7 +69,7 @@ const nameWidth = $derived(Math.min(320, Math.max(190, Math.ceil(longest * 7.3) 
                 class="bar {step.state}"
                 data-tone={look.tone}
                 title="{step.title}: {look.word}"
-                aria-label="{step.title}: {look.word}"
+                aria-label="{step.title}: {look.word}{["", step.title].includes(label.text) ? "" : `, ${label.text}`}"
                 aria-pressed={step.key === selected}
                 tabindex={index === 0 ? 0 : -1}
                 onclick={() => select(step.key)}
