@@ -14,7 +14,6 @@ import Attention from "./Attention.svelte";
 import Legend from "./Legend.svelte";
 import NodeMap from "./NodeMap.svelte";
 import NodeTable from "./NodeTable.svelte";
-import SelectionBar from "./SelectionBar.svelte";
 import Toolbar from "./Toolbar.svelte";
 import type { NodeView } from "./view.svelte";
 
@@ -53,7 +52,7 @@ function onEscape({ key, target, defaultPrevented }: KeyboardEvent) {
   </div>
 {:else}
   <div class={["nodes", { stale }]}>
-    <Toolbar {view} />
+    <Toolbar {view} drains={can(backendOf(cluster), "drain")} />
     <div class="split">
       <div class="grow left" bind:this={left}>
         {#if view.shown.length === 0}
@@ -67,7 +66,6 @@ function onEscape({ key, target, defaultPrevented }: KeyboardEvent) {
         {:else}
           <NodeMap {view} />
         {/if}
-        <SelectionBar {view} drains={can(backendOf(cluster), "drain")} />
         <Legend {view} {pulse} />
         {#if backendOf(cluster).creates}
           <Kubectl name={view.cluster} />

@@ -38,23 +38,20 @@ const hidden = $derived.by(() => {
 {/if}
 
 <style>
-/* In the free end of the row of tabs, so that selecting moves no node from under the pointer. */
+/* It makes the toolbar no taller, so that selecting moves no node from under the pointer. */
 section {
-  position: absolute;
-  z-index: 1;
-  top: -41px;
-  right: 16px;
+  flex: none;
   gap: 6px;
-  max-width: calc(100% - 32px);
   height: 36px;
+  margin-block: -4px;
   padding: 0 4px 0 12px;
   border: 1px solid var(--accent);
   border-radius: 8px;
   background: var(--surface);
-  box-shadow: 0 2px 8px var(--shadow);
 }
 p {
   flex-basis: auto;
-  margin-right: 8px;
+  max-width: 26cqw;
+  margin-right: 4px;
 }
 </style>

@@ -1,11 +1,12 @@
-<!-- @component Which nodes to show, and how. -->
+<!-- @component Which nodes to show and how, and what to do with the selected ones. -->
 <script lang="ts">
 import SearchBox from "$lib/components/SearchBox.svelte";
 import Segments from "$lib/components/Segments.svelte";
 import { Label } from "$lib/icons";
+import SelectionBar from "./SelectionBar.svelte";
 import type { NodeView } from "./view.svelte";
 
-let { view }: { view: NodeView } = $props();
+let { view, drains }: { view: NodeView; drains: boolean } = $props();
 
 function clearOnEscape(event: KeyboardEvent) {
   if (event.key === "Escape") view.selectorText = "";
@@ -22,7 +23,8 @@ function clearOnEscape(event: KeyboardEvent) {
         aria-label="Label selector"
         aria-invalid={Boolean(view.selector.problem)}
         aria-describedby="selector-problem"
-        placeholder="Labels, such as env in (a,b)"
+        placeholder="Label selector"
+        title="Such as env=prod, or env in (a,b)"
         spellcheck="false"
         autocomplete="off"
         bind:value={view.selectorText}
@@ -30,6 +32,7 @@ function clearOnEscape(event: KeyboardEvent) {
       >
     </div>
     <span class="grow"></span>
+    <SelectionBar {view} {drains} />
     {#if view.form.value === "map"}
       <label class="row muted"
         ><span>Group</span>
@@ -91,5 +94,14 @@ select {
 }
 p {
   margin-top: 6px;
+}
+/* A selection takes the room of the choices that only change the look. */
+.toolbar :global([aria-label="Selection"] ~ label) {
+  display: none;
+}
+@container (width < 860px) {
+  .toolbar :global([aria-label="Selection"] ~ .segments) {
+    display: none;
+  }
 }
 </style>
