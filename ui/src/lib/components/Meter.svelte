@@ -20,7 +20,7 @@ const widthOf = (part: number) => `${part > 0 && whole > 0 ? Math.min(100, Math.
   height: 8px;
   overflow: hidden;
   border-radius: 2px;
-  background: var(--cell-track);
+  background: var(--pressed);
 }
 i {
   position: absolute;

@@ -95,7 +95,8 @@ h2 {
   padding: 2px 20px 18px;
   overflow-y: auto;
 }
-.body:empty {
+/* Not `:empty`, which counts the blanks between blocks. */
+.body:global(:not(:has(*))) {
   padding-bottom: 4px;
 }
 .body > :global(*) {

@@ -29,6 +29,8 @@ let form = $state<Form>({ way: "file", values: {}, endpoint: untrack(() => repla
 let advanced = $state(untrack(() => form.endpoint !== ""));
 
 const asked = $derived(fieldsAsked(provider, form));
+/** With several ways to sign in no field is required, and yet the form cannot stay empty. */
+const marksOptional = $derived(asked.some(({ required }) => required));
 const request = $derived(requestOf(provider, form));
 const problems = $derived(saving.problem ? parts(saving.problem) : []);
 const problemWith = (key: string) => problems.find(({ subject }) => subject === key);
@@ -78,7 +80,7 @@ function dismiss() {
     <div class="asked">
       {#each asked as { key, label, help, secret, required, long } (key)}
         {const field = $derived({
-          label: required ? label : `${label} (optional)`,
+          label: marksOptional && !required ? `${label} (optional)` : label,
           hint: help,
           problem: problemWith(key),
         })}

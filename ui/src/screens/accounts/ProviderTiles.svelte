@@ -30,8 +30,7 @@ let { choose, forPools = false }: { choose: (provider: string) => void; forPools
   gap: 8px var(--tile-gap, 8px);
 }
 button {
-  gap: 10px;
-  padding: 8px 10px;
+  padding: 8px 6px 8px 10px;
 }
 button:hover {
   border-color: var(--accent);

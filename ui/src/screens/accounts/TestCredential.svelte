@@ -42,7 +42,7 @@ async function logIn(): Promise<string> {
 >
   <TextField label="Address" mono placeholder="192.0.2.11, or host:2222" bind:value={form.address} />
   <div class="fields">
-    <TextField label="User" placeholder="root, or one with sudo" bind:value={form.user} />
+    <TextField label="User" placeholder="root or sudo user" bind:value={form.user} />
     <TextField label="Jump host" mono placeholder="None" bind:value={form.jump} />
   </div>
   <Failure problem={task.problem} />

@@ -29,7 +29,13 @@ const operations = live(() => call("operations", { cluster }));
   {#snippet children(all)}
     {const shown = $derived(all.filter((operation) => matches(search, operationTitle(operation), operation.state)))}
     <div class="content">
-      {#if all.length === 0}
+      {#if all.length === 0 && cluster}
+        <Empty
+          icon={Activity}
+          title="Nothing has happened yet"
+          text="What Slipway does to this cluster is listed here with its steps and logs."
+        />
+      {:else if all.length === 0}
         <Empty
           icon={Activity}
           title="Nothing has happened yet"

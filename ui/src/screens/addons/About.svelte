@@ -7,7 +7,7 @@ import { withNeeds } from "./offers";
 let { offer, catalogue }: { offer: AddonOffer; catalogue: Catalogue } = $props();
 
 const facts = $derived(
-  Object.entries({ Version: offer.version, "Made by": offer.home, Catalogue: offer.folder }).filter(([, fact]) => fact),
+  Object.entries({ Version: offer.version, Website: offer.home, Catalogue: offer.folder }).filter(([, fact]) => fact),
 );
 const companions = $derived(
   Object.entries({ "Comes with": withNeeds(offer.needs, catalogue.offers), "Where needed": offer.mayNeed }).filter(

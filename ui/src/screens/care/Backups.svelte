@@ -51,7 +51,7 @@ const turnOff = () => editCluster(name, (profile) => (profile.backups = undefine
           </Setting>
           <Setting
             name="Restore"
-            text="Takes the cluster back to a backup, on these machines or on others. It works when the API is down."
+            text="Takes the cluster back to a backup, on these machines or others, even with its API down."
           >
             <Button icon={Restore} {disabled} onclick={() => restore(name)}>Restore…</Button>
           </Setting>

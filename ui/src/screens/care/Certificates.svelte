@@ -38,9 +38,7 @@ const first = $derived(certificates[0]);
             ? `${count(certificates.length, "certificate")}, the first valid until ${day(first.expiresAt)}`
             : "Certificates"}
         </h2>
-        <p class="small muted">
-          Slipway warns 30 days ahead. Renewing covers all but the authorities, even once they have expired.
-        </p>
+        <p class="small muted">Slipway warns 30 days ahead. All but the authorities can be renewed, expired or not.</p>
       </div>
       <Button kind="quiet" icon={Retry} label="Read them again" busy={reading.busy} onclick={reading.refresh} />
       <Button

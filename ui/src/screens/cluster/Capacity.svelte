@@ -58,9 +58,7 @@ let { pulse }: { pulse: Pulse | undefined } = $props();
         <section class="card padded stack" aria-label="Schedulable nodes">
           <div>
             <h2>Schedulable nodes</h2>
-            <p class="small muted">
-              {count(schedulable.nodes, "node")}, neither cordoned nor tainted against new pods.
-            </p>
+            <p class="small muted">{count(schedulable.nodes, "node")} with no cordon or blocking taint.</p>
           </div>
           <Fullness totals={schedulable} />
         </section>

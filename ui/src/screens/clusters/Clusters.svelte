@@ -85,10 +85,10 @@ const shown = $derived(underHosts(sortedBy(sortedBy(found, KEYS.Name), KEYS[orde
 <style>
 .card {
   flex: none;
-  overflow: auto hidden;
+  overflow: hidden;
+  container-type: inline-size;
 }
 .table {
-  min-width: 900px;
   table-layout: fixed;
 }
 .table :global(td) {
@@ -112,5 +112,10 @@ const shown = $derived(underHosts(sortedBy(sortedBy(found, KEYS.Name), KEYS[orde
 }
 .Expiry {
   width: 122px;
+}
+@container (width < 900px) {
+  .table :global(:is(.CPU, .Memory, .measure)) {
+    display: none;
+  }
 }
 </style>

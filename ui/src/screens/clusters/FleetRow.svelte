@@ -93,7 +93,7 @@ const exceptions = $derived.by(() => {
     {/if}
   </td>
   {#each MEASURES as [measure, amount]}
-    <td class="small figures fades">
+    <td class="small figures fades measure">
       {#if pulse?.capacity}
         {const { used, requested } = $derived(sharesOf(pulse.capacity, pulse.usage, measure))}
         <p class="clip">{amount(pulse.capacity.allocatable[measure])}</p>

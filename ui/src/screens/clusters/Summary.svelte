@@ -20,7 +20,7 @@ const figures = $derived([
     note: totals.paused > 0 ? `${answering}, ${totals.paused} more paused` : answering,
   },
   {
-    name: "Nodes that need attention",
+    name: "Unwell nodes",
     value: figure(totals.unwell),
     note: `of ${count(totals.nodes, "node")} in view`,
     tone: totals.unwell > 0 ? "warn" : undefined,

@@ -56,7 +56,7 @@ function setPort(text: string) {
 <div class="login">
   <TextField
     label="User"
-    placeholder={inherits ? "As for all" : "root, or one with sudo"}
+    placeholder={inherits ? "As for all" : "root or sudo user"}
     value={ssh?.user ?? ""}
     problem={problemWith("user")}
     onchange={({ currentTarget }) => set({ user: currentTarget.value.trim() })}
@@ -64,7 +64,7 @@ function setPort(text: string) {
   <Field label="Key or password">
     {#snippet children(control)}
       <select class="input" {...control} value={choice} onchange={({ currentTarget }) => choose(currentTarget)}>
-        <option value="agent">{inherits ? "As for all machines" : "SSH agent and ~/.ssh/config"}</option>
+        <option value="agent">{inherits ? "As for all machines" : "Agent and ~/.ssh/config"}</option>
         {#if names.length > 0}
           <optgroup label="Saved in Slipway">
             {#each names as name (name)}

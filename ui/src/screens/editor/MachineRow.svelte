@@ -67,13 +67,16 @@ const problems = $derived(
   </div>
   {#if system}
     <p class="small muted">
-      {system.os} · {system.architecture} · {count(system.cores, "core")} · {bytes(system.memoryBytes)} memory ·
-      {bytes(system.freeDiskBytes)} free
+      {system.os} · {system.architecture} · <span class="figures">{count(system.cores, "core")}</span> ·
+      <span class="figures">{bytes(system.memoryBytes)} memory</span> ·
+      <span class="figures">{bytes(system.freeDiskBytes)} free on disk</span>
     </p>
   {/if}
   {#if shownKey}
     <div class={["row small", { faint: !newKey, remark: newKey }]} data-tone="warn">
-      <Fingerprint />
+      {#if !newKey}
+        <Fingerprint />
+      {/if}
       <code class="grow wrap fingerprint"
         >{shownKey.host === address ? "" : `${shownKey.host} `}{shownKey.fingerprint}</code
       >
@@ -127,6 +130,7 @@ strong {
 }
 .fingerprint {
   font-size: 11px;
+  letter-spacing: -0.02em;
 }
 .remark {
   margin-top: 3px;

@@ -34,7 +34,11 @@ const presets = $derived(
   text="An installation is a Mattermost server that Slipway looks after. It needs the Mattermost Operator, which is an add-on."
   command={addCommand(cluster.name, { name: OPERATOR })}
 >
-  <Button kind="primary" disabled={disabled || !catalogue.offerOf(OPERATOR)} onclick={() => catalogue.open(OPERATOR)}
+  <Button
+    kind="primary"
+    busy={!catalogue.live.value && !catalogue.live.problem}
+    disabled={disabled || !catalogue.offerOf(OPERATOR)}
+    onclick={() => catalogue.open(OPERATOR)}
     >Add the operator…</Button
   >
   {#each presets as { name, title } (name)}

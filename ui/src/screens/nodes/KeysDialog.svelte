@@ -7,7 +7,7 @@ let { close }: { close: () => void } = $props();
 
 const KEYS = [
   [["←", "↑", "→", "↓", "Home", "End"], "Move"],
-  [["N", "Shift N"], "Go to the next or the previous unwell node"],
+  [["N", "Shift N"], "Go to the next or previous unwell node"],
   [["Enter"], "Open the node's details"],
   [["Space", `${MODIFIER} click`], "Select the node, or let it go"],
   [["Shift arrow", "Shift click"], "Select a range"],

@@ -14,6 +14,8 @@ let { view }: { view: NodeView } = $props();
 const [GUTTER, MARGIN] = [24, 4];
 /** As `--scrollbar`. Its room is always kept, so that its coming does not lay the map out again. */
 const SCROLLBAR = 10;
+/** Around the open tile, which may be the last of its row. */
+const RING = 2;
 const PEEK = { width: 264, height: 162, distance: 10 };
 
 let width = $state(0);
@@ -24,7 +26,7 @@ let pointed = $state<string>();
 let byKeyboard = $state(false);
 
 const { choice } = $derived(view);
-const lanesWidth = $derived(width - GUTTER - SCROLLBAR);
+const lanesWidth = $derived(width - GUTTER - SCROLLBAR - RING);
 const layout = $derived(layOut(view.groups, lanesWidth, height - 2 * MARGIN));
 const { across, down, gap, density } = $derived(layout);
 const rows = $derived(layout.rows.map((row) => row.names));

@@ -115,7 +115,7 @@ function onkeydown(event: KeyboardEvent) {
               {#if node.cordoned}
                 <Status look={CORDONED} iconOnly={node.status !== "ready"} />
               {/if}
-              <span class="clip small muted">{node.why}</span>
+              <span class="clip small muted why">{node.why}</span>
             </span>
             <span role="gridcell" class="clip muted Pool">{node.pool ?? "–"}</span>
             <span role="gridcell" class="clip muted Zone">{node.zone ?? "–"}</span>
@@ -206,8 +206,8 @@ i {
   align-items: center;
   width: 15px;
   height: 15px;
-  border: 1px solid var(--border-strong);
-  border-radius: 4px;
+  border: 1px solid var(--text-faint);
+  border-radius: 3px;
   color: var(--on-fill);
 }
 [aria-selected="true"] i {
@@ -228,6 +228,9 @@ i {
 .line > :is(.Pods, .Version) {
   width: 58px;
 }
+.why::first-letter {
+  text-transform: uppercase;
+}
 .share {
   flex: none;
   width: 34px;
@@ -240,6 +243,16 @@ i {
 }
 @container (width < 560px) {
   .line > :is(.CPU, .Memory, .Pods) {
+    display: none;
+  }
+}
+/* Beside a node's details, which give the reason in full, the names need the room. */
+@container (width < 440px) {
+  .line > .Status {
+    flex: none;
+    width: 152px;
+  }
+  .why {
     display: none;
   }
 }
