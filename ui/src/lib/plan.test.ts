@@ -56,6 +56,7 @@ test("another program's lines are no steps and no machines, and its removals com
   const changes = [
     { ...change("aws/north/network", "Make a VPC"), subject: "aws/north" },
     change("demo/apply", "Apply"),
+    change("demo/apply", "Keep the state"),
     item("aws_subnet.a", "add"),
     item("aws_subnet.b", "add"),
     item("aws_ebs_volume.etcd", "remove"),

@@ -18,7 +18,7 @@ export function nounOf(subject: string): string {
 /** A line of another program's plan, such as Terraform's. Its subject is a resource, and not its step's lane. */
 const isItemised = ({ subject, step }: Change) => !step.startsWith(`${subject}/`);
 
-export const countSteps = ({ changes }: Pick<Plan, "changes">) => changes.filter((each) => !isItemised(each)).length;
+export const countSteps = ({ changes }: Pick<Plan, "changes">) => new Set(changes.map(({ step }) => step)).size;
 
 const GRAVEST_FIRST: Action[] = ["remove", "change", "add", "wait"];
 

@@ -62,7 +62,9 @@ pub fn resolve(address: &str, settings: &SshSettings, environment: &Environment)
         (config.host_name, config.host_key_alias) = (Some(dial.clone()), Some(address.to_owned()));
     }
     let user = settings.user.as_ref().or(config.user.as_ref()).or(environment.user.as_ref()).ok_or_else(|| {
-        Error::bad_input("Nothing says which user to log in as.").about(address).remedy("Set `ssh.user`.")
+        Error::bad_input("Nothing says which user to log in as.")
+            .about(address)
+            .remedy("Give a user, which is `ssh.user` in a profile.")
     })?;
     let key_file = settings.key.as_ref().map(|path| Named::KeyFile(environment.expand(path)));
     let named = settings.credential.clone().map(Named::Credential).or(key_file);

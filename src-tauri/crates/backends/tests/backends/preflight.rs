@@ -36,6 +36,15 @@ fn a_bare_machine_passes() {
 }
 
 #[test]
+fn a_large_disk_on_which_a_kubelet_would_evict_is_warned_of() {
+    let with_free = |kib| {
+        control_plane(&facts(&[("disk-kib\t", &format!("disk-kib\t{kib}\nignored\t"))], "disk-size-kib\t200000000"))
+    };
+    assert!(causes(&with_free(29_000_000).warnings)[0].contains("under 15% of its disk"));
+    assert_eq!(with_free(31_000_000).warnings, []);
+}
+
+#[test]
 fn each_unfit_machine_has_one_problem_that_names_the_cause() {
     let edited = [
         ("os-ids\tdebian", "os-ids\talpine", "is not supported"),

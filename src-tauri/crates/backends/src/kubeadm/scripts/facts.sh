@@ -18,6 +18,7 @@ fact libc "$(getconf GNU_LIBC_VERSION)"
 fact cores "$(nproc)"
 while read -r name size _; do [ "$name" != MemTotal: ] || fact memory-kib "$size"; done </proc/meminfo
 fact disk-kib "$(df -k --output=avail /var/lib | tail -n 1)"
+fact disk-size-kib "$(df -k --output=size /var/lib | tail -n 1)"
 [ ! -d /run/systemd/system ] || fact systemd yes
 if systemd-detect-virt -qc; then fact container yes; else tail -n +2 /proc/swaps | cut -d' ' -f1 | each swap; fi
 
