@@ -71,6 +71,11 @@ fn add_group(inventory: &mut Inventory, name: &str, body: &Node, parent: usize) 
 }
 
 fn settings_in(variables: &Node) -> Result<Settings> {
+    // Not quoted, as it may hold a password.
+    if matches!(variables, Node::Text(text) if !text.trim().is_empty()) {
+        return Err(Error::bad_input("A host's or a group's variables are one piece of text.")
+            .remedy("Write `name: value` pairs, with an ordinary space after each colon."));
+    }
     let mut settings = Settings::new();
     for (name, value) in variables.entries() {
         if let Node::Text(value) = value {

@@ -191,6 +191,7 @@ fn what_cannot_be_read_is_named_and_no_password_is_quoted() {
         ("[a:children]\nb\n[b:children]\na", "hold each other"),
         ("all:\n  hosts:\n    a: {ansible_password: 'hunter2", "not valid YAML"),
         ("all:\n  hosts:\n  host: hunter2", "`all` has the key `host`"),
+        ("all:\n  hosts: {a: }\n  vars:\n    ansible_password:\u{a0}hunter2", "one piece of text"),
         ("-----BEGIN PRIVATE KEY-----\nhunter2/+", "a private key"),
         ("PK\u{3}\u{4}\0\0", "save it as CSV"),
     ] {
