@@ -97,6 +97,7 @@ def main() -> None:
 
         reader = with_known_passphrase(folder / "reading", data)
         answers = {question: reader.json(*question.split()) for question in _questions(reader)}
+        del answers["settings"]["dataFolder"]  # Each copy has another.
         data.with_name("answers.json").write_text(json.dumps(answers, indent=1) + "\n")
         private = [temporary, str(ROOT), str(LAB_HOME), PASSPHRASE, PASSWORD, TOKEN]
         if leaks := leaks_below(data.parent, private):
