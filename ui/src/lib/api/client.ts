@@ -2,7 +2,17 @@
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
-import type { Architecture, BundleSummary, Calls, Operation, PastedAddresses, Problem, Profile, SavedProfile, Streams } from "./generated";
+import type {
+  Architecture,
+  BundleSummary,
+  Calls,
+  Operation,
+  PastedAddresses,
+  Problem,
+  Profile,
+  SavedProfile,
+  Streams,
+} from "./generated";
 import { asProblem } from "./problems";
 
 async function command<T>(name: string, input?: Record<string, unknown>): Promise<T> {
