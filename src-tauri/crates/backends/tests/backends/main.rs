@@ -5,6 +5,7 @@ mod backup_file;
 mod checksums;
 mod doctor;
 mod golden;
+mod joining;
 mod networks;
 mod preflight;
 mod properties;

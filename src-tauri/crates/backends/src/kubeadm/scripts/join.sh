@@ -6,8 +6,11 @@ put_authorities "$PKI"
 trap 'rm -f "$RUN/join.yaml" "$RUN/cluster.yaml"' EXIT
 printf '%s' "$CONFIG" >"$RUN/join.yaml"
 printf '%s' "$DISCOVERY" >"$RUN/cluster.yaml"
+# What a client is told by a control plane that is overloaded or restarting.
+busy='deadline exceeded|timed out|Client\.Timeout|(i/o|handshake) timeout|connection (refused|reset|lost)|EOF|Please retry'
+busy+='|leader changed|too many requests|unable to (handle the request|return a response)'
 kubeadm join --config "$RUN/join.yaml" 2>&1 | tee "$RUN/join.log" >&2 || {
-  if grep -qE 'deadline exceeded|timed out|connection refused|EOF|leader changed' "$RUN/join.log"; then
+  if grep -qE "$busy" "$RUN/join.log"; then
     fail "The join timed out: $(grep -m1 -iE '^error' "$RUN/join.log")" "Check the control plane's load and the kubelet's journal." 75
   fi
   exit 1
