@@ -85,7 +85,8 @@ def by_turns(runs: int, sizes: list[int], delay: int = 0) -> dict[int, Turns]:
                 else:
                     turns.theirs.append(with_baseline(size, delay))
                 name, last = ("slipway", turns.ours[-1].run) if ours else ("baseline", turns.theirs[-1])
-                progress(f"run {run + 1}, size {size}, {name}: {last.seconds:.1f} s, {last.cpu:.1f} CPU-s")
+                outcome = f"{last.seconds:.1f} s" if last.status == 0 else _failure(last)
+                progress(f"run {run + 1}, size {size}, {name}: {outcome}, {last.cpu:.1f} CPU-s")
     return found
 
 
