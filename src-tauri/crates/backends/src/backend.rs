@@ -15,10 +15,10 @@ pub trait Backend: Send + Sync {
     /// Changes nothing. `record` has the wanted profile, and what was resolved before.
     async fn plan(&self, context: &Context, record: ClusterRecord) -> Result<Planned>;
     /// Changes nothing. The steps take each resource off the ledger once it is gone.
-    async fn plan_deletion(&self, context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned>;
-    /// The same, keeping the cluster's volumes.
-    async fn plan_delete(&self, context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned> {
-        self.plan_deletion(context, record, Deletion { skip_unreachable, delete_volumes: false }).await
+    async fn plan_delete(&self, context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned>;
+    /// The same, for a backend whose clusters may have volumes to delete.
+    async fn plan_deletion(&self, context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned> {
+        self.plan_delete(context, record, deletion.skip_unreachable).await
     }
     /// Changes nothing. `progress` is that of the attempt that this continues, or null.
     async fn plan_task(

@@ -37,6 +37,10 @@ impl Backend for ClusterApi {
         plan::plan(context, record, plan::Rotation::default()).await
     }
 
+    async fn plan_delete(&self, context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned> {
+        delete::plan(context, record, Deletion { skip_unreachable, delete_volumes: false }).await
+    }
+
     async fn plan_deletion(&self, context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned> {
         delete::plan(context, record, deletion).await
     }

@@ -38,6 +38,10 @@ impl Backend for Kops {
         plan::plan(context, record).await
     }
 
+    async fn plan_delete(&self, context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned> {
+        delete::plan(context, record, Deletion { skip_unreachable, delete_volumes: false }).await
+    }
+
     async fn plan_deletion(&self, context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned> {
         delete::plan(context, record, deletion).await
     }

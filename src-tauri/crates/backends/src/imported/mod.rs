@@ -38,7 +38,7 @@ impl Backend for Imported {
         addons::extend(context, Planned { lease: Some(lease), ..planned }).await
     }
 
-    async fn plan_deletion(&self, context: &Context, record: ClusterRecord, _: Deletion) -> Result<Planned> {
+    async fn plan_delete(&self, context: &Context, record: ClusterRecord, _: bool) -> Result<Planned> {
         let (name, forget) = (&record.profile.name, forget_step(context, &record, "record"));
         let summary =
             "Remove the cluster's record and credential from this computer; the cluster itself is not touched";

@@ -75,6 +75,10 @@ impl Backend for Kubeadm {
         }
     }
 
+    async fn plan_delete(&self, context: &Context, record: ClusterRecord, skip_unreachable: bool) -> Result<Planned> {
+        self.plan_deletion(context, record, Deletion { skip_unreachable, delete_volumes: false }).await
+    }
+
     async fn plan_deletion(&self, context: &Context, record: ClusterRecord, deletion: Deletion) -> Result<Planned> {
         cloud::plan_delete(context, record, deletion).await
     }
