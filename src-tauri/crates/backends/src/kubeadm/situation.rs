@@ -1,6 +1,9 @@
 //! All that planning finds out about a cluster: its machines, its etcd and its API. Nothing here changes any of them.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    time::{Duration, Instant},
+};
 
 use slipway_cluster::{Api, Identity, LiveNode};
 use slipway_model::*;
@@ -160,7 +163,12 @@ impl Situation {
     async fn look_inside(&mut self, context: &Context, saved: Option<Identity>) -> Result<()> {
         let is_adopting = saved.is_none();
         let identity = self.freshest_identity(context, saved).await?;
-        upgrade::await_api(&Gateway::within(context, &self.layout, identity.clone()), &self.layout).await;
+        let deadline = Instant::now() + upgrade::patience(&self.layout);
+        if Instant::now() < deadline {
+            // etcd restarts too, and is not to be judged meanwhile.
+            let gateway = Gateway::within(context, &self.layout, identity.clone());
+            drop(ask_until(deadline, || gateway.connect()).await);
+        }
         let etcd = match Etcd::survey(context, &mut self.layout).await {
             Ok((etcd, astray)) => {
                 if etcd.is_empty {
@@ -180,8 +188,8 @@ impl Situation {
         };
         let gateway = Gateway::within(context, &self.layout, identity.clone());
         self.link.identity = Some(identity);
-        match async { observe_api(gateway.connect().await?, &self.layout, etcd).await }.await {
-            Ok((api, live)) => (self.link.api, self.live) = (Some(api), Some(live)),
+        match ask_until(deadline, || observe_api(&gateway, &self.layout)).await {
+            Ok((api, live)) => (self.link.api, self.live) = (Some(api), Some(Live { etcd, ..live })),
             Err(error) => self.findings.warnings.push(error),
         }
         Ok(())
@@ -220,7 +228,18 @@ impl Situation {
     }
 }
 
-async fn observe_api(api: Api, layout: &Layout, etcd: Option<Etcd>) -> Result<(Api, Live)> {
+async fn ask_until<T, Fut: Future<Output = Result<T>>>(deadline: Instant, ask: impl Fn() -> Fut) -> Result<T> {
+    loop {
+        match ask().await {
+            Err(error) if error.transient && Instant::now() < deadline => {}
+            answer => return answer,
+        }
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}
+
+async fn observe_api(gateway: &Gateway<'_>, layout: &Layout) -> Result<(Api, Live)> {
+    let api = gateway.connect().await?;
     let (nodes, no_dns, nodes_read_nodes, requests) =
         tokio::try_join!(api.nodes(), api.why_no_dns(), api.nodes_read_nodes(), api.pending_serving_requests())?;
     let names = layout.machines.iter().map(|machine| layout.kubelet_names(&machine.member));
@@ -228,7 +247,7 @@ async fn observe_api(api: Api, layout: &Layout, etcd: Option<Etcd>) -> Result<(A
     let live = Live {
         awaiting_certificate: awaiting.map(|names| names.node).collect(),
         nodes: nodes.into_iter().map(|live| (live.node.name.clone(), live)).collect(),
-        etcd,
+        etcd: None,
         has_dns: no_dns.is_none(),
         nodes_read_nodes,
     };

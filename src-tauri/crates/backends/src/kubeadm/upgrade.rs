@@ -2,16 +2,17 @@
 //!
 //! A node's `version` mark says where it is, and is written only once it is back in service.
 
-use std::{
-    collections::BTreeMap,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeMap, time::Duration};
 
 use slipway_engine::StepContext;
 use slipway_model::*;
 
 use super::{
-    access::Gateway, departure, downloads, etcd, health, layout::Layout, membership::until, script::Script, site::Site,
+    departure, downloads, etcd, health,
+    layout::{Layout, Machine},
+    membership::until,
+    script::Script,
+    site::Site,
     stages,
 };
 use crate::{
@@ -57,14 +58,13 @@ pub fn route(running: &[Version], stops: &[Version], target: Version) -> Result<
     Ok(by_minor.into_values().filter(|hop| hop > oldest).collect())
 }
 
-/// An upgrade that outlived Slipway may be restarting the API server just now, which is no reason to refuse a resume.
-pub async fn await_api(gateway: &Gateway<'_>, layout: &Layout) {
-    let under_way =
-        layout.control_planes().any(|machine| machine.facts.marked_version("upgrading") > machine.facts.version());
-    let deadline = Instant::now() + API_RESTART;
-    while under_way && Instant::now() < deadline && gateway.connect().await.is_err_and(|error| error.transient) {
-        tokio::time::sleep(Duration::from_secs(1)).await;
-    }
+/// How long the API may be away. An upgrade that outlived Slipway may be restarting it, which is no reason to refuse a
+/// resume. So may a control plane's new kubelet, after that node's turn has ended.
+pub fn patience(layout: &Layout) -> Duration {
+    let begun = layout.control_planes().filter_map(|machine| machine.facts.marked_version("upgrading")).max();
+    let is_behind = |machine: &Machine| machine.facts.version().is_some_and(|running| Some(running) < begun);
+    let is_between_hops = !layout.hops.is_empty() && begun.is_some_and(|begun| layout.resolved.stops.contains(&begun));
+    if is_between_hops || layout.machines.iter().any(is_behind) { API_RESTART } else { Duration::ZERO }
 }
 
 /// Adds every hop's steps, which begin after `after`. Returns the keys that end them.

@@ -1,5 +1,7 @@
-use slipway_backends::kubeadm::upgrade::route;
+use slipway_backends::kubeadm::upgrade::{patience, route};
 use slipway_model::Version;
+
+use crate::{facts, golden::layout};
 
 fn versions(list: &str) -> Vec<Version> {
     list.split_whitespace().map(|text| text.to_owned().try_into().unwrap()).collect()
@@ -29,4 +31,22 @@ fn no_node_is_downgraded() {
     for target in ["1.33.4", "1.34.2"] {
         assert!(hops("1.34.3 1.33.4", target).unwrap_err().contains("runs 1.34.3"));
     }
+}
+
+#[test]
+fn the_api_is_awaited_for_as_long_as_an_upgrade_is_under_way() {
+    let node = |version: &str, upgrading: &str| {
+        facts(&[], &format!("\nmark\tmember yes\nmark\tversion {version}\nmark\tupgrading {upgrading}\n"))
+    };
+    let waits = |control_plane, worker, hops| {
+        let mut layout = layout(35, worker);
+        layout.machines[0].facts = control_plane;
+        (layout.hops, layout.resolved.stops) = (versions(hops), versions("1.34.3"));
+        !patience(&layout).is_zero()
+    };
+    assert!(!waits(node("1.33.4", "1.33.4"), node("1.33.4", "1.33.4"), "1.34.3 1.35.0"));
+    assert!(waits(node("1.33.4", "1.34.3"), node("1.33.4", "1.33.4"), "1.34.3 1.35.0"));
+    assert!(waits(node("1.34.3", "1.34.3"), node("1.34.3", "1.34.3"), "1.35.0"));
+    assert!(waits(node("1.35.0", "1.35.0"), node("1.34.3", "1.34.3"), "1.35.0"));
+    assert!(!waits(node("1.35.0", "1.35.0"), node("1.35.0", "1.35.0"), ""));
 }
