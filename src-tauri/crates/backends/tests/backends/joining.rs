@@ -36,5 +36,7 @@ fn a_busy_control_plane_is_asked_again() {
 fn a_lasting_fault_is_not() {
     for said in ["[ERROR Port-10250]: Port 10250 is in use", "x509: certificate signed by unknown authority"] {
         assert_eq!(status_after(said), Some(1), "{said}");
+        let warned = format!("{said}\n\t[WARNING Hostname]: lookup beta on 10.0.0.53:53: i/o timeout");
+        assert_eq!(status_after(&warned), Some(1), "{warned}");
     }
 }
