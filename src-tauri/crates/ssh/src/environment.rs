@@ -41,5 +41,7 @@ impl Environment {
 
 /// OpenSSH takes its files as bytes, so their comments may be in any encoding.
 pub(crate) fn read_text(path: &Path, limit: usize) -> io::Result<Secret> {
-    input::read_text(input::open_regular(path)?, limit, Tolerate::Anywhere)
+    let text = input::read_text(input::open_regular(path)?, limit, Tolerate::Anywhere)?;
+    // A file whose lines end in CR alone would be one line, whose first word hides the rest.
+    Ok(if text.expose().contains('\n') { text } else { Secret::new(text.expose().replace('\r', "\n")) })
 }

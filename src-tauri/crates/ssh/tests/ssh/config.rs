@@ -28,6 +28,7 @@ async fn takes_the_first_value_that_applies_and_passes_over_the_rest() {
         format!("AddKeysToAgent confirm\nForwardAgent ~/sock\nUseKeychain yes\nNewThing \"\nCompression\nPort={right}"),
         format!("Host * !127.0.0.1\nPort {wrong}\nProxyCommand nc %h %p\nHost other 127.0.0.?\nPort {right}"),
         format!("Host *\nUser a\nMatch host other\nPort {wrong}\nProxyCommand nc\nMatch all\nPort {right}"),
+        format!("# mine\rHost other\rPort {wrong}\rHost *\rPort {right}\r"),
         format!("Include absent \"my hosts/*.conf\"\nPort {wrong}"),
         format!("Host other\nInclude config\nHost *\nProxyJump none\nProxyCommand nc\nPort {right}"),
     ] {

@@ -57,6 +57,7 @@ async fn honours_known_hosts() {
     for known_hosts in [
         &hashed,
         &format!("\u{feff}name,10.77.1.*\t{key}  a comment # more\r\n"),
+        &format!("# mine\r{address} {key}\r"),
         &format!("# {address} {other}\nnonsense\n{address} {other}\n  {address}   {key}\n"),
     ] {
         dial(known_hosts, 22).await.unwrap();
