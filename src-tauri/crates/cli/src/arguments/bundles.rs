@@ -16,7 +16,7 @@ pub struct BundleArguments {
     /// The machines' processors; amd64 unless given
     #[arg(long, value_delimiter = ',', value_parser = ["amd64", "arm64"])]
     pub architecture: Vec<String>,
-    /// Another release of Kubernetes to hold, for an upgrade
+    /// Another release of Kubernetes to hold, for an upgrade or a restore
     #[arg(long, value_name = "VERSION", value_delimiter = ',')]
     pub release: Vec<String>,
     /// A folder of .deb or .rpm files that the machines lack

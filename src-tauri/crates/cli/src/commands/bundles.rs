@@ -6,7 +6,7 @@ use indicatif::{HumanBytes, ProgressBar};
 use serde_json::json;
 use slipway_model::{BundleProgress, BundleRequest, BundleSummary, Error, ErrorCode, Result};
 
-use super::{Cli, path_text};
+use super::{Cli, access::terminated, path_text};
 use crate::{arguments::BundleArguments, output::note, progress::waiting, text};
 
 impl Cli {
@@ -43,9 +43,12 @@ impl Cli {
                 *last = item;
             }
         };
+        let cancelled = || Err(Error::new(ErrorCode::Cancelled, "No bundle was saved."));
+        // Dying of a signal would leave the unfinished file behind.
         let saved = tokio::select! {
             saved = self.app.save_bundle(profile, request, to, &report) => saved,
-            Ok(()) = tokio::signal::ctrl_c() => Err(Error::new(ErrorCode::Cancelled, "No bundle was saved.")),
+            Ok(()) = tokio::signal::ctrl_c() => cancelled(),
+            () = terminated() => cancelled(),
         };
         spinner.finish_and_clear();
         saved

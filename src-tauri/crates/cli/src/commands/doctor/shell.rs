@@ -13,7 +13,10 @@ use slipway_model::{CommandOutput, Error, ErrorCode, Result, TerminalSize};
 use slipway_ssh::{Keyboard, Printed, Terminal};
 use tokio::sync::mpsc;
 
-use crate::{commands::Cli, progress::waiting};
+use crate::{
+    commands::{Cli, access::terminated},
+    progress::waiting,
+};
 
 const MOST_JSON_BYTES: usize = 16 << 20;
 /// Asking for the size works on every system, where a signal would not.
@@ -59,7 +62,8 @@ impl Cli {
             status = printing => status?,
             never = send_input(&keyboard) => match never {},
             never = follow_size(&keyboard), if is_interactive => match never {},
-            Some(()) = told_to_end(), if is_interactive => 143,
+            // Dying of the signal would leave the terminal raw.
+            () = terminated(), if is_interactive => 143,
         };
         Ok(ExitCode::from(u8::try_from(status).unwrap_or(u8::MAX)))
     }
@@ -129,12 +133,4 @@ async fn follow_size(keyboard: &Keyboard) -> Infallible {
         }
         tokio::time::sleep(RESIZE_POLL).await;
     }
-}
-
-/// Dying of the signal would leave the terminal raw.
-async fn told_to_end() -> Option<()> {
-    #[cfg(unix)]
-    return tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()).ok()?.recv().await;
-    #[cfg(not(unix))]
-    None
 }
