@@ -157,6 +157,6 @@ impl<'a> Packer<'a> {
 
     pub async fn finish(mut self) -> Result<Bundle> {
         self.begin("Verifying the bundle");
-        self.writer.finish_unless_dropped(&self.manifest).await
+        self.writer.finish(&self.manifest).await
     }
 }

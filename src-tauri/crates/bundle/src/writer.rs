@@ -78,14 +78,8 @@ impl Writer {
         }
     }
 
-    pub fn finish(self, manifest: &Manifest) -> Result<Bundle> {
-        let (file, path, to) = self.close(manifest)?;
-        read_back(file, &path, &to)?;
-        put_in_place(path, &to)
-    }
-
     /// Only the reading is left to another thread, so dropping this removes the file at once and replaces nothing.
-    pub(crate) async fn finish_unless_dropped(self, manifest: &Manifest) -> Result<Bundle> {
+    pub async fn finish(self, manifest: &Manifest) -> Result<Bundle> {
         let (file, path, to) = self.close(manifest)?;
         let (written, subject) = (path.to_path_buf(), to.clone());
         tokio::task::spawn_blocking(move || read_back(file, &written, &subject)).await.map_err(Error::internal)??;

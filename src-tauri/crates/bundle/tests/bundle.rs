@@ -22,7 +22,7 @@ fn write(path: &Path, edit: impl FnOnce(&mut Manifest, &str)) -> Result<Bundle> 
     manifest.files.insert(ADDRESS.into(), part.clone());
     manifest.packages.insert("same_1_all.deb".into(), writer.add(&*content(), "the sample")?);
     edit(&mut manifest, &part);
-    writer.finish(&manifest)
+    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(writer.finish(&manifest))
 }
 
 fn refusal(path: &Path, bytes: &[u8]) -> Option<String> {

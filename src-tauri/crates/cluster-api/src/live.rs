@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-pub use slipway_cluster::rollout::holds;
-use slipway_cluster::{Api, rollout::condition};
+use slipway_cluster::{
+    Api,
+    rollout::{condition, holds},
+};
 use slipway_model::{Error, ErrorCode, Pool, Result, Role, Version};
 
 use crate::{design::group_of, kinds::*};

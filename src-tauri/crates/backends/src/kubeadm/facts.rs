@@ -183,15 +183,19 @@ impl Facts {
         firewalld.or(self.is_active("ufw").then_some(Firewall::Ufw))
     }
 
+    /// Of a fact that is given in KiB.
+    pub fn bytes(&self, name: &str) -> u64 {
+        self.one(name).parse::<u64>().unwrap_or(0).saturating_mul(1024)
+    }
+
     pub fn system(&self) -> MachineSystem {
-        let bytes = |name| self.one(name).parse::<u64>().unwrap_or(0).saturating_mul(1024);
         MachineSystem {
             hostname: self.one("hostname").into(),
             os: self.one("os").into(),
             architecture: self.architecture().unwrap_or(self.one("machine")).into(),
             cores: self.one("cores").parse().unwrap_or(0),
-            memory_bytes: bytes("memory-kib"),
-            free_disk_bytes: bytes("disk-kib"),
+            memory_bytes: self.bytes("memory-kib"),
+            free_disk_bytes: self.bytes("disk-kib"),
         }
     }
 

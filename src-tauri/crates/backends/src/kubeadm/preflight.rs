@@ -187,10 +187,9 @@ impl Check<'_> {
             );
         }
         let free = format!("/var/lib has {:.1} GiB free", system.free_disk_bytes as f64 / GIB as f64);
-        let disk_size = self.facts.one("disk-size-kib").parse::<u64>().unwrap_or(0).saturating_mul(1024);
         if system.free_disk_bytes < 2 * GIB {
             self.problem(format!("{free}, and a node needs 2."), "Free some space, or enlarge the disk.");
-        } else if system.free_disk_bytes < disk_size / 100 * 15 {
+        } else if system.free_disk_bytes < self.facts.bytes("disk-size-kib") / 100 * 15 {
             let cause = format!("{free}, which is under 15% of its disk, so a kubelet would evict pods.");
             self.warning(cause, "Free some space there.");
         } else if system.free_disk_bytes < 10 * GIB {

@@ -100,8 +100,8 @@ fn a_mirrors_address_leads_to_its_images() {
     );
 }
 
-#[test]
-fn a_bundle_gives_a_worker_what_can_run_there_and_installs_nothing_again() {
+#[tokio::test]
+async fn a_bundle_gives_a_worker_what_can_run_there_and_installs_nothing_again() {
     let folder = tempfile::tempdir().unwrap();
     let mut writer = Writer::create(&folder.path().join("a.bundle")).unwrap();
     let top = writer.add(&b"{}"[..], "the sample").unwrap();
@@ -119,7 +119,7 @@ fn a_bundle_gives_a_worker_what_can_run_there_and_installs_nothing_again() {
     };
     let mut layout = layout(38, facts(&[], ""));
     let before = digests(&layout);
-    layout.supply.bundle = Some(Arc::new(writer.finish(&manifest).unwrap()));
+    layout.supply.bundle = Some(Arc::new(writer.finish(&manifest).await.unwrap()));
 
     assert_eq!(digests(&layout), before);
     let loaded = |machine| stage(&layout, machine, "images").script.needs().clone();

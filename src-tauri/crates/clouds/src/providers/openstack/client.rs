@@ -15,7 +15,6 @@ use super::{
     refusals,
     settings::{Settings, certificates},
 };
-pub use crate::http::forbidden_is_empty;
 use crate::http::{Api, Dialect, Rate, Refusal, Repeat, Reply, below, gone_is_none, pages, set_secret_header};
 
 /// OpenStack has no limit of its own, and a small cloud is easily swamped.

@@ -7,7 +7,7 @@ use slipway_model::{AccountCheck, Catalogue, Image, Prices, Region, Result, Vers
 
 use super::{
     balancer, catalogue,
-    client::{Project, forbidden_is_empty},
+    client::Project,
     controller, firewall, floating, images,
     keystone::Service::{Cinder, Glance, Neutron, Nova, Octavia},
     kinds::*,
@@ -16,7 +16,10 @@ use super::{
     settings::Floating,
     volumes,
 };
-use crate::{Cloud, Controller, Found, Kind, Machine, Manners, Order, Part, Progress, Site, http::gone_is_none};
+use crate::{
+    Cloud, Controller, Found, Kind, Machine, Manners, Order, Part, Progress, Site,
+    http::{forbidden_is_empty, gone_is_none},
+};
 
 #[async_trait]
 impl Cloud for Project {
