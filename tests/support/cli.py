@@ -75,8 +75,8 @@ class Slipway:
         assert status in (None, result.status), f"{' '.join(argv)} exited {result.status}:\n{result.text}"
         return result
 
-    def json(self, *arguments: object, status: int | None = 0) -> Any:
-        return json.loads(self.run(*arguments, "--json", status=status).stdout)
+    def json(self, *arguments: object, status: int | None = 0, timeout: float = 600) -> Any:
+        return json.loads(self.run(*arguments, "--json", status=status, timeout=timeout).stdout)
 
     def start(self, *arguments: object) -> subprocess.Popen[bytes]:
         """Run a command in the background, until `close` at the latest."""
