@@ -13,6 +13,8 @@ use tauri::{
     tray::{TrayIcon, TrayIconBuilder},
 };
 
+/// The icon is made on the one thread that also hands the page its files and its answers.
+const AFTER_THE_FIRST_SCREEN: Duration = Duration::from_secs(1);
 const MOST_OFTEN: Duration = Duration::from_secs(2);
 const MOST_CLUSTERS: usize = 25;
 const OPEN_CLUSTER: &str = "cluster/";
@@ -51,6 +53,7 @@ type Rows = Vec<(State, String, String)>;
 
 /// A desktop without a tray is no fault: the window shows the same.
 pub async fn show_fleet(app: App, tauri: AppHandle) {
+    tokio::time::sleep(AFTER_THE_FIRST_SCREEN).await;
     if let Err(error) = keep_showing(app, &tauri).await {
         tracing::info!(%error, "there is no tray icon");
     }

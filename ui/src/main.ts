@@ -10,6 +10,4 @@ import "./styles/surfaces.css";
 import { mount } from "svelte";
 import App from "./frame/App.svelte";
 
-// Text is laid out once, in the font that it keeps.
-await document.fonts.load('13px "Inter Variable"');
 mount(App, { target: document.body });

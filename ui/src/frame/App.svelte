@@ -34,6 +34,11 @@ import { onShortcut } from "./shortcuts";
 
 let paletteOpen = $state(false);
 let askingToClose = false;
+let hasFont = $state(false);
+let windowTheme = "system";
+
+// Text is laid out once, in the font that it keeps.
+void document.fonts.load('13px "Inter Variable"').finally(() => (hasFont = true));
 
 for (const value of [clusters, profiles, settings, accounts]) onEachChange(value.refresh);
 void providers.refresh();
@@ -47,7 +52,9 @@ $effect(() => {
   const theme = settings.value?.theme;
   if (!theme) return;
   document.documentElement.dataset.theme = theme;
-  void getCurrentWindow().setTheme(theme === "system" ? null : theme);
+  // Even an unchanged theme has the toolkit read its styles again.
+  if (theme !== windowTheme) void getCurrentWindow().setTheme(theme === "system" ? null : theme);
+  windowTheme = theme;
 });
 
 async function askBeforeClosing(unfinished: Unfinished) {
@@ -83,7 +90,7 @@ onMount(watchFleet);
     <Failure problem={settings.problem} />
     <div><Button onclick={desktop.quit}>Quit</Button></div>
   </main>
-{:else if settings.value && (clusters.value || clusters.problem) && (backends.value || backends.problem)}
+{:else if hasFont && settings.value && (clusters.value || clusters.problem) && (backends.value || backends.problem)}
   <!-- Not before the theme and the first screen are known, so that neither flashes by. -->
   <div class="frame">
     <Sidebar openPalette={() => (paletteOpen = true)} />
