@@ -7,6 +7,8 @@ mod closing;
 mod commands;
 mod files;
 mod notifications;
+#[cfg(target_os = "linux")]
+mod painting;
 mod subscriptions;
 mod tray;
 
@@ -32,20 +34,9 @@ impl Desktop {
     }
 }
 
-/// Where OpenGL is emulated, WebKit's default way of painting halves the frame rate of a large map.
-#[cfg(target_os = "linux")]
-#[expect(unsafe_code)]
-fn paint_on_the_processor() {
-    const SWITCH: &str = "WEBKIT_SKIA_ENABLE_CPU_RENDERING";
-    if std::env::var_os(SWITCH).is_none() {
-        // SAFETY: `main` calls this before any other thread exists.
-        unsafe { std::env::set_var(SWITCH, "1") };
-    }
-}
-
 fn main() -> tauri::Result<()> {
     #[cfg(target_os = "linux")]
-    paint_on_the_processor();
+    painting::choose();
     let runtime = slipway_app::runtime()?;
     tauri::async_runtime::set(runtime.handle().clone());
     let profile_file = std::env::args_os().nth(1).map(PathBuf::from);

@@ -14,9 +14,13 @@ from window.desktop import desktop
 from window.driver import launch
 
 SETTLING_SECONDS = 3
-PROGRAMS = ("slipway-desktop", "examples/empty_window")
-# Slipway chooses this for itself, and the ratio is not to be that of WebKit's two ways of painting.
-SAME_PAINTING = {"WEBKIT_SKIA_ENABLE_CPU_RENDERING": "1"}
+# What Slipway chooses for itself without a graphics card.
+SAME_PAINTING = {"WEBKIT_SKIA_ENABLE_CPU_RENDERING": "1", "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
+WINDOWS = {
+    "Slipway": ("slipway-desktop", {}),
+    "An empty Tauri window": ("examples/empty_window", {}),
+    "One that paints as Slipway does": ("examples/empty_window", SAME_PAINTING),
+}
 PAINTED_AT = """
 const [paint] = performance.getEntriesByName("first-contentful-paint");
 return paint && Date.now() - performance.now() + paint.startTime;
@@ -40,23 +44,24 @@ def _started_at(pid: int) -> float:
     return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + since_boot
 
 
-def start_and_memory(program: str) -> tuple[float, float]:
+def start_and_memory(program: str, settings: dict[str, str]) -> tuple[float, float]:
     """Seconds from the start of the process until text is first painted; and MiB once it is at rest."""
-    with computer() as slipway, launch(slipway.binaries / program, slipway.environment | SAME_PAINTING) as window:
+    with computer() as slipway, launch(slipway.binaries / program, slipway.environment | settings) as window:
         painted = window.wait("the page has been painted", lambda: window.script(PAINTED_AT)) / 1000
         time.sleep(SETTLING_SECONDS)
         return painted - _started_at(window.pid), pss_mib(window.pid)
 
 
 def window_table(runs: int) -> list[str]:
-    found: dict[str, list[tuple[float, float]]] = {program: [] for program in PROGRAMS}
+    found: dict[str, list[tuple[float, float]]] = {name: [] for name in WINDOWS}
     for run in range(runs + 1):
-        for program in PROGRAMS[:: -1 if run % 2 else 1]:
-            found[program].append(start_and_memory(program))
+        for name in list(WINDOWS)[:: -1 if run % 2 else 1]:
+            found[name].append(start_and_memory(*WINDOWS[name]))
     # The first of each is not counted: it reads the libraries from the disk.
-    ours, empty = ([list(values) for values in zip(*found[each][1:], strict=True)] for each in PROGRAMS)
-    measures = zip((("Start to first paint", "s", 2), ("PSS at rest", "MiB", 0)), ours, empty, strict=True)
+    taken = {name: [list(values) for values in zip(*each[1:], strict=True)] for name, each in found.items()}
+    our_starts, our_sizes = taken["Slipway"]
     rows = (
-        (name, spread(one, *form), spread(other, *form), ratio(one, other)) for (name, *form), one, other in measures
+        (name, spread(starts, "s", 2), ratio(our_starts, starts), spread(sizes, "MiB", 0), ratio(our_sizes, sizes))
+        for name, (starts, sizes) in taken.items()
     )
-    return table(["The window", "Slipway", "An empty Tauri window", "Ratio"], rows)
+    return table(["Window", "Start to first paint", "Slipway's ratio", "PSS at rest", "Slipway's ratio"], rows)

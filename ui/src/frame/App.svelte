@@ -25,8 +25,6 @@ import { dock } from "../screens/dock/dock.svelte";
 import { createFrom } from "../screens/editor/session.svelte";
 import Import from "../screens/import/Import.svelte";
 import Drawer from "./Drawer.svelte";
-import Palette from "./Palette.svelte";
-import Prompts from "./Prompts.svelte";
 import { quitting } from "./quitting";
 import Screen from "./Screen.svelte";
 import Sidebar from "./Sidebar.svelte";
@@ -39,6 +37,9 @@ let windowTheme = "system";
 
 // Text is laid out once, in the font that it keeps.
 void document.fonts.load('13px "Inter Variable"').finally(() => (hasFont = true));
+const isReady = $derived(
+  hasFont && Boolean(settings.value && (clusters.value || clusters.problem) && (backends.value || backends.problem)),
+);
 
 for (const value of [clusters, profiles, settings, accounts]) onEachChange(value.refresh);
 void providers.refresh();
@@ -90,7 +91,7 @@ onMount(watchFleet);
     <Failure problem={settings.problem} />
     <div><Button onclick={desktop.quit}>Quit</Button></div>
   </main>
-{:else if hasFont && settings.value && (clusters.value || clusters.problem) && (backends.value || backends.problem)}
+{:else if isReady}
   <!-- Not before the theme and the first screen are known, so that neither flashes by. -->
   <div class="frame">
     <Sidebar openPalette={() => (paletteOpen = true)} />
@@ -115,11 +116,18 @@ onMount(watchFleet);
     {/await}
   {/if}
   <Import />
-  {#if paletteOpen}
-    <Palette close={() => (paletteOpen = false)} />
-  {/if}
+  {#await import("./Palette.svelte") then { default: Palette }}
+    {#if paletteOpen}
+      <Palette close={() => (paletteOpen = false)} />
+    {/if}
+  {/await}
 {/if}
-<Prompts />
+<!-- Dialogs and menus are a third of the script, so they follow the first screen. -->
+{#if isReady || settings.problem}
+  {#await import("./Prompts.svelte") then { default: Prompts }}
+    <Prompts />
+  {/await}
+{/if}
 
 <style>
 .frame {

@@ -4,7 +4,6 @@ import Button from "$lib/components/Button.svelte";
 import Empty from "$lib/components/Empty.svelte";
 import Header from "$lib/components/Header.svelte";
 import Loaded from "$lib/components/Loaded.svelte";
-import Menu from "$lib/components/Menu.svelte";
 import SearchBox from "$lib/components/SearchBox.svelte";
 import SortButton from "$lib/components/SortButton.svelte";
 import { matches, sortedBy } from "$lib/format";
@@ -40,18 +39,22 @@ const shown = $derived(underHosts(sortedBy(sortedBy(found, KEYS.Name), KEYS[orde
     <SearchBox label="Filter clusters" bind:value={search} />
     <Button icon={Import} onclick={openImport}>Import…</Button>
     <Button kind="primary" icon={Add} onclick={newCluster}>New cluster</Button>
-    <Menu
-      label="More actions"
-      items={[
-        ...listingBackends().map((backend) => ({
-          name: `Import from ${backend.title}…`,
-          icon: FromCloud,
-          run: () => importFromService(backend),
-        })),
-        { name: "Adopt a cluster…", icon: Adopt, run: adoptCluster },
-        { name: "Restore from a backup…", icon: Restore, run: () => restore() },
-      ]}
-    />
+    {#await import("$lib/components/Menu.svelte")}
+      <span class="button quiet square"></span>
+    {:then { default: Menu }}
+      <Menu
+        label="More actions"
+        items={[
+          ...listingBackends().map((backend) => ({
+            name: `Import from ${backend.title}…`,
+            icon: FromCloud,
+            run: () => importFromService(backend),
+          })),
+          { name: "Adopt a cluster…", icon: Adopt, run: adoptCluster },
+          { name: "Restore from a backup…", icon: Restore, run: () => restore() },
+        ]}
+      />
+    {/await}
   </Header>
   <Loaded from={clusters}>
     <div class="content stack">
