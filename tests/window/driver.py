@@ -1,16 +1,18 @@
 """Drives the real window by WebDriver. Controls are found as a user finds them: by their words."""
 
-import base64
 import contextlib
 import json
 import os
 import socket
 import subprocess
+import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+
+from PIL import ImageGrab
 
 from support.waiting import until
 from window.desktop import running
@@ -172,7 +174,12 @@ class Window:
         """Into the folder that SLIPWAY_SCREENSHOTS names, if it names one."""
         if folder := os.environ.get("SLIPWAY_SCREENSHOTS"):
             Path(folder).mkdir(parents=True, exist_ok=True)
-            Path(folder, f"{name}.png").write_bytes(base64.b64decode(_request("GET", f"{self._session}/screenshot")))
+            # From the screen, once the painting has reached it: WebDriver can take only what is composited.
+            time.sleep(0.25)
+            shell = self._xdotool("search", "--onlyvisible", "--name", "^Slipway$", "getwindowgeometry", "--shell")
+            at = {key: int(value) for key, value in (line.split("=") for line in shell.splitlines())}
+            box = (at["X"], at["Y"], at["X"] + at["WIDTH"], at["Y"] + at["HEIGHT"])
+            ImageGrab.grab(box, xdisplay=self._environment["DISPLAY"]).save(Path(folder, f"{name}.png"))
 
     def themes(self) -> Iterator[str]:
         """Shows each in turn, without changing the setting."""
