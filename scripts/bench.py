@@ -5,6 +5,7 @@ SLIPWAY_BIN names a folder of programs to measure instead of a release build.
 
 import argparse
 import json
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -41,6 +42,9 @@ def main(arguments: list[str]) -> None:
     fleet("--seconds", type=within(10, 600), default=30, help="of timing frames (default: 30)")
     fleet("--quiet", type=within(20, 1200), default=100, help="seconds of each measurement of CPU (default: 100)")
     chosen = parser.parse_args(arguments)
+    # A shorter time might hold no request for usage, which is most of what an idle window does.
+    if "fleet" in chosen.only and chosen.quiet < (least := 20 * min(math.ceil(max(chosen.nodes) / 1000), 6)):
+        parser.error(f"--quiet must be at least {least} for {max(chosen.nodes)} nodes")
     prepare(Needs.BUILD | Needs.LAB | Needs.TEST_TOOLS | Needs.DELAY)
     given = os.environ.get("SLIPWAY_BIN")
     binaries = Path(given).resolve() if given else build_programs(release=True)
