@@ -27,7 +27,7 @@ DEBIAN_PACKAGES = {
     Needs.LINTERS: "shellcheck",
     Needs.LAB: "mmdebstrap debian-archive-keyring apt-utils iproute2 nftables openssh-client openssl",
     Needs.TEST_TOOLS: (
-        "webkit2gtk-driver xvfb xauth xdotool dbus-daemon gnome-keyring fonts-dejavu-core putty-tools git"
+        "webkit2gtk-driver xvfb xauth xdotool dbus-daemon gnome-keyring fonts-dejavu-core putty-tools git pngquant"
     ),
     Needs.DELAY: "vde-switch vde-wirefilter",
 }
