@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from support.cli import APPROVE
-from support.cluster import Cluster, site
+from support.cluster import Cluster, problems, site
 from support.network import kept_apart, pod_route_devices, second_cable
 
 pytestmark = pytest.mark.slow
@@ -104,7 +104,7 @@ def test_a_budget_that_blocks_an_upgrade_is_named_and_the_upgrade_resumes(cluste
         return [(node["status"]["nodeInfo"]["kubeletVersion"], "unschedulable" in node["spec"]) for node in listed]
 
     upgrade = profile(cluster, NEW, drain={"timeout": 60})
-    problem = cluster.slipway.json("apply", upgrade, *APPROVE, status=1, timeout=1200)["error"]
+    (problem,) = problems(cluster.slipway, "apply", upgrade, *APPROVE, status=1, timeout=1200)
     assert problem["subject"] == second.address
     assert f"default/{pod['metadata']['name']} (The disruption budget keep-one" in problem["cause"]
     assert nodes() == [(f"v{NEW}", False), (f"v{OLD}", False)]

@@ -96,7 +96,7 @@ def another_computer(cluster: Cluster, name: str) -> Iterator[Cluster]:
         yield Cluster(slipway, cluster.name, list(cluster.machines))
 
 
-def problems(slipway: Slipway, *arguments: object, status: int) -> list[Any]:
+def problems(slipway: Slipway, *arguments: object, status: int, timeout: float = 600) -> list[Any]:
     """The separate problems of a command that must fail."""
-    error = slipway.json(*arguments, status=status)["error"]
+    error = slipway.json(*arguments, status=status, timeout=timeout)["error"]
     return list(error["problems"] or [error])
