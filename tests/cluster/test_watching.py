@@ -73,7 +73,10 @@ def test_importing_again_replaces_the_credential_in_use(slipway: Slipway, server
 def test_an_expired_watch_lists_again(slipway: Slipway, server: ApiServer) -> None:
     slipway.run("import", server.admin)
     watch = Watch(slipway)
-    until("nodes are watched", lambda: server.audit.count("admin", "watch", "nodes"))
+    watch.reaches("All 12 nodes")
+    # Only a change shows that the watch has been answered. One that is cut before that is a lost connection.
+    server.api.delete(f"/api/v1/nodes/{name_of(server, 11)}")
+    watch.reaches("All 11 nodes")
     # A new API server has no history, so the place that the watch had reached is gone.
     watch.process.send_signal(signal.SIGSTOP)
     server.stop()
@@ -81,7 +84,7 @@ def test_an_expired_watch_lists_again(slipway: Slipway, server: ApiServer) -> No
     server.start()
     resumed = time.time()
     watch.process.send_signal(signal.SIGCONT)
-    watch.reaches("All 13 nodes")
+    watch.reaches("All 12 nodes")
     asked = server.audit.requests("admin", resource="nodes", since=resumed)
     assert [each.verb for each in asked][:2] == ["watch", "list"]
     server.set_ready(new, "Unknown")
