@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import os
+import signal
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from support.cluster import Cluster, problems
 from support.lab import LAB_HOME, Machine
 from support.published import published
 from support.state import unchanged
+from support.waiting import until
 
 pytestmark = pytest.mark.slow
 
@@ -119,6 +121,18 @@ def test_a_bundle_that_cannot_be_finished_leaves_nothing(slipway):
     [problem] = problems(slipway, "bundle", profile, "--to", slipway.home / "gap.bundle", status=1)
     assert (problem["subject"], "404" in problem["cause"]) == ("ghcr.io/absent:1", True)
     assert not list(slipway.home.glob("*bundle*"))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_bundle_that_is_interrupted_leaves_nothing(slipway, tmp_path, ending):
+    folder = tmp_path / "bundles"
+    folder.mkdir()
+    profile = slipway.profile("gap", Machine(ADDRESSES[0]), kubernetes=NEW)
+    saving = slipway.start("bundle", profile, "--to", folder / "gap.bundle")
+    until("the file is begun", lambda: list(folder.iterdir()), pause=0.01)
+    saving.send_signal(ending)
+    assert saving.wait(60) > 0
+    assert not list(folder.iterdir())
 
 
 def test_a_cluster_is_made_upgraded_and_grown_with_no_internet(made, slipway, machines):
