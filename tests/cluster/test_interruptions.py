@@ -40,7 +40,7 @@ def test_resume_after_kills_and_a_cancel(slipway: Slipway, machines: Callable[..
 
 def test_resume_after_power_cuts_during_init_and_join(slipway: Slipway, machines: Callable[..., list[Machine]]) -> None:
     """A script outlives a kill, but not this: what kubeadm left has to be cleared."""
-    cluster = Cluster(slipway, "unlucky", machines("10.77.7.21", "10.77.7.22"))
+    cluster = Cluster(slipway, "unlucky", machines("10.77.7.31", "10.77.7.32"))
     control, worker = cluster.machines
     process = slipway.start("apply", cluster.profile(), *APPROVE)
     for machine, kind, written in ((control, "init", "manifests/etcd.yaml"), (worker, "join", "pki/ca.crt")):

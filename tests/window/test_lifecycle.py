@@ -78,7 +78,7 @@ def test_a_failure_stays_in_view_with_its_cause_until_it_is_resumed(
 def test_three_control_planes_are_chosen_and_a_dead_one_is_replaced_from_its_tile(
     machines: Machines, slipway: Slipway, open_window: Callable[..., Window]
 ) -> None:
-    first, *others, spare = machines("10.77.3.41", "10.77.3.42", "10.77.3.43", "10.77.3.44")
+    first, *others, spare = machines("10.77.3.71", "10.77.3.72", "10.77.3.73", "10.77.3.74")
     window = open_window(slipway.profile("trio", first, *others))
     for machine in others:
         window.click("Control plane", f"[aria-label='Role of {machine.address}'] option")
@@ -109,7 +109,7 @@ def test_three_control_planes_are_chosen_and_a_dead_one_is_replaced_from_its_til
 
 
 def test_a_newer_release_is_offered_and_upgraded_to(machines: Machines, slipway: Slipway, window: Window) -> None:
-    slipway.apply(slipway.profile("aging", *machines("10.77.3.51"), kubernetes="1.33"))
+    slipway.apply(slipway.profile("aging", *machines("10.77.3.81"), kubernetes="1.33"))
     window.click("aging")
     window.click("Upgrade to 1.34.3…")
     window.photograph("upgrade-options")
