@@ -1,6 +1,6 @@
 //! The one error type. It crosses every boundary whole: the journal, `--json` and the window.
 
-use std::fmt;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -149,5 +149,9 @@ impl std::error::Error for Error {}
 /// What a library's error comes down to, which says more than its outer layers.
 pub fn deepest_cause(error: &dyn std::error::Error) -> String {
     let deepest = std::iter::successors(error.source(), |&cause| cause.source()).last();
+    // The TLS library's own words for this refer its programmers to its manual.
+    if deepest.and_then(|cause| cause.downcast_ref()).map(io::Error::kind) == Some(io::ErrorKind::UnexpectedEof) {
+        return "the connection was cut".into();
+    }
     deepest.map_or(error.to_string(), ToString::to_string)
 }
