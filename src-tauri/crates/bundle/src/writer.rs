@@ -79,22 +79,16 @@ impl Writer {
     }
 
     /// Only the reading is left to another thread, so dropping this removes the file at once and replaces nothing.
-    pub async fn finish(self, manifest: &Manifest) -> Result<Bundle> {
-        let (file, path, to) = self.close(manifest)?;
-        let (written, subject) = (path.to_path_buf(), to.clone());
-        tokio::task::spawn_blocking(move || read_back(file, &written, &subject)).await.map_err(Error::internal)??;
-        put_in_place(path, &to)
-    }
-
-    /// Returns the whole file, where it is, and where it belongs.
-    fn close(mut self, manifest: &Manifest) -> Result<(File, TempPath, PathBuf)> {
+    pub async fn finish(mut self, manifest: &Manifest) -> Result<Bundle> {
         let mut draft = self.draft()?;
         draft.write(json!({"format": FORMAT, "holds": manifest}).to_string().as_bytes())?;
         draft.keep(MANIFEST)?;
         let Self { file, to, end, .. } = self;
         let (file, path) = file.into_parts();
         file.set_len(end).and_then(|()| file.set_len(end + ENDING)).map_err(|error| unwritable(&to, &error))?;
-        Ok((file, path, to))
+        let (written, subject) = (path.to_path_buf(), to.clone());
+        tokio::task::spawn_blocking(move || read_back(file, &written, &subject)).await.map_err(Error::internal)??;
+        put_in_place(path, &to)
     }
 }
 
