@@ -1,17 +1,12 @@
 """Walks through the window's cloud screens, against the Hetzner fake."""
 
 import contextlib
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from clouds.fake import Fake
 from clouds.fakes.hetzner import FAKE
 from clouds.machines import Machines
-from support.cli import Slipway
-from window import dragging
-from window.desktop import running
 from window.driver import ENTER, Window
 from window.flows import DIALOG
 
@@ -36,25 +31,6 @@ def give_credentials(window: Window, cloud: Fake, file: Path) -> None:
     window.see(f"1 account in {file}", DIALOG)
     window.photograph("cloud-account-form")
     window.click("Save and check")
-
-
-def drop(slipway: Slipway, window: Window, file: Path) -> None:
-    """Drag a file of credentials from another window onto the open form."""
-
-    def xdotool(*arguments: str) -> str:
-        return subprocess.run(["xdotool", *arguments], env=slipway.environment, capture_output=True, text=True).stdout
-
-    def is_over() -> bool:
-        xdotool("mousemove_relative", "20", "15")
-        return "Drop the file of credentials" in window.text()
-
-    with running([sys.executable, dragging.__file__, str(file)], slipway.environment):
-        window.wait("the file is shown", lambda: xdotool("search", "--onlyvisible", "--name", dragging.TITLE))
-        xdotool("mousemove", "50", "50", "sleep", "0.3", "mousedown", "1")
-        window.wait("the window offers to take the file", is_over)
-        xdotool("mouseup", "1")
-        window.see(str(file), DIALOG)
-    xdotool("search", "--onlyvisible", "--name", "^Slipway$", "windowfocus")
 
 
 def choose_size(window: Window, pool: str, size: str) -> None:

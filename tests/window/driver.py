@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import subprocess
+import sys
 import time
 import urllib.error
 import urllib.request
@@ -15,11 +16,13 @@ from typing import Any
 from PIL import ImageGrab
 
 from support.waiting import until
+from window import dragging
 from window.desktop import running
 
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 CONTROL, ENTER, ESCAPE, TAB, DOWN, RELEASE = "\ue009", "\ue007", "\ue00c", "\ue004", "\ue015", "\ue000"
 SHIFT, HOME, RIGHT = "\ue008", "\ue011", "\ue014"
+OWN_TITLE = "^Slipway$"
 PATIENCE = 60
 
 # While a menu or a dialog is open, only the topmost one can be used.
@@ -143,7 +146,7 @@ class Window:
         xdotool = self._xdotool
 
         def shown() -> str:
-            return xdotool("search", "--onlyvisible", "--name", title)
+            return self._titled(title)
 
         self._copy(str(path))
         self.click(button)
@@ -160,8 +163,24 @@ class Window:
             return False
 
         self.wait(f"the dialog {title!r} closes", accepted)
-        # No window manager is there to give the focus back.
-        xdotool("search", "--onlyvisible", "--name", "^Slipway$", "windowfocus")
+        self._take_focus()
+
+    @contextlib.contextmanager
+    def dropping(self, path: Path, offer: str) -> Iterator[None]:
+        """Holds a file from another window over this one, which must say `offer`, and lets go after the block."""
+
+        def is_over() -> bool:
+            self._xdotool("mousemove_relative", "20", "15")
+            return offer in self.text()
+
+        with running([sys.executable, dragging.__file__, str(path)], self._environment):
+            self.wait("the file is shown", lambda: self._titled(dragging.TITLE))
+            self._xdotool("mousemove", "50", "50", "sleep", "0.3", "mousedown", "1")
+            self.wait("the window offers to take the file", is_over)
+            yield
+            self._xdotool("mouseup", "1")
+            self.see(str(path), "[role=dialog]")
+        self._take_focus()
 
     def photograph(self, name: str) -> None:
         """Marks a moment that is worth looking at. With SLIPWAY_SCREENSHOTS, it is saved in both themes."""
@@ -176,7 +195,7 @@ class Window:
             Path(folder).mkdir(parents=True, exist_ok=True)
             # From the screen, once the painting has reached it: WebDriver can take only what is composited.
             time.sleep(0.25)
-            shell = self._xdotool("search", "--onlyvisible", "--name", "^Slipway$", "getwindowgeometry", "--shell")
+            shell = self._titled(OWN_TITLE, "getwindowgeometry", "--shell")
             at = {key: int(value) for key, value in (line.split("=") for line in shell.splitlines())}
             box = (at["X"], at["Y"], at["X"] + at["WIDTH"], at["Y"] + at["HEIGHT"])
             ImageGrab.grab(box, xdisplay=self._environment["DISPLAY"]).save(Path(folder, f"{name}.png"))
@@ -193,7 +212,7 @@ class Window:
     @contextlib.contextmanager
     def sized(self, width: int, height: int) -> Iterator[None]:
         def resize(size: list[int]) -> None:
-            self._xdotool("search", "--onlyvisible", "--name", "^Slipway$", "windowsize", *map(str, size))
+            self._titled(OWN_TITLE, "windowsize", *map(str, size))
             self.wait(f"the window measures {size}", lambda: self.script(SIZE) == size)
 
         before = self.script(SIZE)
@@ -210,6 +229,13 @@ class Window:
     def _xdotool(self, *arguments: str) -> str:
         argv = ["xdotool", *arguments]
         return subprocess.run(argv, env=self._environment, capture_output=True, text=True).stdout.strip()
+
+    def _titled(self, title: str, *command: str) -> str:
+        return self._xdotool("search", "--onlyvisible", "--name", title, *command)
+
+    def _take_focus(self) -> None:
+        """No window manager is there to give it back."""
+        self._titled(OWN_TITLE, "windowfocus")
 
     def _copy(self, text: str) -> None:
         self.script(ON_NEXT_KEY_COPY, text)

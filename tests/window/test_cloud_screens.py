@@ -14,7 +14,6 @@ from window.cloud_flows import (
     PROVIDER,
     choose_size,
     delete,
-    drop,
     give_credentials,
     price,
     running_cloud,
@@ -162,7 +161,8 @@ def test_a_file_is_read_and_what_it_lacks_is_asked_for(slipway: Slipway, window:
     clouds = slipway.home / "clouds.yaml"
     clouds.write_text(CLOUDS_YAML)
     window.click("OpenStack")
-    drop(slipway, window, clouds)
+    with window.dropping(clouds, "Drop the file of credentials"):
+        window.photograph("cloud-account-dropping")
     window.see("Password", DIALOG)
     window.photograph("cloud-missing-field")
     window.fill("Password", "not-a-real-one")

@@ -1,7 +1,5 @@
 """Importing in the window, by each way that it offers."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,8 +8,6 @@ import pytest
 from support.apiserver import KUBECTL, ApiServer, apiserver, rule
 from support.cli import Slipway
 from support.importing import Plugin, combined, nodes
-from window import dragging
-from window.desktop import running
 from window.driver import ENTER, ESCAPE, Window
 from window.flows import DIALOG
 
@@ -25,24 +21,6 @@ MARKUP = "<img src=x onerror=alert(1)>"
 def server() -> Iterator[ApiServer]:
     with apiserver(nodes=3) as started:
         yield started
-
-
-def drag(slipway: Slipway, window: Window, file: Path) -> None:
-    def xdotool(*arguments: str) -> str:
-        return subprocess.run(["xdotool", *arguments], env=slipway.environment, capture_output=True, text=True).stdout
-
-    with running([sys.executable, dragging.__file__, str(file)], slipway.environment):
-        window.wait("the file is shown", lambda: xdotool("search", "--onlyvisible", "--name", dragging.TITLE))
-        xdotool("mousemove", "50", "50", "sleep", "0.3", "mousedown", "1")
-
-        def is_over() -> bool:
-            xdotool("mousemove_relative", "20", "15")
-            return "Drop kubeconfigs" in window.text()
-
-        window.wait("the window offers to take the file", is_over)
-        window.photograph("import-dropping")
-        xdotool("mouseup", "1")
-        window.see(str(file), DIALOG)
 
 
 def test_the_usual_kubeconfig_is_offered_and_a_command_needs_a_tick(
@@ -107,7 +85,8 @@ def test_a_kubeconfig_is_pasted_picked_and_dropped(server: ApiServer, slipway: S
     window.gone(DIALOG)
     window.see("3 nodes", "main")
 
-    drag(slipway, window, viewer("dropped"))
+    with window.dropping(viewer("dropped"), "Drop kubeconfigs"):
+        window.photograph("import-dropping")
     window.click("Import 1 cluster")
     window.gone(DIALOG)
     assert len(nodes(slipway, "dropped")) == len(nodes(slipway, "pasted")) == 3
