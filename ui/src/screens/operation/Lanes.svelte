@@ -13,8 +13,6 @@ let { timeline, running, selected, select }: Props = $props();
 
 const ROW = 22;
 const PADDING = 6;
-/** Each spinner turns at its own moments, so a screenful has every frame painted. */
-const MOST_SPINNING = 8;
 
 let trackWidth = $state(800);
 const share = (time: number) => `${(100 * time) / timeline.span}%`;
@@ -46,7 +44,7 @@ const nameWidth = $derived(Math.min(320, Math.max(190, Math.ceil(longest * 7.3) 
       {/each}
     </div>
   </div>
-  <div class={["list", { crowded: timeline.lanes.length > MOST_SPINNING }]}>
+  <div class="list">
     <VList data={timeline.lanes} getKey={(lane) => lane.name}>
       {#snippet children(lane)}
         <article class="lane" aria-label={lane.name} style:height="{heightOf(lane.rows)}px">
@@ -116,9 +114,6 @@ section {
 .list {
   flex: 1;
   min-height: 0;
-}
-.crowded :global(.spin) {
-  animation: none;
 }
 .lane {
   border-top: 1px solid var(--border);
